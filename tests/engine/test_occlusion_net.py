@@ -57,6 +57,14 @@ def test_covered_strangers_are_calibrated_apart(built_in, orl_face):
     assert not np.allclose(model.held_out(clear).scores, model.held_out(covered).scores, equal_nan=True)
 
 
+def test_occluders_are_drawn_once_for_all_rehearsals_in_steps_that_can_be_cancelled(built_in, orl_face, monkeypatch):
+    drawn, draw, seen = [], examples.draw_occluder, set()
+    monkeypatch.setattr(examples, "draw_occluder", lambda kind, rng: drawn.append(kind) or draw(kind, rng))
+    method = OcclusionNet(built_in, settings=BRIEF | {"rehearsals": 1})
+    method.fit(samples_of(method, orl_face, (1, 2), (1, 2)), lambda step: seen.add(len(drawn)))
+    assert seen - {0} == set(range(1, 41))
+
+
 def test_a_threshold_is_left_below_the_best_possible_score():
     rng = np.random.default_rng(0)
     strangers = HeldOut(np.tanh(rng.standard_t(8, (100, 30)) / 3), np.arange(100) % 30)

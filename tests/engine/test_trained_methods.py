@@ -1,5 +1,8 @@
 """What every trained method promises."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import safetensors.numpy
@@ -94,6 +97,16 @@ def test_training_stops_when_cancelled_and_needs_two_people(toolkit, orl_face, t
     with pytest.raises(FaceLensError, match="at least two"):
         method.fit(Samples(features[:2], people[:2] - 1))
     assert "at most 500 people" in method.objection(np.arange(501))
+
+
+def test_training_can_be_cancelled_while_torch_is_imported():
+    program = """
+import sys, numpy
+from facelens.methods.base import Samples
+from facelens.methods.ensemble_cnn import EnsembleCnn
+EnsembleCnn(None).fit(Samples([{}] * 2, numpy.arange(2)), lambda step: sys.exit("torch.optim" in sys.modules))
+"""
+    assert subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stderr == b""
 
 
 @pytest.mark.parametrize("title", ["pca-scg", "sr-cnn", "ensemble-cnn"])

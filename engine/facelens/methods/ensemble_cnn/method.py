@@ -8,6 +8,7 @@ import numpy as np
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import Setting, Value
 from facelens.methods.trained.classifier import Classifier, Lesson
+from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, crop_option, network_picture, shared_options
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
@@ -60,9 +61,10 @@ class EnsembleCnn(TrainedMethod):
         return [{"picture": network_picture(face, self.crop, size, colour)} for face in faces]
 
     def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
+        yield from importing_torch()
         from facelens.methods.ensemble_cnn.voters import teach_voters
 
-        return teach_voters(self, samples, validation)
+        return (yield from teach_voters(self, samples, validation))
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         from facelens.methods.ensemble_cnn.voters import revive_voters

@@ -1,6 +1,6 @@
 """Faces as the network takes them: as they are, or moved, relit and covered by chance."""
 
-from collections.abc import Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +9,10 @@ from torch import Tensor
 
 from facelens.features.occluders import WORN, draw_occluder, on_canvas
 from facelens.features.occlusion import region_shares
-from facelens.methods.occlusion_net.heads import view
-from facelens.methods.occlusion_net.network import DoubleChannel
+from facelens.methods.occlusion_net.heads import Pictures, view
+from facelens.methods.occlusion_net.network import Size
 from facelens.methods.trained.torch_loop import jittered
+from facelens.progress import Step
 from facelens.vision.faces import Face
 
 _OCCLUDERS = 800
@@ -27,14 +28,33 @@ class Batch(NamedTuple):
     covered: Tensor
 
 
+def channel_pictures(face: Face, size: Size, whole_head: bool) -> Pictures:
+    return view(face, size.region_side, False), view(face, size.residual_side, whole_head)
+
+
+def cut_all(faces: Iterable[Face], size: Size, whole_head: bool) -> Generator[Step, None, list[Pictures]]:
+    """`channel_pictures` of each face, in steps that can be cancelled."""
+    pictures = []
+    for face in faces:
+        pictures.append(channel_pictures(face, size, whole_head))
+        yield Step("Training")
+    return pictures
+
+
+def random_occluders(seed: int) -> Iterator[Face]:
+    """Each as a face whose picture has the opacity as its fourth channel."""
+    # A stream of its own, so that no test that is seeded alike meets the occluders of training.
+    rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2**31,)))
+    for index in range(_OCCLUDERS):
+        occluder = draw_occluder(WORN[index % len(WORN)], rng)
+        yield on_canvas(np.dstack([occluder.picture, occluder.opacity]))
+
+
 class Views:
     """Both channels' pictures of some faces, kept as bytes on the network's device."""
 
-    def __init__(self, faces: Sequence[Face], network: DoubleChannel, whole_head: bool) -> None:
-        self._pictures = [
-            torch.from_numpy(np.array([view(face, side, whole) for face in faces])).to(network.people.device)
-            for side, whole in ((network.size.region_side, False), (network.size.residual_side, whole_head))
-        ]
+    def __init__(self, pictures: Sequence[Pictures], device: torch.device) -> None:
+        self._pictures = [torch.from_numpy(np.array(channel)).to(device) for channel in zip(*pictures, strict=True)]
 
     def __getitem__(self, chosen: Tensor | slice) -> list[Tensor]:
         """(n, channels, side, side) from 0 to 1, for each channel of the network."""
@@ -42,21 +62,17 @@ class Views:
 
 
 class Wardrobe:
-    """Random occluders to put on training faces."""
+    """The pictures of `random_occluders`, to put on training faces."""
 
-    def __init__(self, network: DoubleChannel, whole_head: bool, seed: int) -> None:
-        # A stream of its own, so that no test that is seeded alike meets the occluders of training.
-        rng = np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(2**31,)))
-        drawn = [draw_occluder(WORN[index % len(WORN)], rng) for index in range(_OCCLUDERS)]
-        layers = [on_canvas(np.dstack([each.picture, each.opacity])) for each in drawn]
-        self._layers = Views(layers, network, whole_head)
+    def __init__(self, occluders: Sequence[Pictures], device: torch.device) -> None:
+        self._layers = Views(occluders, device)
         opacities = self._layers[:][0][:, 3].cpu().contiguous().numpy()
         shares = np.array([region_shares(opacity) for opacity in opacities])
-        self._covered = torch.from_numpy(shares > 0.5).flatten(1).to(network.people.device)
+        self._covered = torch.from_numpy(shares > 0.5).flatten(1).to(device)
 
     def dressed(self, views: list[Tensor]) -> Batch:
         count, device = len(views[0]), views[0].device
-        chosen = torch.randint(_OCCLUDERS, (count,), device=device)
+        chosen = torch.randint(len(self._covered), (count,), device=device)
         worn = torch.rand(count, 1, 1, 1, device=device) < _COVERED_SHARE
         grey = (views[0][:, :1] - views[0][:, 2:]).abs().amax((2, 3), keepdim=True) < 0.01
         light, dye = torch.randn(2, count, 1, 1, 1, device=device)

@@ -9,6 +9,8 @@ from facelens.vision.faces import Detection, Face
 
 COVERED = "covered"
 """The condition of a covered probe, and the feature that says so."""
+Pictures = tuple[np.ndarray, np.ndarray]
+"""What the region channel and the residual channel see of one face."""
 HEAD_SIDE = 128
 _PLACE = Detection((24, 16, 80, 96), LOOSE_POINTS * HEAD_SIDE)
 

@@ -13,8 +13,8 @@ from facelens.compute.parallel import batches
 from facelens.features.embedding import Embedder
 from facelens.features.toolkit import Toolkit
 from facelens.methods.base import CLEAR, Features, Samples
-from facelens.methods.occlusion_net.examples import Views, Wardrobe
-from facelens.methods.occlusion_net.heads import COVERED, as_face
+from facelens.methods.occlusion_net.examples import Views, Wardrobe, channel_pictures, cut_all, random_occluders
+from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face
 from facelens.methods.occlusion_net.network import SIZES, VECTOR, DoubleChannel, Outputs
 from facelens.methods.settings import Value
 from facelens.methods.trained.classifier import Classifier, Lesson, Reading, unit
@@ -34,7 +34,9 @@ class OcclusionClassifier(Classifier):
     settings: Settings
 
     def read(self, faces: Sequence[Features]) -> Reading:
-        views = Views(_faces(faces), self.network, bool(self.settings["whole_head"]))[:]
+        size, whole_head = self.network.size, bool(self.settings["whole_head"])
+        cut = [channel_pictures(face, size, whole_head) for face in _faces(faces)]
+        views = Views(cut, self.network.people.device)[:]
         alpha = float(self.settings["alpha"])
         with torch.no_grad():
             both = [self.network(*pictures).fused(alpha) for pictures in (views, [each.flip(3) for each in views])]
@@ -52,15 +54,26 @@ def revive(arrays: Mapping[str, np.ndarray], people: int, settings: Settings, de
     return OcclusionClassifier(with_weights(_untrained(people, settings, 0, device), arrays), settings)
 
 
-def learn(samples: Samples, validation: Samples | None, settings: Settings, toolkit: Toolkit, seed: int) -> Lesson:
+def draw_occluders(settings: Settings, seed: int) -> Generator[Step, None, list[Pictures]]:
+    return cut_all(random_occluders(seed), SIZES[str(settings["size"])], bool(settings["whole_head"]))
+
+
+def learn(
+    samples: Samples,
+    validation: Samples | None,
+    occluders: Sequence[Pictures],
+    settings: Settings,
+    toolkit: Toolkit,
+    seed: int,
+) -> Lesson:
     network = _untrained(samples.people, settings, seed, toolkit.device)
     sets = [samples, validation] if validation else [samples]
     faces = _faces([features for each in sets for features in each.features])
     taught, device = len(samples.labels), network.people.device
     labels = torch.from_numpy(np.concatenate([each.labels for each in sets])).to(device)
     teacher = torch.from_numpy((yield from _teacher_vectors(faces, taught, toolkit.embedder))).to(device)
-    views = Views(faces, network, bool(settings["whole_head"]))
-    wardrobe = Wardrobe(network, bool(settings["whole_head"]), seed)
+    views = Views((yield from cut_all(faces, network.size, bool(settings["whole_head"]))), device)
+    wardrobe = Wardrobe(occluders, device)
     alpha = float(settings["alpha"])
     # The softmax starts at each person's place among the teacher's vectors, to which stage one leads both channels.
     network.people.data.zero_().index_add_(0, labels[:taught], teacher[:taught])

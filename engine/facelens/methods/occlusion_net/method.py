@@ -8,10 +8,11 @@ import numpy as np
 from facelens.features.occluders import WORN, occlude
 from facelens.features.occlusion import is_covered
 from facelens.methods.base import CLEAR, Features, Samples
-from facelens.methods.occlusion_net.heads import COVERED, as_face, head_of
+from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face, head_of
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.settings import Setting, Value
 from facelens.methods.trained.classifier import Classifier, Lesson
+from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, shared_options
 from facelens.progress import Progress, silent
 from facelens.vision.faces import Face
@@ -66,6 +67,7 @@ class OcclusionNet(TrainedMethod):
             "rehearsals": 0,
         }
     }
+    _occluders: Sequence[Pictures] = ()
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         return [{"head": head_of(face), COVERED: np.array(is_covered(face))} for face in faces]
@@ -82,9 +84,12 @@ class OcclusionNet(TrainedMethod):
         return StretchedModel(**vars(super().restore(arrays)))
 
     def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
-        from facelens.methods.occlusion_net.learning import learn
+        yield from importing_torch()
+        from facelens.methods.occlusion_net.learning import draw_occluders, learn
 
-        return learn(samples, validation, self.settings, self.toolkit, self.seed)
+        # Drawing takes seconds, and every rehearsal would draw the same.
+        self._occluders = self._occluders or (yield from draw_occluders(self.settings, self.seed))
+        return (yield from learn(samples, validation, self._occluders, self.settings, self.toolkit, self.seed))
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         from facelens.methods.occlusion_net.learning import revive

@@ -73,7 +73,7 @@ def teach_alexnet(
     validation: Samples | None,
     stage: str,
     epochs: int,
-    pretrained: Mapping[str, np.ndarray] | None = None,
+    pretrained: Mapping[str, np.ndarray] | None,
 ) -> Generator[Step, None, AlexNet]:
     """Train from scratch, or fine-tune `pretrained` weights under a new softmax layer."""
     network = make_alexnet(method, pretrained)

@@ -21,6 +21,7 @@ from facelens.methods.trained.classifier import (
     unit,
 )
 from facelens.methods.trained.face_space import FaceSpace, sample_of
+from facelens.methods.trained.imports import importing_trees
 from facelens.progress import Step
 
 if TYPE_CHECKING:
@@ -134,6 +135,7 @@ def grow_forest(method: Method, extractor: Extractor, samples: Samples, validati
         groups[group] = standard, FaceSpace.fit(standard(values), samples.labels[chosen], device=method.toolkit.device)
     fusion = Fusion(extractor, groups, bool(method.settings["reduce"]))
 
+    yield from importing_trees()
     sets = []
     for each in filter(None, (samples, validation)):
         inputs = yield from _inputs(fusion, each.features)

@@ -7,22 +7,20 @@ from typing import TYPE_CHECKING, ClassVar
 import cv2
 import numpy as np
 
-from facelens.compute.parallel import parallel_map
-from facelens.errors import FaceLensError, PhotoError
 from facelens.features.sift_ritf import sift_ritf
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import Setting, Value
 from facelens.methods.sr_cnn import pooling
 from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
+from facelens.methods.sr_cnn.pretraining import pretraining_samples
 from facelens.methods.trained.classifier import Classifier, Lesson, under
+from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, TrainedModel, crop_option, network_picture, shared_options
 from facelens.methods.trained.rehearsal import learn_together
-from facelens.progress import Progress, Step, counted, silent
+from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
-from facelens.vision.faces import Face, main_face, whole_frame
-from facelens.vision.photo_files import find_labelled_photos
-from facelens.vision.photos import read_photo
+from facelens.vision.faces import Face
 
 if TYPE_CHECKING:
     from facelens.methods.sr_cnn.alexnet import AlexNet
@@ -33,7 +31,6 @@ _SIDES = {"compact": 64, "full": 128}
 _PRETRAINED_SHARE = 0.85
 _BUILT_IN_SHARE = 0.5
 _OWN_SHARE = 0.15
-_MOST_PRETRAINING_PHOTOS = 50_000
 
 
 class SrCnn(TrainedMethod):
@@ -147,10 +144,8 @@ class SrCnn(TrainedMethod):
 
     def _extractor(self, cnn: "AlexNet | None") -> Extractor:
         fused = _OWN_SHARE if cnn else _BUILT_IN_SHARE if self.toolkit.built_in else _PRETRAINED_SHARE
-        share, alpha = (
-            {"both": fused, "cnn": 1, "sift-ritf": 0}[str(self.settings["features"])],
-            float(self.settings["alpha"]),
-        )
+        share = {"both": fused, "cnn": 1, "sift-ritf": 0}[str(self.settings["features"])]
+        alpha = float(self.settings["alpha"])
         shares = {"sift": (1 - share) * alpha, "ritf": (1 - share) * (1 - alpha), "cnn": share}
         return Extractor({group: each for group, each in shares.items() if each}, cnn, str(self.settings["layer"]))
 
@@ -159,38 +154,21 @@ class SrCnn(TrainedMethod):
         return {"picture": network_picture(face, self.crop, _SIDES[size], colour=size == "full")}
 
     def _teach_cnn(self, samples: Samples, validation: Samples | None) -> Generator[Step, None, "AlexNet"]:
-        from facelens.methods.sr_cnn.alexnet import teach_alexnet
-
         stage = "Fine-tuning the CNN" if self._pretrained else "Training the CNN"
-        return teach_alexnet(self, samples, validation, stage, int(self.settings["epochs"]), self._pretrained)
+        return self._teach(samples, validation, stage, int(self.settings["epochs"]))
 
     def _pretrain(self, progress: Progress) -> None:
         """Once, however often the method is fitted."""
         if self._pretrained or not self._trains_cnn or not self.settings["pretrain"]:
             return
+        samples = pretraining_samples(self, Path(str(self.settings["pretrain"])), self._picture, progress)
+        lesson = self._teach(samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
+        self._pretrained = learn_together([lesson], progress)[0].arrays()
+
+    def _teach(
+        self, samples: Samples, validation: Samples | None, stage: str, epochs: int
+    ) -> Generator[Step, None, "AlexNet"]:
+        yield from importing_torch()
         from facelens.methods.sr_cnn.alexnet import teach_alexnet
 
-        folder = Path(str(self.settings["pretrain"]))
-        photos = [(path, name) for path, name in find_labelled_photos(folder) if name]
-        if len(photos) > _MOST_PRETRAINING_PHOTOS:
-            raise FaceLensError(f"Pre-training takes at most {_MOST_PRETRAINING_PHOTOS:,} photos; {folder} has more.")
-        pictures = counted(
-            parallel_map(self._read, [path for path, _ in photos]), "Reading faces", len(photos), progress
-        )
-        found = [(picture, name) for picture, (_, name) in zip(pictures, photos, strict=True) if picture]
-        people, labels = np.unique([name for _, name in found], return_inverse=True)
-        if len(people) < 2:
-            raise FaceLensError(
-                f"Pre-training needs sub-folders with faces of two people at least; {folder} has fewer."
-            )
-        samples, epochs = Samples([picture for picture, _ in found], labels), int(self.settings["pretrain-epochs"])
-        (network,) = learn_together([teach_alexnet(self, samples, None, "Pre-training the CNN", epochs)], progress)
-        self._pretrained = network.arrays()
-
-    def _read(self, path: Path) -> Features | None:
-        try:
-            photo = read_photo(path)
-        except PhotoError:
-            return None
-        faces = [whole_frame(photo)] if self.crop is Crop.FRAME else self.toolkit.find_faces(photo)
-        return self._picture(main_face(faces, photo.size)) if faces else None
+        return (yield from teach_alexnet(self, samples, validation, stage, epochs, self._pretrained))
