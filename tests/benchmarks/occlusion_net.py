@@ -1,6 +1,6 @@
-"""occlusion-net on ORL, 5 + 5, under cover: python -m tests.benchmarks.occlusion_net [strangers] [KEY=VALUE ...]"""
+"""occlusion-net on ORL under cover: python -m tests.benchmarks.occlusion_net [--enrol PEOPLE] [KEY=VALUE ...]"""
 
-import sys
+import argparse
 import time
 
 import numpy as np
@@ -53,21 +53,33 @@ def report(method):
         print(f"α {alpha:.2f}:", ", ".join(f"{t} {(b.reshape(-1, 200) == labels).mean():.1%}" for t, b in best.items()))
 
 
-def report_strangers(method, enrolled=10):
+def report_strangers(method, enrolled):
+    """Strangers are the rest of ORL, and five photos of each person in Yale and JAFFE."""
     toolkit, rng, people = method.toolkit, np.random.default_rng(0), orl_people(method.toolkit)
     features = method.describe([face for own in people[:enrolled] for face in own[:5]])
-    recognizer = Recognizer.fit(method, features, [str(index // 5) for index in range(len(features))])
-    clear = [face for own in people for face in own[5:]]
+    names = [str(index // 5) for index in range(len(features))]
+    recognizer = Recognizer.fit(method, features, names)
+    known, rest = ([face for own in part for face in own[5:]] for part in (people[:enrolled], people[enrolled:]))
+    folders = [path for title in ("yale", "jaffe") for path in sorted((DATA / title).iterdir()) if path.is_dir()]
+    others = [face_in(toolkit, path) for folder in folders for path in sorted(folder.iterdir())[:5]]
+
+    def names_given(faces, kind):
+        probes = [seen_again(toolkit, occlude(face, kind, rng)) for face in faces] if kind else faces
+        return [verdict.name for verdict in recognizer.identify(method.describe(probes))]
+
     for kind in (None, "sunglasses", "scarf"):
-        probes = [seen_again(toolkit, occlude(face, kind, rng)) for face in clear] if kind else clear
-        names = [verdict.name for verdict in recognizer.identify(method.describe(probes))]
-        right = np.mean([name == str(index // 5) for index, name in enumerate(names[: 5 * enrolled])])
-        strangers = np.mean([name is not None for name in names[5 * enrolled :]])
-        print(f"{kind or 'clear'}: {right:.1%} named rightly, and {strangers:.1%} of strangers named")
+        right = np.mean([given == name for given, name in zip(names_given(known, kind), names, strict=True)])
+        near, far = (f"{sum(map(bool, names_given(faces, kind)))} of {len(faces)}" for faces in (rest, others))
+        print(f"{kind or 'clear'}: {right:.1%} named rightly. Strangers named: {near} from ORL, {far} from elsewhere")
 
 
 if __name__ == "__main__":
-    settings = dict(pair.split("=") for pair in sys.argv[1:] if pair != "strangers")
-    (report_strangers if "strangers" in sys.argv else report)(
-        OcclusionNet(Toolkit.load(SHARED / "models"), None, settings)
-    )
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
+    parser.add_argument("--enrol", type=int, help="measure names and strangers with this many people enrolled")
+    arguments = parser.parse_args()
+    chosen = OcclusionNet(Toolkit.load(SHARED / "models"), None, dict(pair.split("=") for pair in arguments.settings))
+    if arguments.enrol:
+        report_strangers(chosen, arguments.enrol)
+    else:
+        report(chosen)
