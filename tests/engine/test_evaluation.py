@@ -141,6 +141,16 @@ def test_only_probes_are_altered_and_only_enrolled_faces_are_fitted(toolkit, fol
     assert "gives no names" in evaluation.notes[0]
 
 
+def test_a_method_never_learns_from_the_clear_photo_of_a_covered_probe(toolkit, orl, tmp_path, monkeypatch):
+    folder = people_folder(orl, tmp_path / "people", (1, 2, 3, 4), (1, 2))
+    (folder / "pairs.txt").write_text("2 1\ns1 1 2\ns1 1 s2 1\ns3 1 2\ns3 1 s4 1\n")
+    (dataset, pairs), (method,) = load_pairs(toolkit, folder, folder / "pairs.txt"), contenders(toolkit, ["pca-scg"])
+    taught, learn = [], method.learn
+    monkeypatch.setattr(method, "learn", lambda samples, _: taught.append(samples.people) or learn(samples, None))
+    evaluate_pairs(dataset, pairs, [method], occlusions(["mask"]))
+    assert taught == [2] * 4
+
+
 def test_pretraining_on_the_test_photos_is_refused(toolkit, folder):
     methods = contenders(toolkit, ["sr-cnn"], "compact", {"pretrain": str(folder)})
     with pytest.raises(FaceLensError, match="both learnt from and tested on"):
