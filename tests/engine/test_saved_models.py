@@ -1,9 +1,12 @@
 """Trained models in the library."""
 
 import pytest
+from PIL import Image
 
 from facelens.errors import Cancelled, LibraryError, ModelError
+from facelens.methods.pca_scg import PcaScg
 from facelens.workflows import people
+from facelens.workflows.compare import compare
 from facelens.workflows.enroll import enroll
 from facelens.workflows.identify import identify
 from facelens.workflows.recognizers import current_recognizer
@@ -84,6 +87,24 @@ def test_cancelling_keeps_the_earlier_model_until_it_is_deleted(trained):
     assert saved_models(trained) == before
     delete_model(trained, "pca-scg")
     assert not saved_models(trained)
+
+
+def test_a_model_with_a_setting_of_another_version_is_listed_as_outdated(trained, monkeypatch):
+    monkeypatch.setattr(PcaScg, "options", tuple(option for option in PcaScg.options if option.key != "decay"))
+    assert "another version" in saved_models(trained)[0].outdated
+    with pytest.raises(ModelError, match="another version"):
+        current_recognizer(trained, "pca-scg")
+
+
+def test_comparing_looks_at_the_face_as_training_did_even_with_the_papers_crop(trained, orl, tmp_path):
+    train(trained, MethodChoice("pca-scg", "paper", QUICK.settings))
+    paths = [tmp_path / f"{shade}.png" for shade in ("black", "white")]
+    for path in paths:
+        wall = Image.new("L", (900, 600), path.stem)
+        wall.paste("grey", (250, 100, 650, 500))
+        wall.paste(Image.open(orl / "s1" / "1.pgm"), (400, 240))
+        wall.save(path)
+    assert compare(trained, *paths, "pca-scg").score > 0.9
 
 
 def test_other_settings_other_weights_and_damage_are_refused_in_plain_words(trained, tmp_path):

@@ -43,7 +43,9 @@ def compare(
     if chosen.trained:
         recognizer = current_recognizer(workspace, method)
         chosen, model = recognizer.method, recognizer.model
-    one, other = (read_main_face(workspace.toolkit, Path(path), chosen.crop) for path in (first, second))
+    # A trained model has only met detected faces, whatever its crop.
+    crop = Crop.ALIGNED if chosen.trained else chosen.crop
+    one, other = (read_main_face(workspace.toolkit, Path(path), crop) for path in (first, second))
     return ComparedFaces(one, other, chosen, chosen.compare(one, other, model))
 
 

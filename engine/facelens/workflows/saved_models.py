@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from facelens.errors import ModelError
+from facelens.errors import ModelError, UsageError
 from facelens.library import trained_models as store
 from facelens.library.people import require_person
 from facelens.methods.base import Method
@@ -97,7 +97,11 @@ def _choice(stored: store.StoredModel) -> MethodChoice:
 
 
 def _mismatch(workspace: Workspace, stored: store.StoredModel) -> str | None:
-    if workspace.method(_choice(stored)).enrolled_key != stored.recipe["features"]:
+    try:
+        features = workspace.method(_choice(stored)).enrolled_key
+    except UsageError:
+        return "It was trained with settings of another version of FaceLens."
+    if features != stored.recipe["features"]:
         return "It was trained with another detector or embedder, or by another version of FaceLens."
     return None if all(stored.names) else "Someone whom it learnt is no longer in the library."
 
