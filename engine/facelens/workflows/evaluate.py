@@ -6,21 +6,19 @@ evaluation = evaluate_splits(dataset, contenders(toolkit, ["embedding", "pca-scg
 
 import hashlib
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
-from facelens.errors import FaceLensError, UsageError
+from facelens.errors import FaceLensError
 from facelens.features.toolkit import Toolkit
 from facelens.methods.base import Method
 from facelens.methods.calibration import DEFAULT_RISK
-from facelens.methods.registry import method_class
-from facelens.methods.settings import Value
 from facelens.progress import Progress, Step, silent
 from facelens.vision.photo_files import find_photos
 from facelens.workflows.advice import advice_on
+from facelens.workflows.evaluation.contenders import contender_choices, contenders, swept
 from facelens.workflows.evaluation.dataset import Alteration, Dataset, Item
 from facelens.workflows.evaluation.identification import mean_result, try_split
 from facelens.workflows.evaluation.occlusions import occlusions
@@ -28,7 +26,6 @@ from facelens.workflows.evaluation.pairs_file import Pairs, read_pairs
 from facelens.workflows.evaluation.results import Evaluation, Result, method_label
 from facelens.workflows.evaluation.splits import SplitPlan
 from facelens.workflows.evaluation.verification import try_pairs
-from facelens.workflows.workspace import MethodChoice
 
 __all__ = [
     "Alteration",
@@ -45,61 +42,6 @@ __all__ = [
     "occlusions",
     "swept",
 ]
-
-Sweep = tuple[str, Sequence[Value]]
-"""A setting's key, and the values to try."""
-
-
-def contender_choices(
-    names: Sequence[str],
-    preset: str | None = None,
-    settings: Mapping[str, Value] | None = None,
-    seed: int = 0,
-    sweep: Sweep | None = None,
-) -> list[MethodChoice]:
-    """The methods called `names`, checked. A preset, a setting or a sweep goes to those of them that have it."""
-    classes = [method_class(name) for name in dict.fromkeys(names)]
-    # What no method has goes to all, which then say what they do have.
-    keys = {option.key for each in classes for option in each.options}
-    presets = {name for each in classes for name in each.presets}
-    choices = []
-    for each in classes:
-        own = {
-            key: value for key, value in (settings or {}).items() if key in each.resolve(None, {}) or key not in keys
-        }
-        choices.append(
-            MethodChoice(each.name, preset if preset in each.presets or preset not in presets else None, own, seed)
-        )
-    return swept(choices, sweep)
-
-
-def swept(choices: Sequence[MethodChoice], sweep: Sweep | None) -> list[MethodChoice]:
-    """`choices`, checked. Those that have the setting of `sweep` come once for each of its values."""
-    if not choices:
-        raise UsageError("Choose at least one method.")
-    key, values = sweep or ("", ())
-    having = [each for each in choices if key in method_class(each.name).resolve(None, {})] or choices
-    found = {}
-    for choice in choices:
-        variants = [{key: value} for value in values] if sweep and choice in having else [{}]
-        for variant in variants:
-            settings = {**choice.settings, **variant}
-            resolved = method_class(choice.name).resolve(choice.preset, settings)
-            found[choice.name, *resolved.values()] = replace(choice, settings=settings)
-    return list(found.values())
-
-
-def contenders(
-    toolkit: Toolkit,
-    names: Sequence[str],
-    preset: str | None = None,
-    settings: Mapping[str, Value] | None = None,
-    seed: int = 0,
-    sweep: Sweep | None = None,
-) -> list[Method]:
-    """`contender_choices` as methods."""
-    choices = contender_choices(names, preset, settings, seed, sweep)
-    return [method_class(each.name)(toolkit, each.preset, each.settings, each.seed) for each in choices]
 
 
 def evaluate_splits(

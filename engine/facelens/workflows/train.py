@@ -70,7 +70,8 @@ def train(
     curves: list[Step] = []
 
     def record(step: Step) -> None:
-        curves.extend([step] if step.values else [])
+        if step.values:
+            curves.append(step)
         progress(step)
 
     recognizer = Recognizer.fit(method, data.features, data.names, workspace.risk, record)
@@ -133,8 +134,9 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         "settings": method.settings,
         "seed": method.seed,
         "features": method.enrolled_key,
+        "faces": len(data.names),
+        "trained": datetime.now().isoformat(timespec="seconds"),
     }
-    recipe |= {"faces": len(data.names), "trained": datetime.now().isoformat(timespec="seconds")}
     ids = {name: person for person, name in data.owners.values()}
     faces = {face: person for face, (person, _) in data.owners.items()}
     with workspace.library.write() as db:

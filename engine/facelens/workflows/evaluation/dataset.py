@@ -24,12 +24,11 @@ NO_FACE = "No face was found."
 
 @dataclass(frozen=True, eq=False)
 class Item:
-    """One photo of one person. A face that is already known comes from `load`, with the `digest` of its photo."""
+    """One photo of one person. A face that is already known comes from `load`."""
 
     path: Path
     name: str
     load: Callable[[], Face | None] | None = None
-    digest: str = ""
 
 
 @dataclass(frozen=True)
@@ -53,6 +52,7 @@ class Description(NamedTuple):
 
 
 _Key = tuple[str, bool, str]
+"""A method's feature key, whether it takes whole frames, and the name of the alteration, if any."""
 
 
 class Dataset:
@@ -63,7 +63,8 @@ class Dataset:
         self.toolkit = toolkit
         self.items = list(items)
         self.title = title
-        self.digests = [item.digest or str(item.path) for item in self.items]
+        self.digests = [str(item.path) for item in self.items]
+        """A photo's content hash once it has been read, and its path until then."""
         self.problems: dict[int, str] = {}
         """Why an item has no face, by its index."""
         self._frames = frames

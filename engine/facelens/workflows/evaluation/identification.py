@@ -40,6 +40,7 @@ def try_split(
     names = [dataset.items[index].name for index in enrolled]
     recognizer = Recognizer.fit(method, list(enrolled.values()), names, risk, progress)
     seconds = time.perf_counter() - started
+    # Each person's first enrolled photo stands for them among the mistakes.
     examples = dict(zip(reversed(names), reversed(enrolled), strict=True))
     return [_probe(dataset, recognizer, split, each, examples, seconds, progress) for each in (None, *alterations)]
 
@@ -102,16 +103,10 @@ def _probe(
     ranks = metrics.ranks(scores, truth)
 
     firsts = [None if np.isnan(row).all() else recognizer.names[row.argmax()] for row in answers.scores]
-    mistakes = []
-    for row in np.flatnonzero(ranks > 1):
-        probe, first = split.probes[row], firsts[row]
-        if first is None:
-            mistakes.append(Mistake(probe, None, dataset.problems.get(probe, NO_FACE)))
-        else:
-            words = (
-                f"{truths[row]} tied with someone else" if first == truths[row] else f"{truths[row]} taken for {first}"
-            )
-            mistakes.append(Mistake(probe, examples[first], words, float(answers.scores[row].max())))
+    mistakes = [
+        _misranked(dataset, split.probes[row], firsts[row], answers.scores[row], examples)
+        for row in np.flatnonzero(ranks > 1)
+    ]
     for probe, name, row in zip(strangers, unknown.names, unknown.scores, strict=True):
         if name:
             words = f"Stranger {dataset.items[probe].name} named {name}"
@@ -120,14 +115,13 @@ def _probe(
     named = np.array([name is not None for name in answers.names])
     rightly = np.array([name == true for name, true in zip(answers.names, truths, strict=True)])
     found = [index for index in split.probes if described[index].features is not None]
-    reported = metrics.tpr_at(genuine, impostor, np.array(metrics.REPORTED_FPRS))
     return Result(
         recognizer.method,
         alteration,
         covered=sum(described[index].covered for index in found) / max(len(found), 1),
         accuracy=_verification_accuracy(scores, own),
         runs=(float((ranks == 1).mean()),),
-        tpr_at_fpr=dict(zip(metrics.REPORTED_FPRS, reported.tolist(), strict=True)),
+        tpr_at_fpr=metrics.reported_tprs(genuine, impostor),
         roc=metrics.tpr_at(genuine, impostor, metrics.ROC_FPRS),
         genuine=metrics.thinned(genuine, KEPT_SCORES),
         impostor=metrics.thinned(impostor, KEPT_SCORES),
@@ -143,6 +137,16 @@ def _probe(
         ),
         confusion=Counter((true, first) for true, first in zip(truths, firsts, strict=True) if first),
     )
+
+
+def _misranked(
+    dataset: Dataset, probe: int, first: str | None, scores: np.ndarray, examples: dict[str, int]
+) -> Mistake:
+    if first is None:
+        return Mistake(probe, None, dataset.problems.get(probe, NO_FACE))
+    truth = dataset.items[probe].name
+    words = f"{truth} tied with someone else" if first == truth else f"{truth} taken for {first}"
+    return Mistake(probe, examples[first], words, float(scores.max()))
 
 
 def _ask(recognizer: Recognizer, probes: Sequence[Features | None], progress: Progress) -> _Answers:

@@ -14,6 +14,10 @@ def tpr_at(genuine: np.ndarray, impostor: np.ndarray, fprs: np.ndarray) -> np.nd
     return (genuine > thresholds[:, None]).mean(axis=1)
 
 
+def reported_tprs(genuine: np.ndarray, impostor: np.ndarray) -> dict[float, float]:
+    return dict(zip(REPORTED_FPRS, tpr_at(genuine, impostor, np.array(REPORTED_FPRS)).tolist(), strict=True))
+
+
 def best_threshold(genuine: np.ndarray, impostor: np.ndarray) -> float:
     """The threshold with the fewest errors, when both kinds of pair are equally common."""
     genuine, impostor = np.sort(genuine[~np.isnan(genuine)]), np.sort(impostor[~np.isnan(impostor)])

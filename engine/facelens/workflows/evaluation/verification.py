@@ -17,7 +17,7 @@ def try_pairs(
 ) -> Result:
     """The second photo of each pair is the probe, which `alteration` changes."""
     features = _features(dataset, method, pairs, alteration, progress)
-    found = np.array([[each is not None for each in version] for version in features]).all(axis=0)
+    found = np.array([all(versions) for versions in zip(*features, strict=True)])
     usable = found[pairs.indices].all(axis=1)
     scores = np.full(len(pairs.indices), np.nan)
     started = time.perf_counter()
@@ -37,7 +37,6 @@ def try_pairs(
 
     right = metrics.judged_rightly(scores, pairs.same, pairs.folds)
     genuine, impostor = scores[pairs.same], scores[~pairs.same]
-    reported = metrics.tpr_at(genuine, impostor, np.array(metrics.REPORTED_FPRS))
     probes, detected = dataset.described(method, alteration), int(found.sum())
     return Result(
         method,
@@ -45,7 +44,7 @@ def try_pairs(
         covered=sum(each.covered for each in probes) / max(detected, 1),
         accuracy=float(right.mean()),
         runs=tuple(float(right[pairs.folds == fold].mean()) for fold in np.unique(pairs.folds)),
-        tpr_at_fpr=dict(zip(metrics.REPORTED_FPRS, reported.tolist(), strict=True)),
+        tpr_at_fpr=metrics.reported_tprs(genuine, impostor),
         roc=metrics.tpr_at(genuine, impostor, metrics.ROC_FPRS),
         genuine=genuine[~np.isnan(genuine)],
         impostor=impostor[~np.isnan(impostor)],

@@ -80,7 +80,8 @@ def _runs(lab: Laboratory, dataset: Dataset, plan: SplitPlan, **settings: Value)
     steps: list[Step] = []
 
     def record(step: Step) -> None:
-        steps.extend([step] if step.values else [])
+        if step.values:
+            steps.append(step)
         lab.progress(step)
 
     for split in plan.splits(dataset.names, dataset.digests):
