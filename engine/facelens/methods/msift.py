@@ -13,9 +13,9 @@ from facelens.features.matching import KeypointBatch, squared_distances, standar
 from facelens.features.sift import LOWE, SiftOptions, find_keypoints
 from facelens.features.wavelets import low_band
 from facelens.methods.base import Features
-from facelens.methods.keypoints.base import CROP, KeypointMethod
+from facelens.methods.keypoints.base import KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
-from facelens.methods.settings import Setting, Value
+from facelens.methods.settings import CROP, Setting, Value
 
 # The low band is small and smooth, so it is enlarged to about this width and searched for faint keypoints.
 _ENLARGED_TO = 140

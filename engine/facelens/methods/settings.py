@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from facelens.errors import UsageError
+from facelens.vision.alignment import Crop
 
 Value = bool | int | float | str
 
@@ -45,3 +46,15 @@ class Setting:
         if self.limits and not self.limits[0] <= number <= self.limits[1]:
             raise UsageError(f"{self.key} lies between {self.limits[0]:g} and {self.limits[1]:g}, not at {text}.")
         return number
+
+
+CROP = Setting(
+    "crop",
+    "Crop",
+    Crop.LOOSE.value,
+    "Forehead to chin, the whole head, or the picture as it is.",
+    choices=tuple(map(str, Crop)),
+    expert=True,
+    describes=True,
+)
+"""For methods that let the user choose `Method.crop`."""

@@ -6,10 +6,10 @@ from typing import ClassVar
 import numpy as np
 
 from facelens.methods.base import Features, Samples
-from facelens.methods.settings import Setting, Value
+from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.trained.classifier import Classifier, Lesson
 from facelens.methods.trained.imports import importing_torch
-from facelens.methods.trained.method import TrainedMethod, crop_option, network_picture, shared_options
+from facelens.methods.trained.method import TrainedMethod, network_picture, shared_options
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
 
@@ -22,7 +22,7 @@ class EnsembleCnn(TrainedMethod):
         Setting("epochs", "Epochs", 24, "Passes over the faces.", (1, 10_000)),
         Setting("activation", "Activation", "relu", choices=("relu", "sigmoid")),
         Setting("augment", "Augmentation", 0.9, "How far faces are turned, shifted and relit.", (0, 3)),
-        crop_option(Crop.LOOSE),
+        CROP,
         Setting("size", "Picture size", 40, "The input's side, in pixels.", (16, 128), expert=True, describes=True),
         Setting("colour", "Colour", False, "Three channels in place of grey.", expert=True, describes=True),
         Setting("width", "Width", 16, "Channels of the first convolution.", (4, 64), expert=True),

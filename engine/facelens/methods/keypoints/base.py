@@ -16,24 +16,12 @@ from facelens.features.matching import KeypointBatch, pack
 from facelens.methods.base import Comparison, Features, Method, Model, Samples
 from facelens.methods.keypoints.gallery import KeypointGallery, evidence_score
 from facelens.methods.keypoints.matches import Matches, Outcome
-from facelens.methods.settings import Setting
 from facelens.progress import Progress, counted, silent
-from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
 
 MOST_KEYPOINTS = 200
 # Launching a GPU's kernels takes as long as matching a few faces on the CPU.
 _FEWEST_FOR_GPU = 8
-
-CROP = Setting(
-    "crop",
-    "Crop",
-    Crop.LOOSE.value,
-    "The whole head, forehead to chin, or the picture as it is.",
-    choices=tuple(Crop),
-    expert=True,
-    describes=True,
-)
 
 
 class KeypointMethod(Method):

@@ -13,9 +13,9 @@ from facelens.features.ritf import RitfOptions
 from facelens.features.sift import LOWE, SiftOptions, find_keypoints
 from facelens.features.sift_ritf import FACE_RITF, FACE_SIFT, literal_ritf, sift_ritf
 from facelens.methods.base import Features
-from facelens.methods.keypoints.base import CROP, MOST_KEYPOINTS, KeypointMethod
+from facelens.methods.keypoints.base import MOST_KEYPOINTS, KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
-from facelens.methods.settings import Setting, Value
+from facelens.methods.settings import CROP, Setting, Value
 
 # A match counts e times less for each such step of distance.
 _FALL_OFF = 0.15

@@ -13,10 +13,10 @@ from facelens.methods.base import Features, Samples
 from facelens.methods.pca_scg.bands import face_bands
 from facelens.methods.pca_scg.network import Perceptron
 from facelens.methods.pca_scg.optimizers import gradient_descent, scaled_conjugate_gradient
-from facelens.methods.settings import Setting, Value
+from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Insight, Lesson, Reading, curve_point
 from facelens.methods.trained.face_space import FaceSpace
-from facelens.methods.trained.method import TrainedMethod, crop_option, shared_options
+from facelens.methods.trained.method import TrainedMethod, shared_options
 from facelens.progress import Step
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
@@ -67,7 +67,7 @@ class PcaScg(TrainedMethod):
         Setting("hidden", "Hidden units", 50, "The width of the one hidden layer.", (2, 1000)),
         Setting("iterations", "Iterations", 60, "Training stops here at the latest.", (1, 100_000)),
         Setting("variance", "Variance kept", 0.98, "The share that the principal components hold.", (0.1, 1)),
-        crop_option(Crop.LOOSE),
+        CROP,
         Setting("levels", "Wavelet levels", 2, "Each halves the picture.", (1, 4), expert=True, describes=True),
         Setting(
             "edges", "Edge bands", True, "Add the low bands of edges in eight directions.", expert=True, describes=True

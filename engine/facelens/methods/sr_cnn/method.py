@@ -9,14 +9,14 @@ import numpy as np
 
 from facelens.features.sift_ritf import sift_ritf
 from facelens.methods.base import Features, Samples
-from facelens.methods.settings import Setting, Value
+from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.sr_cnn import pooling
 from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
 from facelens.methods.sr_cnn.pretraining import pretraining_samples
 from facelens.methods.trained.classifier import Classifier, Lesson, under
 from facelens.methods.trained.imports import importing_torch
-from facelens.methods.trained.method import TrainedMethod, TrainedModel, crop_option, network_picture, shared_options
+from facelens.methods.trained.method import TrainedMethod, TrainedModel, network_picture, shared_options
 from facelens.methods.trained.rehearsal import learn_together
 from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
@@ -85,7 +85,7 @@ class SrCnn(TrainedMethod):
             "Give the forest each group's components in place of its values.",
             expert=True,
         ),
-        crop_option(Crop.LOOSE),
+        CROP,
         *shared_options(likeness=0.9, rehearsals=2),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {

@@ -18,7 +18,7 @@ from facelens.methods.base import CLEAR, Comparison, Features, HeldOut, Method, 
 from facelens.methods.settings import Setting
 from facelens.methods.trained.classifier import Classifier, Lesson, Reading, prefixed, under, unit
 from facelens.methods.trained.rehearsal import Rehearsal, learn_together, plan_rehearsals, subset
-from facelens.methods.trained.strangers import Trial, pooled
+from facelens.methods.trained.strangers import Meeting, Trial, pooled
 from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
@@ -33,11 +33,6 @@ _MOST_STRANGERS = 2_000
 # A fold of pairs is judged by a model trained on at most this many people and photos of each, from the other folds.
 _PAIR_PEOPLE = 60
 _PAIR_PHOTOS = 10
-
-
-def crop_option(default: Crop) -> Setting:
-    words = "Forehead to chin, the whole head, or the picture as it is."
-    return Setting("crop", "Crop", default.value, words, choices=tuple(map(str, Crop)), expert=True, describes=True)
 
 
 def network_picture(face: Face, crop: Crop, side: int, colour: bool) -> np.ndarray:
@@ -149,16 +144,16 @@ class TrainedMethod(Method):
         lessons = [self.learn(samples, None), *(self.learn(each.training, each.validation) for each in rehearsals)]
         classifier, *understudies = learn_together(lessons, progress)
         model = self._centred(classifier, samples, progress)
-        trials = [
+        meetings = [
             self._meet_strangers(samples, each, learnt, _MOST_STRANGERS // len(rehearsals), progress)
             for each, learnt in zip(rehearsals, understudies, strict=True)
             if len(each.strangers)
         ]
-        if not trials:
+        if not meetings:
             return model
-        conditions = [] if self.caution(samples.labels) else trials[0][0]
-        strangers = {condition: pooled([each[condition] for each, _ in trials]) for condition in conditions}
-        return replace(model, strangers=strangers, pair_threshold=max(threshold for _, threshold in trials))
+        conditions = [] if self.caution(samples.labels) else meetings[0].trials
+        strangers = {condition: pooled([each.trials[condition] for each in meetings]) for condition in conditions}
+        return replace(model, strangers=strangers, pair_threshold=max(each.pair_threshold for each in meetings))
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> TrainedModel:
         centres, labels = arrays["centres"], under("labels", arrays)
@@ -204,8 +199,7 @@ class TrainedMethod(Method):
 
     def _meet_strangers(
         self, samples: Samples, rehearsal: Rehearsal, classifier: Classifier, most: int, progress: Progress
-    ) -> tuple[dict[str, Trial], float]:
-        """The scores in each condition, and the likeness that one pair of two people in 100 reaches."""
+    ) -> Meeting:
         model = self._centred(classifier, rehearsal.training, progress)
         chosen = rehearsal.strangers[:: -(-len(rehearsal.strangers) // most)]
         faces, labels = [samples.features[index] for index in chosen], samples.labels[chosen]
@@ -222,7 +216,7 @@ class TrainedMethod(Method):
             trials[condition] = Trial(HeldOut(scores, labels), known[condition])
         vectors = readings[CLEAR].vectors
         apart = np.append((vectors @ vectors.T)[labels != labels[:, None]], vectors @ unit(model.centres).T)
-        return trials, float(np.quantile(apart, 0.99))
+        return Meeting(trials, float(np.quantile(apart, 0.99)))
 
 
 def read_all(classifier: Classifier, faces: Sequence[Features], progress: Progress) -> Reading:

@@ -1,6 +1,6 @@
 """What the rehearsals say about strangers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,10 +15,18 @@ _LOWEST = 0.1
 
 @dataclass(frozen=True)
 class Trial:
-    """One rehearsal in one condition: the scores of its `strangers`, and of the validation faces that it `knows`."""
+    """One rehearsal in one condition: the scores of its `strangers`, and the `known` ones of its validation faces."""
 
     strangers: HeldOut
     known: np.ndarray
+
+
+@dataclass(frozen=True)
+class Meeting:
+    """One rehearsal's trial in each condition, and the likeness that one pair of two people in 100 reaches."""
+
+    trials: Mapping[str, Trial]
+    pair_threshold: float
 
 
 def pooled(trials: Sequence[Trial]) -> HeldOut:
