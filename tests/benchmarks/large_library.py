@@ -3,6 +3,7 @@
 python -m tests.benchmarks.large_library FOLDER
 
 The library is built in FOLDER unless it is there. Its vectors are synthetic, and its crops are LFW's, repeated.
+Each run erases two of its people.
 """
 
 import os
@@ -119,12 +120,31 @@ def measure(folder):
         undo(window.context.workspace)
 
 
+def erase(folder):
+    """As `facelens forget` does it, with nothing in memory."""
+    from facelens.workflows.people import forget, name_holders, people
+    from facelens.workflows.sorting import sort_faces
+    from facelens.workflows.workspace import Workspace
+
+    sort_faces(Workspace(folder, MODELS))
+    # The first erasure leaves the suggestions out of date for the second.
+    for suggestions in ("up to date", "out of date"):
+        workspace = Workspace(folder, MODELS)
+        name = people(workspace)[-1].name
+        wall, cpu = time.perf_counter(), time.process_time()
+        name_holders(workspace, name)
+        forget(workspace, name)
+        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+        print(f"Erasing a person, with suggestions {suggestions}: {wall:.2f} s, {cpu:.2f} s of CPU")
+
+
 if __name__ == "__main__":
     library = Path(sys.argv[1]).resolve()
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if library.exists():
         with tempfile.TemporaryDirectory() as os.environ["XDG_CONFIG_HOME"]:
             measure(library)
+        erase(library)
     else:
         build(library)
         subprocess.run([sys.executable, "-m", __spec__.name, library], check=True)
