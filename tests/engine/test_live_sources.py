@@ -68,6 +68,12 @@ def test_a_phones_video_is_upright(video, tmp_path):
         assert np.array_equal(turned.read().pixels, np.rot90(plain.read().pixels, -1))
 
 
+def test_opencv_prints_no_warning_in_a_program_that_imports_facelens(video):
+    program = "import sys, cv2, facelens.vision.video.reader; cv2.VideoCapture(sys.argv[1])"
+    result = subprocess.run([sys.executable, "-c", program, video], capture_output=True, check=True)
+    assert result.stdout + result.stderr == b""
+
+
 def test_a_file_pauses_seeks_ends_and_plays_again(video, started):
     capture = started(video)
     reaches(capture, State.PLAYING)

@@ -17,6 +17,8 @@ from facelens.vision.video.sources import Camera, Source, SourceError, Stream, V
 # OpenCV reads these once. FFmpeg would print a stream's address, password included, and a stream that hangs while
 # opening would hold a lock that every other source waits for.
 os.environ.update(OPENCV_FFMPEG_LOGLEVEL="-8", OPENCV_FFMPEG_IS_THREAD_SAFE="1")
+# OpenCV would print the address too, and warn about the second setting whenever anything in the process opens a video.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 OPEN_SECONDS = 10.0
 READ_SECONDS = 4.0
@@ -114,8 +116,6 @@ def ask_for_camera(camera: Camera) -> None:
 
 
 def _open(source: Source) -> cv2.VideoCapture:
-    # Like FFmpeg, OpenCV would print a stream's address.
-    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
     if isinstance(source, Camera):
         return _open_camera(source)
     return _open_stream(source) if isinstance(source, Stream) else _open_file(source.path)
