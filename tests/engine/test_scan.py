@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import ExifTags, Image
 
-from facelens.errors import Cancelled
+from facelens.errors import Cancelled, UsageError
 from facelens.library.photos import photo_at
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
@@ -173,7 +173,9 @@ def test_find_takes_people_together_and_days_and_export_replaces_nothing(workspa
     def years(*arguments):
         return [photo.taken.year for photo in find(workspace, *arguments)]
 
-    assert years(["Ada"]) == [2019, 2021]
+    assert years(["Ada"]) == years("Ada") == [2019, 2021]
+    with pytest.raises(UsageError, match="ends before it begins"):
+        years(["Ada"], date(2021, 1, 1), date(2019, 1, 1))
     assert years(["Ada", "Bob"]) == years(["Ada"], date(2020, 1, 1)) == [2021]
     assert years(["Ada"], None, date(2019, 12, 31)) == [2019]
     for _ in range(2):
@@ -211,6 +213,18 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     assert sorted_piles(workspace) == [(Kind.GROUP, None, 2)]
     assert name.encode() not in every_byte(workspace.library.folder)
     assert enroll(workspace, root / name, name)[0].added
+
+
+def test_erasure_refreshes_the_persons_suggestions_and_leaves_the_others(workspace, pile):
+    scan(workspace, pile)
+    larger, smaller, _ = piles(workspace)
+    people.name_faces(workspace, smaller.faces[:1], "Bob")
+    sort_faces(workspace)
+    people.name_faces(workspace, larger.faces[:1], "Ada")
+    people.name_holders(workspace, "Ada")
+    assert [(pile.name, len(pile.faces)) for pile in piles(workspace)] == [("Ada", 2), ("Bob", 1), (None, 1)]
+    people.forget(workspace, "Ada")
+    assert sorted_piles(workspace) == [(Kind.SUGGESTED, "Bob", 1), (Kind.LONE, None, 1)]
 
 
 def test_enrolling_takes_the_matching_face_and_otherwise_asks(workspace, orl, tmp_path):

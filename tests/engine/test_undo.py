@@ -91,7 +91,7 @@ class EditsAgainstAModel(RuleBasedStateMachine):
         if clean_name(new) in self.now["people"] - {old}:
             with pytest.raises(NameTaken):
                 people.rename(self.workspace, old, new)
-            people.merge(self.workspace, [old], new)
+            people.merge(self.workspace, old, new)
         else:
             people.rename(self.workspace, old, new)
         self.pass_on(old, clean_name(new))

@@ -8,6 +8,8 @@ from facelens.library.people import NAMED
 
 # Smaller faces are too blurred to tell apart, and would all fall into one group.
 SMALLEST_SORTED = 32
+NEVER_SORTED = 0
+"""A `sorted_activity` that no library with faces matches."""
 _REJECTIONS = "SELECT face_id, name FROM rejections JOIN people ON people.id = person_id AND name IS NOT NULL"
 
 

@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from facelens.compute.parallel import parallel_map
-from facelens.errors import PhotoError
+from facelens.errors import PhotoError, UsageError
 from facelens.files import atomic_path
 from facelens.library.faces import FaceRecord, Status, faces_in_photo, faces_with_ids
 from facelens.library.people import require_person
@@ -49,9 +49,12 @@ class FacePlace:
 
 
 def find(
-    workspace: Workspace, names: Sequence[str] = (), since: date | None = None, until: date | None = None
+    workspace: Workspace, names: str | Sequence[str] = (), since: date | None = None, until: date | None = None
 ) -> list[StoredPhoto]:
     """The photos that show all of `names` and were taken on or between the two days. Oldest first, undated last."""
+    if since and until and since > until:
+        raise UsageError("The period ends before it begins.")
+    names = [names] if isinstance(names, str) else names
     with workspace.library.read() as db:
         return photos_showing(db, [require_person(db, name) for name in names], since, until)
 

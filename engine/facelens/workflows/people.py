@@ -44,7 +44,8 @@ def rename(workspace: Workspace, name: str, new_name: str) -> str:
     return edit.title
 
 
-def merge(workspace: Workspace, names: Sequence[str], into: str) -> str:
+def merge(workspace: Workspace, names: str | Sequence[str], into: str) -> str:
+    names = [names] if isinstance(names, str) else names
     with editing(workspace.library, f"Merge {', '.join(map(clean_name, names))} into {clean_name(into)}") as edit:
         for person in [require_person(edit.db, name) for name in names]:
             merge_person(edit, person, require_person(edit.db, into))
@@ -134,13 +135,14 @@ def erasures(workspace: Workspace) -> int:
 
 
 def _catch_up(workspace: Workspace, name: str, progress: Progress) -> None:
+    """Refresh the person's suggestions, as those faces are erased with them."""
     with workspace.library.read() as db:
         require_person(db, name)
         unnamed, key = count_unnamed(db), sort_state(db).key
     # Erasing must not wait hours for other models than the last to describe every face, nor fail for want of any.
     with suppress(ModelError, DeviceError):
         if unnamed and (not key or key.startswith(workspace.method().feature_key)):
-            sort_faces(workspace, progress)
+            sort_faces(workspace, progress, only=clean_name(name))
 
 
 def _counted(faces: Sequence[int]) -> str:

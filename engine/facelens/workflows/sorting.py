@@ -29,8 +29,11 @@ _PROBES_AT_ONCE = 32
 _MEAN_GAIN = 3.0
 
 
-def sort_faces(workspace: Workspace, progress: Progress = silent) -> None:
-    """Bring groups and suggestions up to date with the library, which is quick if they already are."""
+def sort_faces(workspace: Workspace, progress: Progress = silent, only: str | None = None) -> None:
+    """Bring groups and suggestions up to date with the library, which is quick if they already are.
+
+    With `only`, a person's name, everybody else's suggestions are left for the next call.
+    """
     with workspace.library.read() as db:
         state, unnamed = stored.sort_state(db), stored.count_unnamed(db)
     if not unnamed:
@@ -53,14 +56,19 @@ def sort_faces(workspace: Workspace, progress: Progress = silent) -> None:
     numbers = {face.id: group[0].id for group in groups for face in group}
 
     groups += [[face] for face in faces if face.alone]
-    # A sample is spread over its group, and mostly stays the same as the group grows.
-    samples = [sorted((face.id for face in group), key=lambda n: n * 2654435761 % 2**32)[:_VOTERS] for group in groups]
     names = {face: name for face, name in enrolled if face in features}
-    votes = _votes(workspace, state.epoch, features, names, [face for own in samples for face in own], progress)
+    state = state._replace(key=key, afresh=len(faces) if afresh else min(len(faces), state.afresh))
+    suggestions: dict[int, Vote] = {}
+    if only:
+        theirs = [face for face, name in names.items() if name == only]
+        near = set(_near(method, features, _voters(*groups), theirs, _floor(workspace, names), progress))
+        groups = [group for group in groups if near.intersection(_voters(group))]
+        suggestions = {f.id: (f.suggestion, f.score or 0) for f in faces if f.suggestion and f.suggestion != only}
+        state = state._replace(activity=stored.NEVER_SORTED)
+    votes = _votes(workspace, state.epoch, features, names, _voters(*groups), progress)
+    ballots = [[votes[face] for face in _voters(group)] for group in groups]
     with workspace.library.write() as db:
-        rejected, present = stored.rejected_names(db), stored.names_in_photos(db)
-        suggestions = _suggest(groups, [[votes[face] for face in own] for own in samples], rejected, present)
-        state = state._replace(key=key, afresh=len(faces) if afresh else min(len(faces), state.afresh))
+        suggestions |= _suggest(groups, ballots, stored.rejected_names(db), stored.names_in_photos(db))
         stored.store_sorting(db, state, numbers, suggestions)
 
 
@@ -92,6 +100,18 @@ def light_features(workspace: Workspace, progress: Progress) -> dict[int, Featur
 
 def vectors_of(features: Mapping[int, Features], faces: Sequence[int]) -> np.ndarray:
     return np.array([features[face]["vector"] for face in faces])
+
+
+def _voters(*groups: list[UnnamedFace]) -> list[int]:
+    """A sample of each group. Hashing the ids spreads it over the group, and mostly keeps it as the group grows."""
+    shuffled = (sorted((face.id for face in group), key=lambda n: n * 2654435761 % 2**32) for group in groups)
+    return [face for own in shuffled for face in own[:_VOTERS]]
+
+
+def _floor(workspace: Workspace, names: Mapping[int, str]) -> float:
+    """A face that scores less against each of a person's faces cannot be recognised as them."""
+    scale = workspace.toolkit.embedder.scale
+    return prior_threshold(scale, max(len(set(names.values())), 1), workspace.risk) - _MEAN_GAIN * scale.tail
 
 
 def _suggest(
@@ -135,9 +155,7 @@ def _votes(
     added = [face for face, name in names.items() if earlier.get(face) != name]
     fresh = [face for face in probes if face not in votes]
 
-    method = workspace.method()
-    scale = method.toolkit.embedder.scale
-    floor = prior_threshold(scale, max(len(set(names.values())), 1), workspace.risk) - _MEAN_GAIN * scale.tail
+    method, floor = workspace.method(), _floor(workspace, names)
     doubtful = _near(method, features, list(votes), added, floor, progress)
     doubtful += _near(method, features, fresh, list(names), floor, progress)
     votes |= dict.fromkeys(fresh)
