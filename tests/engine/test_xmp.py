@@ -135,6 +135,20 @@ def test_erasure_names_the_sidecars_and_they_bring_nobody_back(workspace, tagged
     assert b"Zenobia" not in every_byte(workspace.library.folder)
 
 
+def test_regions_name_nobody_once_the_photo_is_cropped_but_outlast_resizing(workspace, tagged):
+    written, picture = xmp.sidecar_of(tagged).read_bytes(), Image.open(tagged).copy()
+    # The second person now stands where the first was marked.
+    picture.crop((140, 0, 400, 192)).save(tagged)
+    (result,) = scan(workspace, tagged)
+    assert (result.faces, result.names) == (1, ())
+    assert "cropped or turned" in result.note
+    people.name_faces(workspace, [1], "Bob")
+    assert "cropped or turned" in next(write_sidecars(workspace)).error
+    assert xmp.sidecar_of(tagged).read_bytes() == written
+    picture.resize((401, 253)).save(tagged)
+    assert scan(workspace, tagged)[0].names == ("Zenobia",)
+
+
 def test_a_broken_sidecar_does_not_cost_the_photos_faces(workspace, tagged):
     xmp.sidecar_of(tagged).write_text("<broken")
     (result,) = scan(workspace, tagged)

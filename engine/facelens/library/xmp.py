@@ -4,6 +4,7 @@ A region is measured on the picture as it is stored, before the EXIF orientation
 pixels of the photo as a viewer shows it.
 """
 
+import math
 import os
 import shutil
 from collections.abc import Iterator, Sequence
@@ -26,6 +27,8 @@ MAX_BYTES = 16 * 2**20
 MAX_REGIONS = 1000
 # Programs draw their boxes tighter or wider than ours.
 SAME_REGION = 0.25
+# Resizing rounds a picture's sides, and a raw file's own differ by a few pixels from its JPEG's.
+_SAME_SHAPE = 0.02
 
 # These would make one person of every stranger.
 _PLACEHOLDERS = ("Unknown", "Unconfirmed", "Ignored")
@@ -88,6 +91,10 @@ class Frame:
     @property
     def stored_size(self) -> tuple[int, int]:
         return self.size if self.orientation < 5 else self.size[::-1]
+
+    def has_shape(self, width: float, height: float) -> bool:
+        """Programs disagree on whether a turned photo's size is the stored one or the viewer's."""
+        return any(math.isclose(width * h, height * w, rel_tol=_SAME_SHAPE) for w, h in (self.stored_size, self.size))
 
     def box(self, area: Sequence[float]) -> Box:
         """From a region's middle and size, as fractions."""
@@ -188,7 +195,19 @@ def _face_items(document: Document, frame: Frame) -> Iterator[tuple[Element, str
             except (ValueError, UsageError):
                 continue
             if all(0 <= value <= 1 for value in area) and min((box := frame.box(area))[2:]) > 0:
+                _require_shape(_parent(region_list), frame)
                 yield item, name, box
+
+
+def _require_shape(regions: Element, frame: Frame) -> None:
+    """Editors keep a photo's regions when they crop it, which moves them onto other people's faces."""
+    for stated in _children(regions, "mwg-rs:AppliedToDimensions"):
+        try:
+            width, height = (float(_field(stated, f"stDim:{key}") or "") for key in "wh")
+        except ValueError:
+            continue
+        if not frame.has_shape(width, height):
+            raise XmpError("Its XMP marks the faces as they were before the photo was cropped or turned.")
 
 
 def _field(structure: Element, name: str) -> str | None:
