@@ -189,6 +189,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     enroll(workspace, copy_photos(orl, root / name, [2], [1, 2]), "Zenobia Qill")
     copy_photos(orl, root / "May 2019", [2, 5], [3])
     side_by_side(orl, (2, 4), (5, 4)).save(root / "zenobia_quill and Bob.png")
+    side_by_side(orl, (2, 5), (5, 5)).save(root / "Quill, Zenobia.png")
     scan(workspace, root)
     people.rename(workspace, "Zenobia Qill", name)
     people.remove_faces(workspace, [2])
@@ -199,7 +200,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
         data[-40:] for (data,) in query(workspace, f"SELECT safetensors FROM features WHERE face_id IN {theirs}")
     ]
     (workspace.library.folder / ".0123.part.sqlite3").write_bytes(workspace.library.path.read_bytes())
-    assert len(theirs) == 4
+    assert len(theirs) == 5
 
     assert people.forget(workspace, name) == 1
     left = every_byte(workspace.library.folder)
@@ -210,7 +211,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
         assert photo_at(db, root / "May 2019/s5-3.pgm")
 
     assert sum(result.faces for result in scan(workspace)) == 0
-    assert sorted_piles(workspace) == [(Kind.GROUP, None, 2)]
+    assert sorted_piles(workspace) == [(Kind.GROUP, None, 3)]
     assert name.encode() not in every_byte(workspace.library.folder)
     assert enroll(workspace, root / name, name)[0].added
 

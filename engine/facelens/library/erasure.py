@@ -94,7 +94,7 @@ def _drop_telling_paths(db: Connection, name: str, photos: set[int]) -> None:
     """
     for photo in photos:
         pass_over(db, photo)
-    words = r"[ _.\-]*".join(map(re.escape, name.replace("_", " ").split() or [name]))
+    words = _spellings(name)
     anywhere = re.compile(rf"(?<![^\W\d_]){words}(?![^\W\d_])", re.IGNORECASE)
     whole = re.compile(rf"[/\\]{words}([/\\]|$|([ _\-]\d+)?\.\w+$)", re.IGNORECASE)
     home = str(Path.home())
@@ -103,3 +103,10 @@ def _drop_telling_paths(db: Connection, name: str, photos: set[int]) -> None:
             text = unicodedata.normalize("NFC", os.fsdecode(path).removeprefix(home))
             if (anywhere if photo in photos else whole).search(text):
                 db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
+
+
+def _spellings(name: str) -> str:
+    """A pattern for the name as files spell it: "Ada Byron" may be ada_byron or "Byron, Ada"."""
+    words = [re.escape(word) for word in re.findall(r"[^ _,]+", name) or [name]]
+    orders = (words, words[-1:] + words[:-1], words[1:] + words[:1])
+    return f"(?:{'|'.join('[ _.,-]*'.join(order) for order in orders)})"
