@@ -2,7 +2,7 @@
 
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 
@@ -18,4 +18,6 @@ def atomic_path(target: Path) -> Iterator[Path]:
             error.filename = str(target)
         raise
     finally:
-        scratch.unlink(missing_ok=True)
+        # Whatever kept the file from being made would fail this too, and hide the first error.
+        with suppress(OSError):
+            scratch.unlink()

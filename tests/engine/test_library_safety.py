@@ -254,6 +254,21 @@ def test_a_backup_replaces_no_other_file(filled, orl, tmp_path):
         assert target.read_bytes() == before
 
 
+def test_a_backup_follows_a_link_and_replaces_no_device(filled, tmp_path):
+    (tmp_path / "link").symlink_to(tmp_path / "on another drive")
+    backup(filled, tmp_path / "link")
+    restore(filled, tmp_path / "on another drive")
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(UsageError, match="not a FaceLens backup"):
+        backup(filled, tmp_path / "pipe")
+
+
+@pytest.mark.parametrize("action", [backup, restore])
+def test_a_backup_in_a_missing_folder_is_explained(filled, tmp_path, action):
+    with pytest.raises(LibraryError, match=r"unplugged.*No such file"):
+        action(filled, tmp_path / "unplugged/backup")
+
+
 def test_a_cancelled_restore_changes_nothing(filled, tmp_path):
     with filled.library.write() as db:
         db.execute("UPDATE crops SET jpeg = zeroblob(10000)")

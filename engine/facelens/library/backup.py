@@ -24,30 +24,33 @@ def write_backup(library: Library, target: Path, progress: Progress) -> None:
     """`target` may be an earlier backup, but no other file."""
     if not library.path.exists():
         raise LibraryError(f"There is no library in {library.folder} to back up.")
-    # Closing the library's file, even after a mere look, would release this process's locks on it.
-    if target.exists() and (target.samefile(library.path) or (target.stat().st_size and not _checksum_of(target))):
-        raise UsageError(f"{target} exists and is not a FaceLens backup. Choose another name.")
-    # A damaged library must not replace the last good backup.
-    progress(Step("Checking the library"))
-    library.verify()
-    with atomic_path(target) as scratch:
-        scratch.touch(mode=0o600)
-        with library.read() as db, _explained(f"The backup {target} could not be written"):
-            copy_to_file(db, scratch, "Backing up", progress)
-        checksum = _checksum(scratch, scratch.stat().st_size, progress)
-        with scratch.open("ab") as file:
-            file.write(_MARK + checksum)
-            file.flush()
-            os.fsync(file.fileno())
+    unwritten = f"The backup {target} could not be written"
+    with _explained(unwritten):
+        if target.exists() and not (_is_empty_file(target) or _checksum_of(target, library)):
+            raise UsageError(f"{target} exists and is not a FaceLens backup. Choose another name.")
+        # A damaged library must not replace the last good backup.
+        progress(Step("Checking the library"))
+        library.verify()
+        # A link may lead to another drive, which is where the backup is wanted.
+        with atomic_path(Path(os.path.realpath(target))) as scratch:
+            # Explained here too, or the library would take a full disk under the backup for its own.
+            with library.read() as db, _explained(unwritten):
+                copy_to_file(db, scratch, "Backing up", progress)
+            checksum = _checksum(scratch, scratch.stat().st_size, progress)
+            with scratch.open("ab") as file:
+                file.write(_MARK + checksum)
+                file.flush()
+                os.fsync(file.fileno())
 
 
 def restore_backup(library: Library, source: Path, progress: Progress) -> None:
     """The library is not touched until the whole backup has proved sound."""
     damaged = f"The backup {source} is damaged"
-    if (library.path.exists() and source.samefile(library.path)) or not (checksum := _checksum_of(source)):
-        raise LibraryError(f"{source} is cut off, or is not a FaceLens backup. Nothing was changed.")
-    if checksum != _checksum(source, source.stat().st_size - _TRAILER_BYTES, progress):
-        raise LibraryError(f"{damaged}. Nothing was changed.")
+    with _explained(f"The backup {source} cannot be read"):
+        if not (checksum := _checksum_of(source, library)):
+            raise LibraryError(f"{source} is cut off, or is not a FaceLens backup. Nothing was changed.")
+        if checksum != _checksum(source, source.stat().st_size - _TRAILER_BYTES, progress):
+            raise LibraryError(f"{damaged}. Nothing was changed.")
     progress(Step("Checking the backup"))
     address = f"{source.absolute().as_uri()}?immutable=1"
     with _explained(damaged), closing(sqlite3.connect(address, uri=True)) as db:
@@ -70,8 +73,15 @@ def _is_sound(db: sqlite3.Connection) -> bool:
         )
 
 
-def _checksum_of(backup: Path) -> bytes | None:
+def _is_empty_file(path: Path) -> bool:
+    return path.is_file() and not path.stat().st_size
+
+
+def _checksum_of(backup: Path, library: Library) -> bytes | None:
     """The checksum that the file states, or None if it is not shaped like a backup."""
+    # Closing the library's file, even after a mere look, would release this process's locks on it.
+    if library.path.exists() and backup.samefile(library.path):
+        return None
     if backup.stat().st_size < _TRAILER_BYTES or not backup.is_file():
         return None
     with backup.open("rb") as file:
@@ -93,5 +103,6 @@ def _checksum(path: Path, size: int, progress: Progress) -> bytes:
 def _explained(problem: str) -> Iterator[None]:
     try:
         yield
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        raise LibraryError(f"{problem} ({error}). Nothing was changed.") from error
+    except (sqlite3.Error, OSError, UnicodeDecodeError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise LibraryError(f"{problem} ({reason}). Nothing was changed.") from error
