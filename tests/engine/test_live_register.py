@@ -1,13 +1,17 @@
 """`watch` on files, and what it leaves in the library."""
 
 import csv
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 
 import pytest
 
 from facelens.library.sightings import SightingRecord, put_sighting
+from facelens.vision.video.sources import Camera
 from facelens.workflows import sightings as log
 from facelens.workflows.enroll import enroll
+from facelens.workflows.live.recorder import Recorder
+from facelens.workflows.live.sighting_log import Sighting
 from facelens.workflows.people import forget, rename
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED, needs_shared
@@ -100,6 +104,21 @@ def test_the_register_has_first_times_and_ticks_and_exports_as_people_by_dates(c
         ["'=Bea", "absent", "present", "1"],
         ["s4", "absent", "present", "1"],
     ]
+
+
+def test_sightings_that_the_library_refused_are_written_once_it_can_be(club, monkeypatch):
+    monkeypatch.setattr("facelens.library.database._WAIT_SECONDS", 0)
+    recorder = Recorder(club.library, Camera(0), datetime(2026, 3, 2, 9))
+    left, staying = Sighting("s4", 0, 1, 0.7), Sighting("s7", 0, 3, 0.7)
+    recorder.note(3, [staying], [left])
+    with club.library.write():
+        assert not recorder.flush()
+    assert "busy" in str(recorder.error)
+    assert recorder.flush()
+    recorder.note(7, [], [replace(staying, end=5)])
+    assert recorder.flush()
+    assert {(each.name, each.ended.second) for each in log.sightings(club, MONDAY)} == {("s4", 1), ("s7", 5)}
+    assert recorder.error is None
 
 
 def test_clearing_a_day_leaves_the_others(club):

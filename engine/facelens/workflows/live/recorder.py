@@ -45,6 +45,7 @@ class Recorder:
         self._source = source
         self._recorded = recorded
         self._entries: dict[int, _Entry] = {}
+        self._unwritten: dict[int, tuple[int | None, SightingRecord]] = {}
         self._lock = threading.Lock()
 
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
@@ -63,25 +64,26 @@ class Recorder:
                 entry.sighting, entry.ended = sighting, over
 
     def flush(self) -> bool:
-        """Whether anything was written. A library that refuses leaves its reason in `error`, and watching goes on."""
+        """Whether anything was written. What the library refuses waits for the next call, and `error` says why."""
         with self._lock:
-            due = [entry for entry in self._entries.values() if entry.due]
+            due = {serial: entry for serial, entry in self._entries.items() if entry.due}
             self._entries = {serial: entry for serial, entry in self._entries.items() if not entry.ended}
-            for entry in due:
+            for entry in due.values():
                 entry.due, entry.written = False, time.monotonic()
-        if not due:
+        self._unwritten |= {serial: (entry.row, self._record(entry)) for serial, entry in due.items()}
+        if not self._unwritten:
             return False
-        records = [self._record(entry) for entry in due]
         try:
             with self._library.write() as db:
-                rows = [put_sighting(db, entry.row, record) for entry, record in zip(due, records, strict=True)]
+                rows = {serial: put_sighting(db, row, record) for serial, (row, record) in self._unwritten.items()}
                 delete_expired_thumbnails(db)
         except LibraryError as error:
             self.error = error
             return False
-        for entry, row in zip(due, rows, strict=True):
-            entry.row = row
-        self.error = None
+        with self._lock:
+            for serial in rows.keys() & self._entries.keys():
+                self._entries[serial].row = rows[serial]
+        self._unwritten, self.error = {}, None
         return True
 
     def _record(self, entry: _Entry) -> SightingRecord:
