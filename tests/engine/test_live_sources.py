@@ -119,6 +119,10 @@ def test_a_password_is_in_no_title_or_error(before, after):
             assert "s3cret" not in str(error)
 
 
+def test_a_files_name_may_start_with_a_tilde():
+    assert parse_source("~draft.mp4").path.name == "~draft.mp4"
+
+
 def test_a_wrong_password_is_explained_and_not_printed(clip, started, capfd):
     with MjpegServer(clip, "door:right") as server:
         capture = started(server.address.replace("right", "s3cret"))

@@ -1,5 +1,6 @@
 """Where frames come from. A source's `title` is safe to show and to keep."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -82,4 +83,4 @@ def parse_source(source: Source | str | int | Path) -> Source:
     # An address with its protocol forgotten must not come back, password and all, as a missing file's name.
     if "://" in text or (re.search(r":.*@", text[2:]) and not Path(text).exists()):
         return Stream.at(text)
-    return VideoFile(Path(text).expanduser())
+    return VideoFile(Path(os.path.expanduser(text)))  # noqa: PTH111 (never raises, as for “~draft.mp4”)
