@@ -31,9 +31,9 @@ def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> 
     db.executemany(
         """INSERT OR REPLACE INTO features
         SELECT faces.id, feature_keys.id, ? FROM faces, feature_keys WHERE faces.id = ? AND key = ?""",
-        ((_pack(arrays), face, key) for face, arrays in features.items()),
+        ((pack_arrays(arrays), face, key) for face, arrays in features.items()),
     )
 
 
-def _pack(arrays: Arrays) -> bytes:
+def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
     return safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()})

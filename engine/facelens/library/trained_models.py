@@ -15,6 +15,7 @@ import numpy as np
 import safetensors.numpy
 
 from facelens.errors import LibraryError
+from facelens.library.features import pack_arrays
 
 TABLES = """
 -- `folder` is NULL for a model trained on the library.
@@ -86,11 +87,10 @@ def save_model(
     folder: Path | None,
 ) -> None:
     """Replace the method's model. `people` are ids or else names, and `faces` gives each library face's person."""
-    data = safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()})
     delete_model(db, method)
     (model,) = db.execute(
         "INSERT INTO models (method, recipe, folder, safetensors) VALUES (?, ?, ?, ?) RETURNING id",
-        (method, json.dumps(recipe), folder and os.fsencode(folder), data),
+        (method, json.dumps(recipe), folder and os.fsencode(folder), pack_arrays(arrays)),
     ).fetchone()
     db.executemany(
         "INSERT INTO model_people (model_id, person_id, name) VALUES (?, ?, ?)",

@@ -7,7 +7,7 @@ pixels of the photo as a viewer shows it.
 import math
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from xml.dom.minidom import Document, Element, Node, Text
@@ -26,7 +26,7 @@ from facelens.vision.photo_files import PICTURE_SUFFIXES
 MAX_BYTES = 16 * 2**20
 MAX_REGIONS = 1000
 # Programs draw their boxes tighter or wider than ours.
-SAME_REGION = 0.25
+_SAME_REGION = 0.25
 # Resizing rounds a picture's sides, and a raw file's own differ by a few pixels from its JPEG's.
 _SAME_SHAPE = 0.02
 
@@ -109,6 +109,11 @@ class Frame:
         return [*(back @ ((low + high) / 2 - 0.5) + 0.5), *(abs(back) @ (high - low))]
 
 
+def coincides(box: Box, others: Iterable[Box]) -> bool:
+    """Whether `box` marks the same face as any of `others`."""
+    return any(overlap(box, other) > _SAME_REGION for other in others)
+
+
 def sidecar_of(photo: Path) -> Path:
     """digiKam's photo.jpg.xmp, unless there is only Lightroom's photo.xmp and no other picture could own that."""
     long, short = photo.with_name(f"{photo.name}.xmp"), photo.with_suffix(".xmp")
@@ -152,13 +157,13 @@ def write_regions(sidecar: Path, frame: Frame, regions: Sequence[Region], wrong:
     document = _parse(read_sidecar(sidecar).strip() or _EMPTY.encode())
     items, changed = list(_face_items(document, frame)), False
     for item, name, box in list(items):
-        if any(name == region.name and overlap(box, region.box) > SAME_REGION for region in wrong):
+        if coincides(box, (region.box for region in wrong if region.name == name)):
             _parent(item).removeChild(item)
             items.remove((item, name, box))
             changed = True
     for region in regions:
         nearest = max(items, key=lambda each: overlap(each[2], region.box), default=None)
-        if nearest and overlap(nearest[2], region.box) > SAME_REGION:
+        if nearest and coincides(region.box, [nearest[2]]):
             items.remove(nearest)
             if nearest[1] == region.name:
                 continue

@@ -18,7 +18,7 @@ from facelens.library.history import Edit, editing, keep_through_undo
 from facelens.library.photos import PhotoFile, PhotoRecord, StoredPhoto, file_stamp
 from facelens.methods.grouping import link_threshold
 from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import Box, overlap
+from facelens.vision.faces import Box
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import decode_photo, open_image, read_file
 from facelens.workflows.enroll import face_in_box, timed_batches
@@ -153,7 +153,7 @@ class _Scanner:
         boxes += [face.in_photo.box for face in faces]
         marked = {}
         for region in regions:
-            if not any(overlap(region.box, box) > xmp.SAME_REGION for box in boxes):
+            if not xmp.coincides(region.box, boxes):
                 photo = photo or decode_photo(data)
                 (marked[region],) = pack_faces(workspace, [face_in_box(workspace, photo, region.box)])
         edited = was is not None and known is None and self._is_edit(was, record, faces)
@@ -193,10 +193,10 @@ class _Scanner:
             box = face.in_photo.box
             if twin := same_face(stored, box):
                 keep_through_undo(db, twin.id)
-            elif not any(overlap(box, other) > xmp.SAME_REGION for other in erased + banned):
+            elif not xmp.coincides(box, erased + banned):
                 add_face(db, photo, face, Status.UNNAMED)
                 added += 1
-        regions = [r for r in read.regions if not any(overlap(r.box, o) > xmp.SAME_REGION for o in erased + banned)]
+        regions = [region for region in read.regions if not xmp.coincides(region.box, erased + banned)]
         names = import_names(edit, photo, regions, read.marked) if regions else []
         if erased or banned:
             erasure.pass_over(db, photo, banned)

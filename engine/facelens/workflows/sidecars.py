@@ -59,7 +59,7 @@ def named_regions(path: Path, image: Image.Image, size: tuple[int, int]) -> tupl
         except xmp.XmpError as error:
             problem = f"{error} No names were taken from it."
         else:
-            regions += [new for new in found if not any(overlap(new.box, r.box) > xmp.SAME_REGION for r in regions)]
+            regions += [new for new in found if not xmp.coincides(new.box, (r.box for r in regions))]
     return regions, problem
 
 
@@ -70,7 +70,7 @@ def import_names(
     faces, rejected, names = faces_in_photo(edit.db, photo), rejected_in_photo(edit.db, photo), []
     for region in sorted(regions, key=lambda r: -max((overlap(r.box, face.box) for face in faces), default=0)):
         face = max(faces, key=lambda each: overlap(each.box, region.box), default=None)
-        if face and overlap(face.box, region.box) > xmp.SAME_REGION:
+        if face and xmp.coincides(region.box, [face.box]):
             faces.remove(face)
             if face.status != Status.UNNAMED or (face.id, region.name) in rejected:
                 continue
@@ -119,18 +119,20 @@ def files_naming(workspace: Workspace, name: str, progress: Progress = silent) -
                     frame, packets = xmp.Frame.of(image, photo.size), {path: xmp.embedded_xmp(image)}
                 for sidecar in (path.with_name(f"{path.name}.xmp"), path.with_suffix(".xmp")):
                     packets[sidecar] = xmp.read_sidecar(sidecar)
-                holders.files.extend(f for f, packet in packets.items() if _names(packet, frame, name, boxes[photo.id]))
+                holders.files.extend(
+                    f for f, data in packets.items() if _holds_name(data, frame, name, boxes[photo.id])
+                )
             except (OSError, PhotoError, xmp.XmpError):
                 holders.unreachable.append(path)
     return NameHolders(list(dict.fromkeys(holders.files)), holders.unreachable)
 
 
-def _names(packet: bytes, frame: xmp.Frame, name: str, boxes: Sequence[Box]) -> bool:
+def _holds_name(packet: bytes, frame: xmp.Frame, name: str, boxes: Sequence[Box]) -> bool:
     """Keywords and captions count too, and so does a region that still has an earlier spelling."""
     text = unicodedata.normalize("NFC", html.unescape(packet.decode(errors="replace")))
     if re.search(rf"(?<!\w){re.escape(clean_name(name))}(?!\w)", text):
         return True
-    return any(overlap(r.box, box) > xmp.SAME_REGION for r in xmp.read_regions(packet, frame) for box in boxes)
+    return any(xmp.coincides(region.box, boxes) for region in xmp.read_regions(packet, frame))
 
 
 def _upright(face: FaceRecord, size: tuple[int, int]) -> Box:
