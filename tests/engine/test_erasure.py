@@ -27,18 +27,18 @@ def traces(workspace, names):
     return [name for name in names if name[:16].encode() in left or name[-16:].encode() in left]
 
 
-def test_wiping_removes_the_copies_of_rows_that_moved_and_changes_no_other(workspace):
+def test_compacting_removes_the_copies_of_rows_that_moved_and_changes_no_other(workspace):
     add_unnamed(workspace, [made_up_face()] * 50)
     gone = add_and_delete_people(workspace)
     before = contents(workspace)
     assert traces(workspace, gone)
-    workspace.library.wipe_deleted()
+    workspace.library.compact()
     assert not traces(workspace, gone)
-    assert contents(workspace) == before
+    assert sorted(contents(workspace)) == sorted(before)
 
 
 @pytest.mark.parametrize("setting", ["journal_mode = WAL", "page_size = 512", "page_size = 65536", "auto_vacuum = 2"])
-def test_wiping_reaches_what_another_tool_left_behind(workspace, setting):
+def test_compacting_reaches_what_another_tool_left_behind(workspace, setting):
     add_unnamed(workspace, [made_up_face()] * 50)
     with closing(sqlite3.connect(workspace.library.path, isolation_level=None)) as db:
         db.executescript(f"PRAGMA {setting}; VACUUM; PRAGMA secure_delete = OFF")
@@ -47,17 +47,17 @@ def test_wiping_reaches_what_another_tool_left_behind(workspace, setting):
         db.execute("DELETE FROM crops WHERE face_id % 9 < 2")
     before = contents(workspace)
     assert b"Zenobia" in every_byte(workspace.library.folder)
-    workspace.library.wipe_deleted()
+    workspace.library.compact()
     assert b"Zenobia" not in every_byte(workspace.library.folder)
-    assert contents(workspace) == before
+    assert sorted(contents(workspace)) == sorted(before)
 
 
-def test_a_damaged_library_is_not_wiped(workspace):
+def test_a_damaged_library_is_not_compacted(workspace):
     add_and_delete_people(workspace)
     with workspace.library.path.open("r+b") as file:
         file.seek(-50 * 4096, os.SEEK_END)
         file.write(b"\x02" * 20 * 4096)
     before = workspace.library.path.read_bytes()
     with pytest.raises(DamagedLibrary):
-        workspace.library.wipe_deleted()
+        workspace.library.compact()
     assert workspace.library.path.read_bytes() == before

@@ -9,7 +9,6 @@ from pathlib import Path
 from facelens.errors import LibraryError
 from facelens.files import atomic_path
 from facelens.library.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
-from facelens.library.unused_space import zero_unused_space
 from facelens.progress import Progress, Step
 
 FILE_NAME = "library.sqlite3"
@@ -74,24 +73,8 @@ class Library:
             if self.path.exists():
                 self._has_tables(db, check=True)
 
-    def wipe_deleted(self) -> None:
-        """Overwrite every stale copy of anything deleted. The file keeps its size."""
-        self._checked = False
-        with self._explained(), closing(self._connect()) as db:
-            # Another tool may have switched to a write-ahead log, which the file alone would lag behind.
-            db.execute("PRAGMA journal_mode = DELETE")
-            db.execute("BEGIN EXCLUSIVE")
-            self._has_tables(db, check=True)
-            (page_size,) = db.execute("PRAGMA page_size").fetchone()
-            roots = [root for (root,) in db.execute("SELECT rootpage FROM sqlite_master WHERE rootpage")]
-            # Closing the file releases all of this process's locks on it, so it happens while there is no other.
-            with self.path.open("r+b") as file:
-                zero_unused_space(file, page_size, roots)
-                file.flush()
-                os.fsync(file.fileno())
-
     def compact(self) -> None:
-        """Rewrite the file without its unused parts. That needs free disk space as large as the library."""
+        """Rewrite the file, so that no page keeps a stale copy of anything deleted."""
         if not self.path.exists():
             raise LibraryError(f"There is no library in {self.folder}.")
         self.verify()

@@ -49,11 +49,11 @@ def erase_person(library: Library, name: str) -> int:
     for scratch in library.folder.glob(f".*.part{library.path.suffix}"):
         scratch.unlink()
     try:
-        library.wipe_deleted()
+        library.compact()
     except LibraryError as error:
         raise LibraryError(
-            f"{clean_name(name)} was erased, but unused parts of the library's file could not be overwritten, and may "
-            "hold traces. Run “facelens compact” to remove them."
+            f"{clean_name(name)} was erased, but the library's file could not be rewritten, so unused parts of it may "
+            "hold traces. Free as much disk space as the library takes, then run “facelens compact”."
         ) from error
     return count
 
