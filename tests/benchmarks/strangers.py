@@ -1,4 +1,4 @@
-"""How often strangers are named on LFW, at each size of library: python -m tests.benchmarks.strangers [MODELS]"""
+"""How often strangers are named, at each size of library: python -m tests.benchmarks.strangers [MODELS]"""
 
 import sys
 from collections import defaultdict
@@ -45,7 +45,8 @@ def trial(method, people, size, photos, misfiled, seed):
     seen = [(name, features) for name, features in probes if features]
     answers = [(name, v.name) for (name, _), v in zip(seen, recognizer.identify([f for _, f in seen]), strict=True)]
     known = set(chosen)
-    strangers = [own[0] for name, own in people.items() if name not in known and own[0]]
+    each = 1 if len(people) > 100 else None
+    strangers = [face for name, own in people.items() if name not in known for face in own[:each] if face]
     return (
         sum(name == answer for name, answer in answers) / len(probes),
         sum(answer not in (None, name) for name, answer in answers) / len(probes),
@@ -54,8 +55,8 @@ def trial(method, people, size, photos, misfiled, seed):
     )
 
 
-def report(method, people, seeds=5):
-    for size, photos, misfiled in ((10, 1, 0), (100, 1, 0), (1000, 1, 0), (10, 20, 0.01), (200, 20, 0.01)):
+def report(method, people, libraries, seeds):
+    for size, photos, misfiled in libraries:
         trials = np.array([trial(method, people, size, photos, misfiled, seed) for seed in range(seeds)])
         right, wrong, strangers, threshold = trials.mean(axis=0)
         print(
@@ -66,4 +67,10 @@ def report(method, people, seeds=5):
 
 if __name__ == "__main__":
     method = Workspace(models=Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models").method()
-    report(method, described(method, SHARED / "data" / "lfw"))
+    print("JAFFE")
+    few = [(size, photos, 0) for photos in (1, 5) for size in (1, 2, 3, 5, 7)]
+    report(method, described(method, SHARED / "data" / "jaffe"), few, seeds=200)
+    print("LFW")
+    lfw = described(method, SHARED / "data" / "lfw")
+    report(method, lfw, ((1, 1, 0), (3, 1, 0), (10, 1, 0), (1, 5, 0)), seeds=100)
+    report(method, lfw, ((100, 1, 0), (1000, 1, 0), (10, 20, 0.01), (200, 20, 0.01)), seeds=5)

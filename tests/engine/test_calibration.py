@@ -10,7 +10,7 @@ from facelens.methods.base import HeldOut
 from facelens.methods.calibration import calibrate
 from facelens.methods.vector_gallery import VectorGallery
 
-SCALE = ScoreScale(0.285, 0.315, 0.025, 80)
+SCALE = ScoreScale(0.285, 0.315, 0.025, unseen_people=80, typical_stranger=0.015)
 
 
 def unit(vectors):
@@ -58,6 +58,21 @@ def test_the_risk_holds_at_every_size_and_on_alike_faces(count, photos, alike, p
     thresholds = thresholds_of(gallery, count, prior)
     assert (names(gallery, thresholds, population.photos(population.people(4000))) >= 0).mean() <= 0.01
     assert (names(gallery, thresholds, population.photos(people)) == np.arange(count)).mean() >= 0.9
+
+
+@pytest.mark.parametrize("photos", [1, 5])
+@pytest.mark.parametrize("count", [1, 2, 3, 5])
+def test_the_risk_holds_for_a_few_people_among_their_like(count, photos):
+    strangers, own = [], []
+    for seed in range(20):
+        population = Population(0.3, seed)
+        people, labels = population.people(count), np.repeat(np.arange(count), photos)
+        gallery = gallery_of(population.photos(people[labels]), labels)
+        thresholds = thresholds_of(gallery, count)
+        strangers += (names(gallery, thresholds, population.photos(population.people(200))) >= 0).tolist()
+        own += (names(gallery, thresholds, population.photos(people)) == np.arange(count)).tolist()
+    assert np.mean(strangers) <= 0.01
+    assert np.mean(own) >= 0.9
 
 
 def test_a_lower_risk_raises_the_threshold():

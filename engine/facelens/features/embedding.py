@@ -25,13 +25,15 @@ class ScoreScale:
     person, and each further `tail` of score makes that e times rarer.
 
     A small library cannot show how alike its people and their strangers are: relatives, or a group that the model tells
-    apart poorly. It is therefore treated as holding `unseen_people` more.
+    apart poorly. It is therefore treated as holding `unseen_people` more. Where the score of a `typical_stranger` is
+    known, its people are also presumed alike until their scores against each other show that they are not.
     """
 
     pair_threshold: float
     stranger_threshold: float
     tail: float
     unseen_people: int = 0
+    typical_stranger: float | None = None
 
 
 class Embedder(ABC):
@@ -99,7 +101,8 @@ class ArcFaceEmbedder(_NetworkEmbedder):
 
     def __init__(self, file: ModelFile, device: Device) -> None:
         super().__init__(file, device)
-        self.scale = ScoreScale(self.feed.pair_threshold, self.feed.pair_threshold + 0.03, 0.025, 80)
+        pair = self.feed.pair_threshold
+        self.scale = ScoreScale(pair, pair + 0.03, 0.025, unseen_people=80, typical_stranger=pair - 0.27)
         self._file = file
         self._int8_key = f"int8-1-{self.identity}"
 
@@ -135,7 +138,7 @@ class DlibEmbedder(_NetworkEmbedder):
 
     points = DLIB_POINTS
     side = 150
-    scale = ScoreScale(0.4, 0.405, 0.024, 80)
+    scale = ScoreScale(0.4, 0.405, 0.024, unseen_people=80, typical_stranger=0.18)
 
     def _graph(self, file: ModelFile) -> bytes:
         from facelens.compute.dlib_weights import dlib_graph

@@ -22,6 +22,15 @@ _FEWEST_SCORES = 20
 _PRIOR_WEIGHT = 6
 # Two people who score above the threshold against each other raise their own by at most this many tail lengths.
 _LOOK_ALIKE_CAP = 4.0
+# The likeness that one person is presumed to share with strangers, and how many more people halve that presumption.
+_PRESUMED_SHARE, _PRESUMPTION_HALVES = 0.16, 3
+# The highest scores gain less from a shared likeness than the typical ones, on which it is seen.
+_SEEN_WEIGHT = 0.8
+_SAMPLED_FACES = 200
+# Two people who are this share of the way from the threshold to a perfect score are one person entered twice.
+_SAME_PERSON_SHARE = 0.35
+# Where the shared likeness is allowed for, a tail fitted to fewer scores would only add noise.
+_FEWEST_TAIL_SCORES = 40
 
 
 @dataclass(frozen=True)
@@ -34,6 +43,10 @@ class Thresholds:
 
 def calibrate(people: int, prior: ScoreScale | None, held_out: HeldOut | None, risk: float) -> Thresholds:
     threshold, tail = (prior_threshold(prior, people, risk), prior.tail) if prior else (math.inf, 1.0)
+    typical = prior.typical_stranger if prior else None
+    if prior and typical is not None:
+        least = prior_threshold(prior, 1, risk)
+        threshold = max(threshold, least + _shared_likeness(people, typical, least, held_out) * (1 - least))
     if held_out is None or not np.isfinite(held_out.scores).any():
         return Thresholds(np.full(people, threshold), tail)
 
@@ -43,7 +56,8 @@ def calibrate(people: int, prior: ScoreScale | None, held_out: HeldOut | None, r
     pairs = np.minimum(owners, rivals) * people + np.maximum(owners, rivals)
     enough = people >= _FEWEST_PEOPLE and len(scores) >= _FEWEST_SCORES
     # Among very few people, high scores all round are more likely one person twice than a telling sample.
-    if enough or (prior and len(scores) > 1 and np.median(scores) < threshold):
+    telling = enough or (prior and len(scores) > 1 and np.median(scores) < threshold)
+    if telling and (typical is None or len(scores) >= _FEWEST_TAIL_SCORES):
         # The tail is aimed below the risk, and the more so the fewer people it is estimated from.
         unseen = prior.unseen_people / 4 if prior else 0
         rate = risk / (people + unseen) / (1.5 + 30 / (30 + people))
@@ -62,6 +76,14 @@ def calibrate(people: int, prior: ScoreScale | None, held_out: HeldOut | None, r
 def prior_threshold(prior: ScoreScale, people: int, risk: float) -> float:
     chances = (people + prior.unseen_people) * DEFAULT_RISK / risk
     return max(prior.stranger_threshold + prior.tail * math.log(chances), prior.pair_threshold)
+
+
+def _shared_likeness(people: int, typical: float, threshold: float, held_out: HeldOut | None) -> float:
+    """The share of the way to a perfect score that these people, and so probably their strangers, have in common."""
+    scores = held_out.scores[:_SAMPLED_FACES] if held_out else np.empty(0)
+    scores = scores[scores < threshold + _SAME_PERSON_SHARE * (1 - threshold)]
+    seen = max(float(np.median(scores)) - typical, 0) / (1 - typical) if len(scores) else 0
+    return _PRESUMED_SHARE * _PRESUMPTION_HALVES / (_PRESUMPTION_HALVES + people - 1) + _SEEN_WEIGHT * seen
 
 
 def _library_tail(
