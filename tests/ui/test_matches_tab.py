@@ -172,3 +172,22 @@ def test_the_matches_of_a_method_without_keypoints_are_placed_in_its_crops(works
     lines = np.hstack([first.in_photo.landmarks, second.in_photo.landmarks])
     found = evidence_of(ComparedFaces(first, second, workspace.method(), Comparison(1, 0, lines)))
     assert found.correct(found.having(Outcome.ACCEPTED)).tolist() == [True] * 5
+
+
+def test_a_plot_replaces_an_earlier_plot_but_never_a_photo(cli, themed, orl, tmp_path):
+    photos, plot, photo = (orl / "s1/1.pgm", orl / "s1/2.pgm"), tmp_path / "plot.png", tmp_path / "holiday.png"
+    Image.open(photos[0]).save(photo)
+    original = photo.read_bytes()
+    assert [cli("compare", *photos, "--plot", each).status for each in (plot, plot, photo)] == [0, 0, 2]
+    assert photo.read_bytes() == original
+
+
+def test_an_export_replaces_an_earlier_one_but_never_a_photo(pair, orl, tmp_path):
+    Image.open(orl / "s1/1.pgm").save(photo := tmp_path / "holiday.jpg")
+    original = photo.read_bytes()
+    for _ in range(2):
+        pair.export(tmp_path / "matches.jpg")
+    assert not pair.notice.isVisible()
+    pair.export(photo)
+    assert "left as it is" in pair.notice.message.text()
+    assert photo.read_bytes() == original

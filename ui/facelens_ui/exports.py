@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,9 @@ from facelens.vision.photo_files import PICTURE_SUFFIXES
 if TYPE_CHECKING:
     from facelens.workflows.identify import IdentifiedPhoto
 
+PICTURE_MARK = "FaceLens"
+"""Written as the "Software" of every picture that FaceLens saves."""
+
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -21,6 +25,19 @@ def check_csv_path(path: Path) -> None:
     suffix = path.suffix.lower()
     if suffix in PICTURE_SUFFIXES or (suffix != ".csv" and path.exists()):
         raise UsageError(f"{path} names another kind of file. Choose a name that ends in .csv.")
+
+
+def check_picture_path(path: Path) -> None:
+    """A picture may replace an earlier one of FaceLens's, but never a photo."""
+    from PIL import Image
+
+    if path.suffix.lower() == ".svg" or not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(OSError, Image.DecompressionBombError), Image.open(path) as image:
+        # In a JPEG, Qt keeps it as the comment.
+        if image.info.get("Software") == PICTURE_MARK or PICTURE_MARK.encode() in image.info.get("comment", b""):
+            return
+    raise UsageError(f"{path} is not a picture that FaceLens made, so it is left as it is. Choose another name.")
 
 
 def write_csv(path: Path, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:

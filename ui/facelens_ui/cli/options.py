@@ -1,10 +1,11 @@
 """Options that several commands take, and the workspace that they describe."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facelens.errors import ModelError, UsageError
+from facelens.errors import FaceLensError, ModelError, UsageError
 from facelens_ui.cli.output import progress_bar, say
 from facelens_ui.phrases import BUILT_IN_LIMITS
 from facelens_ui.preferences import Preferences
@@ -24,14 +25,36 @@ def method_choice(name: str, preset: str | None, settings: list[str] | None, see
     from facelens.methods.registry import method_class
     from facelens.workflows.workspace import MethodChoice
 
-    values = {}
-    for setting in settings or []:
-        key, equals, value = setting.partition("=")
-        if not equals:
-            raise UsageError(f"--set takes KEY=VALUE, not “{setting}”.")
-        values[key.strip()] = value
+    values = dict(key_and_value("--set", each) for each in settings or [])
     method_class(name).resolve(preset, values)
     return MethodChoice(name, preset, values, seed)
+
+
+def key_and_value(option: str, text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise UsageError(f"{option} takes KEY=VALUE, not “{text}”.")
+    return key.strip(), value
+
+
+def check_output(path: Path | None, suffixes: tuple[str, ...], *sources: Path | None) -> None:
+    """Before the work, which may be long. An output never replaces one of `sources`, or a file inside one."""
+    if path is None:
+        return
+    if path.suffix.lower() not in suffixes:
+        raise UsageError(f"The name of {path} should end in {' or '.join(suffixes)}.")
+    if path.exists() and any(source and path.resolve().is_relative_to(source.resolve()) for source in sources):
+        raise UsageError(f"{path} is part of the input. Choose another name.")
+    if not path.parent.is_dir():
+        raise FaceLensError(f"There is no folder {path.parent} to write {path.name} in.")
+
+
+def check_plot(path: Path | None, *sources: Path | None) -> None:
+    if path:
+        from facelens_ui.exports import check_picture_path
+
+        check_output(path, (".png", ".svg"), *sources)
+        check_picture_path(path)
 
 
 def library_workspace(context: typer.Context) -> "Workspace":

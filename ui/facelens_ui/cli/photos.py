@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
-from facelens.errors import PhotoError, UsageError
+from facelens.errors import PhotoError
 from facelens_ui.cli.options import (
     JsonOption,
     MethodOption,
     PresetOption,
     SeedOption,
     SetOption,
+    check_plot,
     method_choice,
     ready_workspace,
     warn_if_outdated,
@@ -115,10 +116,7 @@ def compare(
     from facelens.workflows import compare as workflow
 
     choice = method_choice(method, preset, settings, seed)
-    if plot and plot.suffix.lower() not in (".png", ".svg"):
-        raise UsageError(f"The plot cannot be called {plot}. Choose a name that ends in .png or .svg.")
-    if plot and plot.resolve() in (first.resolve(), second.resolve()):
-        raise UsageError(f"{plot} is one of the photos. Choose another name for the plot.")
+    check_plot(plot, first, second)
     result = workflow.compare(ready_workspace(context), first, second, choice)
     if as_json:
         print_json(result.as_json())

@@ -5,12 +5,15 @@ from typing import Annotated
 
 import typer
 
-from facelens.errors import FaceLensError, UsageError
+from facelens.errors import UsageError
 from facelens_ui.cli.options import (
     JsonOption,
     PresetOption,
     SeedOption,
     SetOption,
+    check_output,
+    check_plot,
+    key_and_value,
     library_workspace,
     method_choice,
     ready_workspace,
@@ -39,7 +42,7 @@ def train(
 
     choice = method_choice(method, preset, settings, seed)
     workflow.require_trainable(method)
-    _check_output(plot, (".png", ".svg"), folder)
+    check_plot(plot, folder)
     workspace = ready_workspace(context)
     with progress_bar() as progress:
         training = workflow.train(workspace, choice, folder, progress)
@@ -120,13 +123,13 @@ def evaluate(
     plan = workflow.SplitPlan(enroll_per_person or 1, repeats, strangers, seed, first)
     swept = None
     if sweep:
-        key, values = _key_and_value("--sweep", sweep)
+        key, values = key_and_value("--sweep", sweep)
         swept = key, _listed([values]) or [values]
-    chosen = dict(_key_and_value("--set", each) for each in settings or [])
+    chosen = dict(key_and_value("--set", each) for each in settings or [])
     choices = workflow.contender_choices(_listed(methods or ["embedding"]), preset, chosen, seed, swept)
     alterations = workflow.occlusions(_listed(occlude or []))
-    _check_output(report, (".html", ".htm"))
-    _check_output(csv, (".csv",), pairs)
+    check_output(report, (".html", ".htm"))
+    check_output(csv, (".csv",), pairs)
 
     workspace = ready_workspace(context)
     contenders = [workspace.method(choice) for choice in choices]
@@ -174,24 +177,5 @@ def reproduce(
     print(f"Everything is in {book.index}.")
 
 
-def _key_and_value(option: str, text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise UsageError(f"{option} takes KEY=VALUE, not “{text}”.")
-    return key.strip(), value
-
-
 def _listed(texts: list[str]) -> list[str]:
     return [part.strip() for text in texts for part in text.split(",") if part.strip()]
-
-
-def _check_output(path: Path | None, suffixes: tuple[str, ...], source: Path | None = None) -> None:
-    """Before the work, which may be long. An output never replaces `source`, or a file inside it."""
-    if path is None:
-        return
-    if path.suffix.lower() not in suffixes:
-        raise UsageError(f"The name of {path} should end in {' or '.join(suffixes)}.")
-    if source and path.exists() and path.resolve().is_relative_to(source.resolve()):
-        raise UsageError(f"{path} is part of the input. Choose another name.")
-    if not path.parent.is_dir():
-        raise FaceLensError(f"There is no folder {path.parent} to write {path.name} in.")

@@ -9,6 +9,7 @@ from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QTransform
 
 from facelens.errors import FaceLensError
 from facelens.files import atomic_path
+from facelens_ui.exports import PICTURE_MARK, check_picture_path
 
 
 def to_qimage(pixels: np.ndarray) -> QImage:
@@ -49,6 +50,8 @@ def rounded(image: QImage, side: int, radius: float = 8) -> QPixmap:
 
 def save_image(image: QImage, path: Path) -> None:
     """In the format that the suffix names."""
+    check_picture_path(path)
+    image.setText("Software", PICTURE_MARK)
     with atomic_path(path) as scratch:
         scratch.touch()
         if not image.save(str(scratch)):
