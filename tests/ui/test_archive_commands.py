@@ -8,7 +8,7 @@ def test_a_script_can_scan_name_find_and_export(cli, orl, tmp_path, workspace):
     assert [(line["faces"], line["error"]) for line in cli("scan", pile, "--json").lines] == [(1, None)] * 4
     first, second = (group["faces"] for group in cli("groups", "--json").lines)
     assert first[0]["path"] == str(pile / "s2-1.pgm")
-    assert cli("name", "../x", first[0]["face"], "--group", "--json").lines == [{"done": "Name 2 faces ../x"}]
+    assert cli("name", "../x", first[0]["face"], "--group", "--json").lines == [{"done": "Name 2 faces as ../x"}]
     cli("name", "=1+1", second[0]["face"])
     assert "suggested  =1+1" in cli("groups").out
     cli("confirm", "=1+1")

@@ -6,9 +6,12 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
+from facelens.errors import LibraryError
+from facelens.library.database import Library
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
 from facelens.workflows.scan import scan
+from facelens_ui.tabs.gallery.file_list import Remark
 from tests.support.library import add_unnamed, copy_photos, counts, made_up_face, side_by_side
 from tests.support.people_folders import people_folder
 from tests.support.ui import click, drop, settle, visible_text
@@ -194,6 +197,31 @@ def test_faces_are_split_off_and_removed_and_a_person_is_erased(start, workspace
         user.click("Erase this person…")
         assert counts(workspace) == left
     assert captions(user.tab.people.grid) == [("Eve", "2 faces")]
+
+
+def test_an_erasure_that_may_have_left_traces_says_so(start, workspace, monkeypatch):
+    def full_disk(library):
+        raise LibraryError("The disk is full.")
+
+    fill(workspace, Ada=2, Bob=2)
+    monkeypatch.setattr(Library, "compact", full_disk)
+    user = start()
+    user.click_tile(user.tab.people.grid, 0)
+    user.will_answer("Erase")
+    user.click("Erase this person…")
+    assert counts(workspace) == {"Bob": 2}
+    assert user.tab.desk.notice.isVisible()
+    assert "traces" in user.tab.desk.notice.message.text()
+
+
+def test_a_persons_page_fits_a_small_screen_under_a_list_of_files(start, workspace, tmp_path):
+    fill(workspace, Ada=2)
+    user = start()
+    user.click_tile(user.tab.people.grid, 0)
+    user.tab.desk.notice.warn("Nine files were skipped.")
+    user.tab.desk.files.show_remarks("Skipped files", [Remark(tmp_path, "No face was found.")] * 9)
+    user.qtbot.wait(5)
+    assert user.tab.window().minimumSizeHint().height() <= 660
 
 
 def test_a_scan_is_reviewed_by_keyboard(start, orl, tmp_path, workspace):

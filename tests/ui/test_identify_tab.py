@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -68,6 +69,7 @@ def test_why_opens_the_two_faces_in_matches(qtbot, tab):
     click(tab, "Why Bob?")
     settle(qtbot, tab.window())
     assert type(tab.window().current_tab).__name__ == "MatchesTab"
+    assert re.search(r"scores 0\.\d+ for Bob, and a name takes 0\.\d+", tab.window().current_tab.notice.message.text())
 
 
 def test_the_keyboard_goes_down_the_panel_and_asks_why(qtbot, tab):

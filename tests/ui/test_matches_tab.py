@@ -30,7 +30,7 @@ def wait(qtbot, window):
 
 @pytest.fixture
 def pair(tab, window, wait, orl_face):
-    window.context.show_matches.emit(orl_face(22, 1), orl_face(22, 2))
+    window.context.show_matches.emit(orl_face(22, 1), orl_face(22, 2), "")
     wait()
     return tab
 
@@ -53,7 +53,7 @@ def test_two_dropped_photos_get_both_verdicts(tab, window, wait, orl):
     assert f"{len(accepted(tab))} accepted" in visible_text(tab)
     drop(window, orl / "s30" / "1.pgm")
     wait()
-    assert visible_text(tab).count("Not a match") == 2
+    assert [words.text() for _, words, _ in tab.panel.verdicts] == ["Too few matches", "Not a match"]
 
 
 def test_a_bad_photo_is_explained_and_the_pair_stays(pair, window, wait, tmp_path):

@@ -6,13 +6,18 @@ import threading
 from pathlib import Path
 
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar
 
 from facelens.compute.model_files import manifest
 from facelens.progress import Step
 from facelens_ui import display
 from facelens_ui.preferences import Preferences
 from facelens_ui.settings_dialog import SettingsDialog
+from facelens_ui.theme import colours
+from facelens_ui.widgets.pickers import NameField
 from facelens_ui.window import TABS
 from tests.support.hub import serving
 from tests.support.ui import click, settle, visible_text
@@ -30,6 +35,30 @@ def test_each_tab_fits_a_small_screen_and_names_its_controls(qtbot, window, name
     controls = [c for kind in kinds for c in tab.findChildren(kind) if c.isVisible() and c.focusPolicy().value & 1]
     unnamed = [c for c in controls if not (c.accessibleName() or c.parent().accessibleName() or c.property("text"))]
     assert unnamed == []
+
+
+def test_completions_of_a_name_are_not_drawn_on_black(qtbot, window):
+    field = NameField(window.context)
+    field.setParent(window)
+    field.completer().model().setStringList(["Ada"])
+    field.completer().complete()
+    picture = field.completer().popup().grab().toImage()
+    field.completer().popup().hide()
+    assert picture.pixelColor(picture.width() - 4, picture.height() // 2) == QColor(colours().panel)
+
+
+@pytest.mark.parametrize("name", ["Gallery", "Live", "Training"])
+def test_alt_and_a_number_choose_a_tabs_page(qtbot, window, name):
+    tab = window.show_tab(name)
+    window.activateWindow()
+    settle(qtbot, window)
+    QTest.keyClick(window.windowHandle(), Qt.Key.Key_2, Qt.KeyboardModifier.AltModifier)
+    assert next(bar for bar in tab.findChildren(QTabBar) if bar.tabToolTip(0) == "Alt+1").currentIndex() == 1
+
+
+def test_a_screen_too_small_for_the_windows_frame_gets_it_maximised(window):
+    assert window.screen().availableSize().width() < 1280
+    assert window.isMaximized()
 
 
 def test_the_window_remembers_its_tab(open_window):

@@ -32,8 +32,8 @@ class AppContext(QObject):
     """A list of paths for Identify."""
     show_photo = Signal(object)
     """A `Photo` that has no file, for Identify."""
-    show_matches = Signal(object, object)
-    """Two `Face`s for Matches."""
+    show_matches = Signal(object, object, str)
+    """Two `Face`s for Matches, and the answer that they are to explain."""
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(parent)

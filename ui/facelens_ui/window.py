@@ -29,6 +29,10 @@ TABS = {
     "Training": "chart-line",
 }
 
+_SIZE = QSize(1280, 720)
+# The most that a window manager adds round it.
+_FRAME = QSize(16, 48)
+
 _ABOUT = f"""FaceLens {__version__}
 
 Recognises faces on this computer, and shows why. No photo, face or name leaves it.
@@ -66,12 +70,10 @@ class MainWindow(QMainWindow):
         context.show_tab.connect(self.show_tab)
         context.show_files.connect(lambda paths: self.show_tab("Identify").open_files(paths))
         context.show_photo.connect(lambda photo: self.show_tab("Identify").open_photo(photo))
-        context.show_matches.connect(lambda first, second: self.show_tab("Matches").open_faces(first, second))
+        context.show_matches.connect(lambda *case: self.show_tab("Matches").open_faces(*case))
         self.navigation.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
 
-        self.resize(QSize(1280, 720).boundedTo(self.screen().availableSize()))
-        if isinstance(geometry := context.state.value("geometry"), QByteArray):
-            self.restoreGeometry(geometry)
+        self._restore_geometry()
         last = str(context.state.value("tab"))
         self.show_tab(last if last in TABS else "Gallery").setFocus()
 
@@ -110,6 +112,14 @@ class MainWindow(QMainWindow):
             tab.shut_down()
         self.context.shut_down()
         super().closeEvent(event)
+
+    def _restore_geometry(self) -> None:
+        room = self.screen().availableSize()
+        self.resize(_SIZE.boundedTo(room))
+        if isinstance(geometry := self.context.state.value("geometry"), QByteArray):
+            self.restoreGeometry(geometry)
+        elif not (room - _SIZE - _FRAME).isValid():
+            self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _receive(self, data: QMimeData) -> None:
         if paths := _local_files(data):

@@ -16,11 +16,12 @@ CANDIDATES = 5
 
 @dataclass(frozen=True)
 class Candidate:
-    """`lead` is how far `score` lies above the threshold, in tail lengths: each makes a stranger e times rarer."""
+    """`lead` is how far `score` lies above the `threshold`, in tail lengths: each makes a stranger e times rarer."""
 
     name: str
     score: float
     lead: float
+    threshold: float = math.inf
 
     @property
     def strength(self) -> str:
@@ -92,8 +93,10 @@ class Recognizer:
         thresholds = self.thresholds(self.model.condition(probe), risk)
         best = np.argpartition(-scores, min(CANDIDATES, len(scores)) - 1)[:CANDIDATES]
         best = best[np.argsort(-scores[best], kind="stable")]
-        leads = (scores[best] - thresholds.people[best]) / thresholds.tail
-        candidates = tuple(map(Candidate, [self.names[i] for i in best], scores[best].tolist(), leads.tolist()))
+        candidates = tuple(
+            Candidate(self.names[person], score, (score - needed) / thresholds.tail, needed)
+            for person, score, needed in zip(best, scores[best].tolist(), thresholds.people[best].tolist(), strict=True)
+        )
         return Verdict(candidates[0].name if candidates[0].lead >= 0 else None, candidates)
 
     def identify(self, probes: Sequence[Features]) -> list[Verdict]:

@@ -61,7 +61,7 @@ def keep_apart(workspace: Workspace, first: str, second: str) -> str:
 
 def name_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
     """Confirm a suggestion, name a group, move faces to another person, or split them off as a new one."""
-    with editing(workspace.library, f"Name {_counted(faces)} {clean_name(name)}") as edit:
+    with editing(workspace.library, f"Name {_counted(faces)} as {clean_name(name)}") as edit:
         naming.name_faces(edit, faces, name)
     return edit.title
 

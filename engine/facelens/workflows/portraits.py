@@ -22,8 +22,12 @@ def portrait(face: Face, side: int) -> np.ndarray:
         points = (ARCFACE_POINTS - 0.5) * closeness + 0.5
         reach = corners @ similarity_transform(points, face.detection.landmarks).T
         if np.abs(reach - reach.clip(0, limit)).max() < 0.08 * face.detection.side:
+            border = cv2.BORDER_REPLICATE
             break
-    large = align(face, points, max(side, CROP_FACE_SIDE), cv2.BORDER_REPLICATE)
+    else:
+        # The photo's edge cuts the face, and would be drawn out into streaks.
+        border = cv2.BORDER_CONSTANT
+    large = align(face, points, max(side, CROP_FACE_SIDE), border)
     return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
 
 

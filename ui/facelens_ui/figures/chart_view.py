@@ -23,12 +23,12 @@ _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.
 
 
 class ChartView(pg.GraphicsLayoutWidget):
-    """It follows the theme, unless it is given `fixed` colours. `density` is device pixels per pixel."""
+    """It follows the theme, unless it is given `fixed` colours. `density` overrides the screen's."""
 
     def __init__(self) -> None:
         self.chart: Chart | None = None
         self.fixed: Colours | None = None
-        self.density = 1.0
+        self.density: float | None = None
         super().__init__()
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAntialiasing(True)
@@ -43,6 +43,8 @@ class ChartView(pg.GraphicsLayoutWidget):
 
     def show_chart(self, chart: Chart) -> None:
         self.chart, plot, c = chart, self._plot, self.fixed or colours()
+        # pyqtgraph's pens are measured in the device's pixels.
+        density = self.density or self.devicePixelRatioF()
         self.setAccessibleName(chart.title)
         self.setBackground(c.panel)
         # Left to Python's collector, they could be destroyed on any thread.
@@ -58,7 +60,7 @@ class ChartView(pg.GraphicsLayoutWidget):
         for side, text in (("bottom", chart.x_label), ("left", chart.y_label)):
             axis = plot.getAxis(side)
             axis.setLabel(html.escape(text), color=c.muted)
-            axis.setPen(c.line, width=self.density)
+            axis.setPen(c.line, width=density)
             axis.setTextPen(c.muted)
             axis.setZValue(-1000)  # The grid goes behind the data.
             axis.setTicks(_ticks(chart, side, self.height()))
@@ -67,7 +69,7 @@ class ChartView(pg.GraphicsLayoutWidget):
             plot.addItem(_matrix(chart.matrix, c))
         bars = [series for series in chart.series if series.style == "bars"]
         for series in chart.series:
-            item = _bars(series, bars, c) if series.style == "bars" else _line(series, chart, c, self.density)
+            item = _bars(series, bars, c) if series.style == "bars" else _line(series, chart, c, density)
             plot.addItem(item)
             if series.label:
                 self._legend.addItem(item, html.escape(_shortened(series.label, max(20, self.width() // 16))))

@@ -50,13 +50,26 @@ def overview_charts(evaluation: Evaluation) -> dict[str, Chart]:
     """Those that compare results, by a short name. Altered probes appear only in the chart that is about them."""
     plain = [result for result in evaluation.results if not result.alteration]
     roc = [Series(each.label, 100 * ROC_FPRS, 100 * each.roc, place) for place, each in enumerate(plain)]
-    charts = {"ROC": Chart("ROC", "False positive rate (%)", "True positive rate (%)", roc, log_x=True)}
+    charts = {
+        "ROC": Chart(
+            "ROC: telling one person from two. Higher is better",
+            "False positive rate (%)",
+            "True positive rate (%)",
+            roc,
+            log_x=True,
+        )
+    }
     if cmc := [
         Series(each.label, np.arange(len(each.cmc)) + 1, 100 * each.cmc, place, "points")
         for place, each in enumerate(plain)
         if each.cmc is not None
     ]:
-        charts["CMC"] = Chart("CMC", "Rank", "Probes whose person is within the rank (%)", cmc)
+        charts["CMC"] = Chart(
+            "CMC: finding the person among the first candidates",
+            "Rank",
+            "Probes whose person is within the rank (%)",
+            cmc,
+        )
     measure = "Rank-1 (%)" if cmc else "Accuracy (%)"
     if evaluation.swept:
         charts["Sweep"] = _sweep_chart(plain, evaluation.swept, measure)

@@ -50,8 +50,9 @@ class Layers:
         return [each for each, shown in zip(OUTCOMES, (True, self.misplaced, self.ambiguous), strict=True) if shown]
 
 
-def verdict(comparison: Comparison) -> str:
-    return "The same person" if comparison.same else "Not a match"
+def verdict(comparison: Comparison, by_keypoints: bool = False) -> str:
+    """Keypoints miss so many true pairs that their lack proves nothing."""
+    return "The same person" if comparison.same else "Too few matches" if by_keypoints else "Not a match"
 
 
 def save_comparison(result: ComparedFaces, path: Path) -> None:
@@ -196,4 +197,5 @@ class _Row:
             facts = f"{len(matches.having(Outcome.ACCEPTED))} accepted  ·  {facts}"
         area.setWidth(area.width() - 16 - write(painter, area, facts, 15, c.muted, align=Qt.AlignmentFlag.AlignRight))
         area.setLeft(write(painter, area, matches.title, 18, c.text, bold=True) + 14)
-        write(painter, area, verdict(matches.comparison), 18, NAMED if matches.comparison.same else c.warning)
+        words = verdict(matches.comparison, by_keypoints=bool(len(matches.outcome)))
+        write(painter, area, words, 18, NAMED if matches.comparison.same else c.warning)

@@ -1,13 +1,25 @@
 """Labels, buttons and layouts in the house style. They show users' text as text."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QBoxLayout, QFrame, QHBoxLayout, QLabel, QLayout, QMenu, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QMenu,
+    QPushButton,
+    QScrollArea,
+    QTabBar,
+    QVBoxLayout,
+    QWidget,
+)
 
 from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH, set_icon
 
@@ -69,8 +81,23 @@ def with_menu(widget: QPushButton, *actions: Action) -> QPushButton:
     menu = QMenu(widget)
     for title, action in actions:
         menu.addAction(title, partial(action))
+    # Qt never tells the button that the pointer left it for the menu, so it would stay lit.
+    menu.aboutToHide.connect(lambda: widget.setAttribute(Qt.WidgetAttribute.WA_UnderMouse, False))
     widget.setMenu(menu)
     return widget
+
+
+def page_bar(name: str, titles: Sequence[str]) -> QTabBar:
+    """Chooses among a tab's pages, as Alt+1, Alt+2… do."""
+    bar = QTabBar(expanding=False)
+    bar.setAccessibleName(name)
+    for index, title in enumerate(titles):
+        keys = QKeySequence(f"Alt+{index + 1}")
+        bar.addTab(title)
+        bar.setTabToolTip(index, keys.toString(QKeySequence.SequenceFormat.NativeText))
+        QShortcut(keys, bar, partial(bar.tabBarClicked.emit, index))
+    bar.tabBarClicked.connect(bar.setCurrentIndex)
+    return bar
 
 
 def export_button(on_click: Callable[[], object] | None = None) -> QPushButton:
@@ -92,6 +119,15 @@ def frame(kind: str, layout: QLayout) -> QFrame:
     widget.setProperty("kind", kind)
     widget.setLayout(layout)
     return widget
+
+
+def scrolling(layout: QLayout) -> QScrollArea:
+    """Scrolls up and down where the window is too low for `layout`."""
+    area = QScrollArea(widgetResizable=True)
+    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    area.setWidget(frame("", layout))
+    return area
 
 
 def tool_bar(*parts: Part) -> QFrame:

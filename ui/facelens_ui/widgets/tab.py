@@ -29,7 +29,7 @@ class Tab(QWidget):
         """A pasted picture, which has no file."""
         self.context.show_photo.emit(photo)
 
-    def open_faces(self, first: Face, second: Face) -> None:
+    def open_faces(self, first: Face, second: Face, answer: str = "") -> None:
         raise NotImplementedError
 
     def shut_down(self) -> None:

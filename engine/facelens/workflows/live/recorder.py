@@ -16,7 +16,8 @@ from facelens.workflows.portraits import portrait
 
 THUMBNAIL_SIDE = 96
 
-_UPDATE_SECONDS = 10.0
+# A sighting is written more often while it is short, so that its length in the log keeps up.
+_FIRST_UPDATE_SECONDS, _UPDATE_SECONDS = 1.0, 10.0
 # The log has no use for every stranger who glances at the camera.
 _SHORTEST_STRANGER = 1.0
 
@@ -59,7 +60,8 @@ class Recorder:
                     self._entries.pop(sighting.serial, None)
                     continue
                 entry = self._entries.setdefault(sighting.serial, _Entry(sighting, zero))
-                stale = time.monotonic() - entry.written > _UPDATE_SECONDS and sighting != entry.sighting
+                pause = min(max((sighting.end - sighting.start) / 5, _FIRST_UPDATE_SECONDS), _UPDATE_SECONDS)
+                stale = time.monotonic() - entry.written > pause and sighting != entry.sighting
                 entry.due = entry.due or over or stale
                 entry.sighting, entry.ended = sighting, over
 

@@ -77,5 +77,10 @@ def _erase(desk: Desk, name: str) -> None:
         desk.notice.inform(f"Erased {name} and {count(faces, 'face')}.")
         desk.files.show_remarks(f"{count(len(remarks), 'file')} outside the library may still hold the name", remarks)
 
-    job = desk.job_bar.follow(context.jobs.run(desk, work, report, desk.notice.show_error), "Erasing")
+    def failed(error: Exception) -> None:
+        # The person may be gone even so, and learning that later would clear the message.
+        context.announce_erasure()
+        desk.notice.show_error(error)
+
+    job = desk.job_bar.follow(context.jobs.run(desk, work, report, failed), "Erasing")
     job.ended.connect(context.library_edited)

@@ -15,7 +15,7 @@ from facelens_ui.tabs.gallery.page import Desk, Page, panel_button
 from facelens_ui.tabs.gallery.photo_dialog import show_face
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import GAP
-from facelens_ui.widgets.basics import column, label, row, side_panel
+from facelens_ui.widgets.basics import column, label, row, scrolling, side_panel
 
 
 class PersonPage(Page):
@@ -34,7 +34,7 @@ class PersonPage(Page):
             panel_button("Not this person", "account-cancel-outline", self._reject, "Ctrl+R"),
             panel_button("Remove", "image-remove-outline", self._remove, "Del"),
         ]
-        panel = side_panel(
+        panel = column(
             row(panel_button("All people", "arrow-left", lambda: desk.show_person.emit(""), "Esc"), None),
             column(self._title, self._count, margin=GAP, gap=2),
             column(
@@ -48,7 +48,7 @@ class PersonPage(Page):
             None,
             panel_button("Erase this person…", "delete-forever-outline", lambda: person_actions.erase(desk, self.name)),
         )
-        self.setLayout(row(self.grid, panel, gap=0))
+        self.setLayout(row(self.grid, side_panel(scrolling(panel)), gap=0))
         self.setFocusProxy(self.grid)
 
     def show_person(self, name: str) -> None:

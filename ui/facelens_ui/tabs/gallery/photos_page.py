@@ -20,7 +20,7 @@ from facelens_ui.tabs.gallery.page import Desk, Page, on_enter, panel_button
 from facelens_ui.tabs.gallery.photo_dialog import show_photo
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
-from facelens_ui.widgets.basics import column, label, row, side_panel
+from facelens_ui.widgets.basics import column, label, row, scrolling, side_panel
 from facelens_ui.widgets.feedback import EmptyState
 from facelens_ui.widgets.pickers import NameField, pick_folder
 
@@ -47,8 +47,8 @@ class PhotosPage(Page):
             panel_button("Open in another program", "open-in-new", self._open),
         ]
         self._export = panel_button("Copy to a folder…", "export-variant", self._copy, "Ctrl+E")
-        panel = side_panel(
-            label("Showing all of these people", "heading"),
+        panel = column(
+            label("With these people", "heading"),
             self._chips,
             self.field,
             label(),
@@ -64,7 +64,7 @@ class PhotosPage(Page):
         self._views = QStackedLayout()
         for view in (self.grid, self._empty):
             self._views.addWidget(view)
-        self.setLayout(row(self._views, panel, gap=0))
+        self.setLayout(row(self._views, side_panel(scrolling(panel)), gap=0))
         self.setFocusProxy(self.field)
         self.context.person_erased.connect(lambda: self.show_people([]))
 

@@ -164,6 +164,7 @@ class ReviewPage(Page):
             moved = next((row for row, pile in enumerate(self._listed) if anchor in pile.faces), None)
             if self.list.current is None or moved not in (None, self.list.currentIndex().row()):
                 self.list.go_to(moved or 0)
+                self.list.scrollTo(self.list.currentIndex())
         self._show_pile()
         shown = self._work if self._listed else self._empty
         if self._views.currentWidget() is not shown:

@@ -1,11 +1,10 @@
 """The Gallery tab: its bar, and the way between its pages."""
 
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QTimer
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedWidget, QTabBar
+from PySide6.QtWidgets import QStackedWidget
 
 from facelens.vision.photos import Photo
 from facelens.workflows.review import Activity, activity
@@ -17,7 +16,7 @@ from facelens_ui.tabs.gallery.person_page import PersonPage
 from facelens_ui.tabs.gallery.photo_dialog import pick_face
 from facelens_ui.tabs.gallery.photos_page import PhotosPage
 from facelens_ui.tabs.gallery.review_page import ReviewPage
-from facelens_ui.widgets.basics import button, column, tool_bar, with_menu
+from facelens_ui.widgets.basics import button, column, page_bar, tool_bar, with_menu
 from facelens_ui.widgets.tab import Tab
 
 PEOPLE, REVIEW, PHOTOS = range(3)
@@ -30,11 +29,7 @@ class GalleryTab(Tab):
         self.desk = desk = Desk(context, self)
         self.adder = adder = Adder(desk)
         self._activity: Activity | None = None
-        self.sections = QTabBar(expanding=False)
-        self.sections.setAccessibleName("Gallery pages")
-        for index, title in enumerate(("People", "Review", "Photos")):
-            self.sections.addTab(title)
-            QShortcut(QKeySequence(f"Alt+{index + 1}"), self, partial(self._show_section, index))
+        self.sections = page_bar("Gallery pages", ("People", "Review", "Photos"))
         self.sections.currentChanged.connect(self._show_section)
         self.sections.tabBarClicked.connect(self._show_section)
         scan = with_menu(

@@ -1,17 +1,18 @@
 """One face beside the people it is most like, where the user names or corrects it."""
 
+import math
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QFrame, QLabel, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from facelens.features.occlusion import is_covered
 from facelens.methods.recognizer import Candidate, Verdict
 from facelens.vision.faces import Face
 from facelens.workflows.portraits import nearest_faces, portrait, stored_portraits
 from facelens_ui.context import AppContext
-from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row
+from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling
 from facelens_ui.widgets.cover_overlay import cover_text
 from facelens_ui.widgets.face_boxes import UNKNOWN
 from facelens_ui.widgets.images import rounded, to_qimage
@@ -25,10 +26,10 @@ class CandidateCard(QFrame):
     def __init__(self, candidate: Candidate, panel: "FacePanel", best: bool) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self.setToolTip(plain_tip(f"{candidate.name}\nScore {candidate.score:.3f}"))
+        self.setToolTip(plain_tip(_judgement(candidate)))
         self.picture = QLabel()
         self.picture.setFixedSize(_THUMBNAIL, _THUMBNAIL)
-        self.why = button("Why?", None, lambda: panel.explain(candidate.name), "quiet", "Ctrl+I" if best else None)
+        self.why = button("Why?", None, lambda: panel.explain(candidate), "quiet", "Ctrl+I" if best else None)
         self.why.setAccessibleName(f"Why {candidate.name}?")
         self.why.setEnabled(False)
         self.accept = button("Confirm", on_click=lambda: panel.named.emit(candidate.name))
@@ -43,8 +44,8 @@ class CandidateCard(QFrame):
 
 class FacePanel(QWidget):
     named = Signal(str)
-    explain_requested = Signal(int)
-    """The id of the library face to set beside this one."""
+    explain_requested = Signal(int, str)
+    """The id of the library face to set beside this one, and how the candidate was judged."""
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
@@ -56,10 +57,7 @@ class FacePanel(QWidget):
         self.name, self.remark = _squeezable("", "title"), _squeezable("", "muted")
         self._list = column(None, gap=6)
         self._heading = label("Most alike", "heading")
-        self._scroll = scroll = QScrollArea(widgetResizable=True)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setWidget(frame("", self._list))
+        self._scroll = scroll = scrolling(self._list)
         self.field = NameField(context)
         self.field.returnPressed.connect(self._submit)
         self._save = button("Save name", on_click=self._submit, kind="primary")
@@ -101,8 +99,8 @@ class FacePanel(QWidget):
         for part in (self._portrait, self.name, self.remark, self.field):
             part.clear()
 
-    def explain(self, name: str) -> None:
-        self.explain_requested.emit(self._nearest[name])
+    def explain(self, candidate: Candidate) -> None:
+        self.explain_requested.emit(self._nearest[candidate.name], _judgement(candidate))
 
     def _remove_cards(self) -> None:
         for card in self._cards.values():
@@ -129,6 +127,11 @@ def _remark(verdict: Verdict) -> str:
     if verdict.name:
         return best.strength
     return "Another face here matches better." if best.lead >= 0 else "Nobody is alike enough to be named."
+
+
+def _judgement(candidate: Candidate) -> str:
+    needed = f", and a name takes {candidate.threshold:.3f}" if math.isfinite(candidate.threshold) else ""
+    return f"{candidate.strength}: this face scores {candidate.score:.3f} for {candidate.name}{needed}."
 
 
 def _squeezable(text: str, kind: str) -> QLabel:

@@ -170,12 +170,12 @@ class ResultView(QWidget):
                 lambda _: self._context.status.emit(f"Added this face to {name}."),
             )
 
-    def _explain(self, library_face: int) -> None:
+    def _explain(self, library_face: int, judgement: str) -> None:
         if self._loaded:
             workspace, face = self._context.workspace, self._loaded.faces[self.faces.currentRow()]
 
             def open_matches(found: dict[int, Face]) -> None:
                 if library_face in found:
-                    self._context.show_matches.emit(face, found[library_face])
+                    self._context.show_matches.emit(face, found[library_face], judgement)
 
             self._context.jobs.run(self, lambda _: stored_faces(workspace, [library_face]), open_matches)

@@ -7,8 +7,8 @@ from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersisten
 from PySide6.QtGui import QColor, QIcon, QImage
 
 from facelens.library.sightings import SightingRecord
-from facelens.workflows.live.recorder import clock
 from facelens.workflows.sightings import Attendance
+from facelens_ui.phrases import duration
 from facelens_ui.theme import colours, icon
 from facelens_ui.widgets.basics import plain_tip
 from facelens_ui.widgets.face_boxes import UNKNOWN
@@ -49,8 +49,8 @@ class SightingsModel(_Rows):
     def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
         sighting: SightingRecord = self.rows[index.row()]
         if role == Role.DisplayRole:
-            length = clock(round((sighting.ended - sighting.started).total_seconds()))
-            return f"{sighting.name or UNKNOWN}\n{_time_of_day(sighting.started)} · {length} in view"
+            length = duration((sighting.ended - sighting.started).total_seconds())
+            return f"{sighting.name or UNKNOWN}\n{_time_of_day(sighting.started)}, for {length}"
         if role == Role.ToolTipRole:
             return plain_tip(
                 f"{sighting.name or UNKNOWN}\n{sighting.started:%X} to {sighting.ended:%X}\n{sighting.place}"

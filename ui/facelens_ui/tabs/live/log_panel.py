@@ -13,7 +13,6 @@ from PySide6.QtWidgets import (
     QListView,
     QSpinBox,
     QStackedWidget,
-    QTabBar,
     QTreeView,
     QWidget,
 )
@@ -27,7 +26,7 @@ from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.register_export import write_register_csv
 from facelens_ui.tabs.live.log_models import THUMBNAIL_SIDE, RegisterModel, SightingsModel
-from facelens_ui.widgets.basics import button, column, export_button, frame, label, row, with_menu
+from facelens_ui.widgets.basics import button, column, export_button, frame, label, page_bar, row, with_menu
 from facelens_ui.widgets.feedback import confirm
 from facelens_ui.widgets.pickers import pick_save_path
 
@@ -44,8 +43,8 @@ class LogPanel(QWidget):
         self._context = context
         self._today = date.today()
         self.sightings, self.register = SightingsModel(), RegisterModel()
-        self.pages = QTabBar(expanding=True)
-        self.pages.setAccessibleName("Sightings or register")
+        self.pages = page_bar("Sightings or register", ("Sightings", "Register"))
+        self.pages.setExpanding(True)
         self.day = QDateEdit(QDate.currentDate())
         self.day.setCalendarPopup(True)
         self.day.setDisplayFormat("ddd d MMM yyyy")
@@ -55,8 +54,7 @@ class LogPanel(QWidget):
         days = row(earlier, self.day, later, gap=2)
         days.setStretch(1, 1)
         stack = QStackedWidget()
-        for title, page in (("Sightings", self._sightings_page()), ("Register", self._register_page())):
-            self.pages.addTab(title)
+        for page in (self._sightings_page(), self._register_page()):
             stack.addWidget(page)
         self.setLayout(column(self.pages, days, stack))
 

@@ -33,7 +33,7 @@ class SourcePicker(QWidget):
         self._opened: list[Source] = []
         self._choices: list[Source | str] = []
         self._picked: Source | str | None = None
-        self.box = _Choices(minimumContentsLength=18, placeholderText="No camera found")
+        self.box = _Choices(minimumContentsLength=22, placeholderText="No camera found")
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.box.setAccessibleName("Source")
         self.address = QLineEdit(str(context.state.value("live/stream") or ""))
@@ -117,6 +117,4 @@ class SourcePicker(QWidget):
 def _caption(choice: Source | str) -> tuple[str, str]:
     if isinstance(choice, str):
         return ("Network stream…", "plus") if choice == _NEW_STREAM else ("Video file…", "folder-open-outline")
-    return choice.title, "webcam" if isinstance(choice, Camera) else "cctv" if isinstance(
-        choice, Stream
-    ) else "filmstrip"
+    return choice.title, {Camera: "webcam", Stream: "cctv"}.get(type(choice), "filmstrip")

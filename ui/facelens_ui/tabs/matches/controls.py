@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QScrollArea, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
 from facelens.methods.base import Comparison, Method
 from facelens.methods.settings import Setting, Value
@@ -12,7 +12,7 @@ from facelens.workflows.matches.pair import PairMatches
 from facelens_ui.figures.matches import OUTCOMES, Layers, verdict
 from facelens_ui.tabs.matches.detail import DetailView
 from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH
-from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row
+from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 
 _TURN = Setting("turn", "Turn", 0, "Turn the second face after it has been aligned.", (-180, 180))
 _LAYERS = {"keypoints": "Keypoints", "misplaced": "Failed the check", "cover": "Cover", "ambiguous": "Failed the ratio"}
@@ -61,8 +61,8 @@ class ControlPanel(QWidget):
         self.verdicts = [(label(kind="muted"), label(kind="heading"), label(kind="muted")) for _ in range(2)]
         self.counts = label(kind="muted")
         self.sliders = {
-            "alpha": SettingSlider("α", 100, "{:.2f}".format),
-            "ratio": SettingSlider("Ratio", 100, "{:.2f}".format),
+            "alpha": SettingSlider("SIFT weight α", 100, "{:.2f}".format),
+            "ratio": SettingSlider("Ratio test", 100, "{:.2f}".format),
             "tolerance": SettingSlider("Geometric check", 2, lambda pixels: f"{pixels:g} px" if pixels else "off"),
         }
         self.turn = SettingSlider("Turn", 1, "{:g}°".format)
@@ -80,13 +80,9 @@ class ControlPanel(QWidget):
             button("Next match", "chevron-down", lambda: self.stepped.emit(1), "quiet", "PgDown", show_text=False),
         )
         parts = self._slider_grid(), self._switch_grid(), row(self.outcome, None, *steps, gap=0), self.detail
-        content = frame("", column(row(*cards), self.counts, *parts, None, gap=10))
+        content = column(row(*cards), self.counts, *parts, None, gap=10)
         content.setContentsMargins(MARGIN, GAP + 2, MARGIN, 0)
-        scroll = QScrollArea(widgetResizable=True)
-        scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroll.setWidget(content)
-        self.setLayout(column(frame("panel", column(scroll))))
+        self.setLayout(column(frame("panel", column(scrolling(content)))))
         self.setFixedWidth(PANEL_WIDTH)
         self.show_detail(None)
 
@@ -116,7 +112,7 @@ class ControlPanel(QWidget):
     def show_verdict(self, card: int, title: str, comparison: Comparison | None) -> None:
         name, words, score = self.verdicts[card]
         name.setText(title)
-        words.setText(verdict(comparison) if comparison else "…")
+        words.setText(verdict(comparison, by_keypoints=card == 0) if comparison else "…")
         score.setText(f"{comparison.score:.3f}, needs {comparison.threshold:.3f}" if comparison else "")
 
     def show_matches(self, matches: PairMatches) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QComboBox, QPushButton, QStackedWidget
 
 from facelens.errors import FaceLensError
 from facelens.methods.keypoints import SiftRitf
-from facelens.methods.registry import method_class
+from facelens.methods.registry import DEFAULT_METHOD, method_class
 from facelens.vision.faces import Face
 from facelens.vision.photos import Photo
 from facelens.workflows.matches.details import COLUMNS, match_detail, match_rows
@@ -30,6 +30,9 @@ from facelens_ui.widgets.pickers import pick_file, pick_save_path
 from facelens_ui.widgets.tab import Tab
 
 _EXPORTS = {"png": "Picture as PNG", "svg": "Picture as SVG", "csv": "Matches as CSV"}
+_SECOND_OPINION = (
+    "The lines are a second opinion on these two photos alone. Few points match across a change of pose, light or age."
+)
 
 
 class MatchesTab(Tab):
@@ -75,10 +78,12 @@ class MatchesTab(Tab):
         context.person_erased.connect(self._forget)
         self._follow_method()
 
-    def open_faces(self, first: Face, second: Face) -> None:
+    def open_faces(self, first: Face, second: Face, answer: str = "") -> None:
         self._stop_reading()
         self.faces = [first, second]
         self._start_afresh()
+        if answer:
+            self.notice.inform(f"{answer.removesuffix('.')}. {_SECOND_OPINION}")
 
     def open_files(self, paths: list[Path]) -> None:
         """Two photos become the pair, and one fills the empty side or replaces the second face."""
@@ -169,7 +174,8 @@ class MatchesTab(Tab):
         self.start.show_faces(self.faces)
         self._pages.setCurrentWidget(self._inspection if self._pair else self.start)
         if first and second:
-            workspace, show = self.context.workspace, partial(self.panel.show_verdict, 1, "Default method")
+            workspace = self.context.workspace
+            show = partial(self.panel.show_verdict, 1, method_class(DEFAULT_METHOD).title)
             show(None)
             self.view.setFocus()
             self._redraw()

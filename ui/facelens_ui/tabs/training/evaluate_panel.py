@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QWidget
 
 from facelens.errors import UsageError
 from facelens.methods.registry import DEFAULT_METHOD, method_class, method_names
@@ -16,7 +16,7 @@ from facelens_ui.tabs.training.controls import folded, named
 from facelens_ui.tabs.training.page import Bench
 from facelens_ui.tabs.training.settings_form import Field, SettingsForm, fields_frame
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row
+from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 from facelens_ui.widgets.pickers import pick_file
 
 _PLAN = (
@@ -120,12 +120,9 @@ class EvaluatePanel(QWidget):
     def _edit(self, name: str) -> None:
         dialog, form = QDialog(self), SettingsForm(self._bench.choice(name))
         dialog.setWindowTitle(method_class(name).title)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setWidget(frame("", column(form, None)))
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
-        close.rejected.connect(dialog.reject)
+        close = row(None, button("Close", on_click=dialog.reject))
         form.changed.connect(lambda: self._bench.choices.update({name: form.choice}))
-        dialog.setLayout(column(scroller, close, margin=MARGIN))
+        dialog.setLayout(column(scrolling(column(form, None)), close, margin=MARGIN))
         dialog.resize(350, 460)
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()

@@ -4,15 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from facelens.errors import FaceLensError
 from facelens.workflows.workspace import MethodChoice
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.training.timed_bar import TimedBar
 from facelens_ui.theme import GAP, MARGIN
-from facelens_ui.widgets.basics import Part, column, frame, row, side_panel
+from facelens_ui.widgets.basics import Part, column, row, scrolling, side_panel
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_save_path
 
@@ -46,14 +45,10 @@ class Page(QWidget):
         self.bench = bench
         self.stage = QStackedWidget()
 
-    def lay_out(self, scrolling: list[Part], fixed: list[Part]) -> None:
-        content = column(*scrolling, None)
+    def lay_out(self, settings: list[Part], fixed: list[Part]) -> None:
+        content = column(*settings, None)
         content.setContentsMargins(0, 0, GAP // 2, 0)
-        scroller = QScrollArea(widgetResizable=True)
-        scroller.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        scroller.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        scroller.setWidget(frame("", content))
-        panel = side_panel(scroller, *fixed)
+        panel = side_panel(scrolling(content), *fixed)
         panel.setFixedWidth(panel.width() + MARGIN)
         self.setLayout(row(self.stage, panel, gap=0))
 

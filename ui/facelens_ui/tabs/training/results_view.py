@@ -79,7 +79,9 @@ class ResultsView(QWidget):
             self.chart.show_chart(Chart("", "", ""))
             self._protocol.clear()
             return
-        self._protocol.setText(f"On {evaluation.dataset.title}: {evaluation.protocol}.")
+        self._protocol.setText(
+            f"On {evaluation.dataset.title}: {evaluation.protocol}. Point at a heading for its meaning."
+        )
         header, rows = results_table(evaluation)
         self.table.setColumnCount(len(header))
         self.table.setRowCount(len(rows))
@@ -134,6 +136,6 @@ class ResultsView(QWidget):
     def _open_case(self, item: QListWidgetItem) -> None:
         case = self._wrong[self.cases.row(item)]
         if len(case.faces) == 2:
-            self._context.show_matches.emit(*case.faces)
+            self._context.show_matches.emit(*case.faces, case.mistake.words)
         else:
             self._context.status.emit("This case has no two faces to compare.")

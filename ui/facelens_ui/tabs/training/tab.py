@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QMenu, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from facelens.vision.photo_files import PICTURE_SUFFIXES
 from facelens_ui.context import AppContext
@@ -12,7 +12,7 @@ from facelens_ui.tabs.training.evaluate_page import EvaluatePage
 from facelens_ui.tabs.training.page import Bench, Page
 from facelens_ui.tabs.training.timed_bar import TimedBar
 from facelens_ui.tabs.training.train_page import TrainPage
-from facelens_ui.widgets.basics import button, column, export_button, label, tool_bar
+from facelens_ui.widgets.basics import button, column, export_button, label, page_bar, tool_bar, with_menu
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_folder
 from facelens_ui.widgets.tab import Tab
@@ -25,16 +25,14 @@ class TrainingTab(Tab):
         offer = partial(button, "Choose a folder of people…", "folder-open-outline", self.choose_files)
         self.training, self.evaluating = TrainPage(bench, offer()), EvaluatePage(bench, offer())
         self._pages = QStackedWidget()
-        self.modes = named(QTabBar(expanding=False), "Train or evaluate")
-        for title, page in (("Train", self.training), ("Evaluate", self.evaluating)):
-            self.modes.addTab(title)
+        self.modes = page_bar("Train or evaluate", ("Train", "Evaluate"))
+        for page in (self.training, self.evaluating):
             self._pages.addWidget(page)
         self.data = named(QComboBox(), "Data")
         self.data.setMinimumWidth(200)
         self.data.addItem("The library", None)
-        exports = export_button()
-        self.export_menu = QMenu(exports)
-        exports.setMenu(self.export_menu)
+        exports = with_menu(export_button())
+        self.export_menu = exports.menu()
         folder = button("Choose a folder", "folder-open-outline", self.choose_files, show_text=False)
         layout = column(
             tool_bar(self.modes, None, label("Data", "muted"), self.data, folder, exports),

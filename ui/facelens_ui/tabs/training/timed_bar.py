@@ -4,6 +4,7 @@ import time
 
 from facelens.progress import Step
 from facelens_ui.jobs import Job
+from facelens_ui.phrases import duration
 from facelens_ui.widgets.basics import label
 from facelens_ui.widgets.feedback import JobBar
 
@@ -32,8 +33,4 @@ class TimedBar(JobBar):
             self._left.clear()
         elapsed, done = time.monotonic() - self._since, step.done - self._first.done
         if done and elapsed > _SETTLING_SECONDS:
-            self._left.setText(time_left(elapsed / done * (step.total - step.done)))
-
-
-def time_left(seconds: float) -> str:
-    return f"About {max(1, round(seconds))} s left" if seconds < 90 else f"About {round(seconds / 60)} min left"
+            self._left.setText(f"About {duration(elapsed / done * (step.total - step.done))} left")

@@ -101,7 +101,7 @@ class TrainPage(Page):
         )
 
     def _advise(self, advice: Advice) -> None:
-        amount = f"{count(advice.faces, 'photo')} of {count(advice.people, 'person', 'people')}"
+        amount = f"{count(advice.faces, 'face')} of {count(advice.people, 'person', 'people')}"
         if advice.faces:
             self._say(amount, advice.objection or advice.caution, not advice.objection)
         else:
