@@ -118,9 +118,7 @@ def _identify(
 ) -> tuple[IdentifiedPhoto, list[Face]]:
     """The result, and its faces' crops if the photo had to be read."""
     if result.described_by == key:
-        verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
-        judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))
-        return replace(result, faces=tuple(judged)), []
+        return _judged_again(recognizer, result), []
     method = recognizer.method
     try:
         photo = result.read()
@@ -134,3 +132,9 @@ def _identify(
     verdicts = one_face_per_name([answers[face][1] for face in found])
     faces = (IdentifiedFace(f.in_photo, f.covered, answers[f][0], v) for f, v in zip(found, verdicts, strict=True))
     return IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key), found
+
+
+def _judged_again(recognizer: Recognizer, result: IdentifiedPhoto) -> IdentifiedPhoto:
+    verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
+    judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))
+    return replace(result, faces=tuple(judged))
