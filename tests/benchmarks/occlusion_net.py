@@ -53,9 +53,10 @@ def report(method):
         print(f"α {alpha:.2f}:", ", ".join(f"{t} {(b.reshape(-1, 200) == labels).mean():.1%}" for t, b in best.items()))
 
 
-def report_strangers(method, enrolled):
+def report_strangers(method, enrolled, skipped):
     """Strangers are the rest of ORL, and five photos of each person in Yale and JAFFE."""
     toolkit, rng, people = method.toolkit, np.random.default_rng(0), orl_people(method.toolkit)
+    people = people[skipped:] + people[:skipped]
     features = method.describe([face for own in people[:enrolled] for face in own[:5]])
     names = [str(index // 5) for index in range(len(features))]
     recognizer = Recognizer.fit(method, features, names)
@@ -77,9 +78,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE")
     parser.add_argument("--enrol", type=int, help="measure names and strangers with this many people enrolled")
+    parser.add_argument("--skip", type=int, default=0, help="pass over this many people before those enrolled")
     arguments = parser.parse_args()
     chosen = OcclusionNet(Toolkit.load(SHARED / "models"), None, dict(pair.split("=") for pair in arguments.settings))
     if arguments.enrol:
-        report_strangers(chosen, arguments.enrol)
+        report_strangers(chosen, arguments.enrol, arguments.skip)
     else:
         report(chosen)

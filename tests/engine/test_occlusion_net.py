@@ -11,6 +11,7 @@ from facelens.methods.occlusion_net import OcclusionNet, examples
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.occlusion_net.network import SIZES, DoubleChannel
 from facelens.methods.trained.classifier import under
+from facelens.methods.trained.strangers import usual_threshold
 
 PEOPLE = range(1, 9)
 BRIEF = {"teacher_epochs": 1, "epochs": 1, "examples": 4, "batch": 2, "rehearsals": 0}
@@ -71,6 +72,12 @@ def test_a_threshold_is_left_below_the_best_possible_score():
     model = StretchedModel(None, np.eye(30), 1.0, {CLEAR: strangers})
     assert np.median(calibrate(30, None, strangers, 0.01).people) > 1
     assert np.median(calibrate(30, None, model.held_out(CLEAR), 0.01).people) < 1
+
+
+def test_a_few_people_who_look_nothing_alike_do_not_set_a_low_threshold():
+    strangers = HeldOut(np.random.default_rng(0).normal(0, 0.1, (50, 10)), np.arange(50) % 10)
+    model = StretchedModel(None, np.eye(10), 1.0, {CLEAR: strangers})
+    assert usual_threshold(model.held_out(CLEAR)) == pytest.approx(0.75)
 
 
 def test_stage_two_leaves_the_convolutions_alone(built_in, orl_face):

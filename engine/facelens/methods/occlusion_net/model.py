@@ -7,8 +7,12 @@ import numpy as np
 
 from facelens.methods.base import Features, HeldOut
 from facelens.methods.trained.method import TrainedModel
+from facelens.methods.trained.strangers import usual_threshold
 
 _NEAREST = 0.01
+# Among few people, rehearsals may meet no likeness as close as a stranger's, so the threshold has a floor.
+_MANY_PEOPLE = 20
+_LEAST_THRESHOLD = 0.75
 
 
 class StretchedModel(TrainedModel):
@@ -22,7 +26,13 @@ class StretchedModel(TrainedModel):
 
     def held_out(self, condition: str) -> HeldOut | None:
         measured = super().held_out(condition)
-        return measured and replace(measured, scores=self._stretched(measured.scores))
+        if measured is None:
+            return None
+        stretched = replace(measured, scores=self._stretched(measured.scores))
+        if self.people >= _MANY_PEOPLE:
+            return stretched
+        shortfall = max(0.0, _LEAST_THRESHOLD - usual_threshold(stretched))
+        return replace(stretched, scores=stretched.scores + shortfall)
 
     def _stretched(self, scores: np.ndarray) -> np.ndarray:
         perfect = self.likeness * float(np.linalg.norm(self.centres[0])) + 1 - self.likeness

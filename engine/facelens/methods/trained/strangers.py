@@ -29,6 +29,11 @@ class Meeting:
     pair_threshold: float
 
 
+def usual_threshold(strangers: HeldOut) -> float:
+    """What these scores set for someone with no look-alike, at the default risk."""
+    return float(np.median(calibrate(strangers.scores.shape[1], None, strangers, DEFAULT_RISK).people))
+
+
 def pooled(trials: Sequence[Trial]) -> HeldOut:
     """The strangers' scores of all trials, raised where known faces leave room.
 
@@ -38,6 +43,6 @@ def pooled(trials: Sequence[Trial]) -> HeldOut:
     scores = np.concatenate([trial.strangers.scores for trial in trials])
     labels = np.concatenate([trial.strangers.labels for trial in trials])
     known = np.concatenate([trial.known for trial in trials])
-    threshold = np.median(calibrate(scores.shape[1], None, HeldOut(scores, labels), DEFAULT_RISK).people)
-    room = max(0.0, float(np.quantile(known, _LOWEST) - threshold)) if len(known) else 0.0
+    threshold = usual_threshold(HeldOut(scores, labels))
+    room = max(0.0, float(np.quantile(known, _LOWEST)) - threshold) if len(known) else 0.0
     return HeldOut(scores + _SAFETY * room, labels)
