@@ -26,6 +26,7 @@ def test_train_then_identify_list_and_delete(cli, folder, orl, tmp_path):
     assert len(Image.open(tmp_path / "curve.png").getcolors(2**20)) > 50
     (line,) = cli("identify", orl / "s2" / "4.pgm", "--method", "pca-scg", "--json").lines
     assert line["faces"][0]["candidates"][0]["name"] == "s2"
+    assert "trained with hidden=20" in cli("identify", orl / "s2", "--method", "pca-scg", "--set", "hidden=50").err
     (model,) = cli("trained", "--json").lines
     assert (model["people"], model["settings"]["hidden"], model["seed"], model["outdated"]) == (3, 20, 3, None)
     assert cli("trained", "--delete", "pca-scg", "--json").lines == []

@@ -1,5 +1,6 @@
 """The trained models that the library keeps."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -32,8 +33,9 @@ class SavedModel:
         )
 
 
-def trained_recognizer(workspace: Workspace, method: Method) -> Recognizer:
-    """The saved model of `method`, with the settings that it was trained with and its people's names of today."""
+def trained_recognizer(workspace: Workspace, choice: MethodChoice) -> Recognizer:
+    """The method's saved model, with the settings that it was trained with and its people's names of today."""
+    method = workspace.method(choice)
     state = workspace.library.state()
     with workspace.library.read() as db:
         key = (state, store.model_id(db, method.name), workspace.risk)
@@ -43,7 +45,7 @@ def trained_recognizer(workspace: Workspace, method: Method) -> Recognizer:
         workspace.cache.pop(("trained", method.name), None)
         recognizer = _load(workspace, method.name)
         workspace.cache["trained", method.name] = (key, recognizer)
-    _refuse_other_settings(method, recognizer.method)
+    _refuse_other_settings(method, choice.settings, recognizer.method)
     return recognizer
 
 
@@ -106,11 +108,11 @@ def _mismatch(workspace: Workspace, stored: store.StoredModel) -> str | None:
     return None if all(stored.names) else "Someone whom it learnt is no longer in the library."
 
 
-def _refuse_other_settings(wanted: Method, trained: Method) -> None:
+def _refuse_other_settings(wanted: Method, given: Container[str], trained: Method) -> None:
     """Settings take effect in training, so asking for others afterwards must not pass unnoticed."""
     usual = wanted.resolve(None, {})
     for key, value in wanted.settings.items():
-        if value != usual[key] and value != trained.settings[key]:
+        if (key in given or value != usual[key]) and value != trained.settings[key]:
             raise ModelError(
                 f"The {wanted.name} model was trained with {key}={trained.settings[key]}. "
                 f"To use {key}={value}, train it with that."
