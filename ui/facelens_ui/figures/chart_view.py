@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyqtgraph as pg
 import shiboken6
-from PySide6.QtCore import QCoreApplication, QEvent, QRectF, QSize, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QRectF, QSize, Qt, QTimer
 from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -18,6 +18,7 @@ from facelens_ui.theme import LIGHT, SERIES, Colours, colours
 
 _SAVED_SIZE = (720, 460)
 _MOST_POINTS = 600
+_REFIT_MILLISECONDS = 100
 _SYMBOLS = "osdt+xph"
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 
@@ -30,6 +31,9 @@ class ChartView(pg.GraphicsLayoutWidget):
         self.fixed: Colours | None = None
         self.density: float | None = None
         super().__init__()
+        # Labels are cut to the width, but building the chart again at every step of a resize would stall the window.
+        self._refit = QTimer(self, singleShot=True, interval=_REFIT_MILLISECONDS)
+        self._refit.timeout.connect(self._show_again)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAntialiasing(True)
         self._plot = self.addPlot(0, 0, enableMenu=False, axisItems={side: _Axis(side) for side in ("left", "bottom")})
@@ -81,16 +85,20 @@ class ChartView(pg.GraphicsLayoutWidget):
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if self.chart:
-            self.show_chart(self.chart)
+            self._refit.start()
 
     def close(self) -> bool:
         """pyqtgraph's own also tears down the scene and the viewport, which can crash."""
         return QWidget.close(self)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.PaletteChange and self.chart:
-            self.show_chart(self.chart)
+        if event.type() == QEvent.Type.PaletteChange:
+            self._show_again()
         super().changeEvent(event)
+
+    def _show_again(self) -> None:
+        if self.chart:
+            self.show_chart(self.chart)
 
 
 class ChartDrawing:
