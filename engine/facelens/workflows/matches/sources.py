@@ -30,7 +30,7 @@ def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
     return PhotoFaces(photo, sorted(faces, key=lambda face: -prominence(face.in_photo, photo.size)))
 
 
-def stored_faces(workspace: Workspace, name: str) -> list[Face]:
+def newest_faces(workspace: Workspace, name: str) -> list[Face]:
     """A person's newest enrolled faces, `MOST_STORED` at most."""
     with workspace.library.read() as db:
         crops = load_crops(db, [face.id for face in faces_of_person(db, name)[-MOST_STORED:]])

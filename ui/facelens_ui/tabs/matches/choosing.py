@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from facelens.vision.faces import Face
-from facelens.workflows.matches.sources import PhotoFaces, stored_faces
+from facelens.workflows.matches.sources import PhotoFaces, newest_faces
 from facelens.workflows.people import people
 from facelens.workflows.portraits import portrait
 from facelens_ui.context import AppContext
@@ -161,7 +161,7 @@ class GalleryDialog(QDialog):
         workspace = self._context.workspace
         self.pictures.clear()
         self._context.jobs.run(
-            self, lambda _: stored_faces(workspace, name), self._show, self._notice.show_error, "faces"
+            self, lambda _: newest_faces(workspace, name), self._show, self._notice.show_error, "faces"
         )
 
     def _show(self, faces: list[Face]) -> None:
