@@ -8,7 +8,7 @@ import numpy as np
 from facelens.library.faces import load_crops
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
-from facelens.vision.alignment import ARCFACE_POINTS, align, similarity_transform
+from facelens.vision.alignment import ARCFACE_POINTS, similarity_transform
 from facelens.vision.faces import CROP_FACE_SIDE, Detection, Face, cut_face
 from facelens.vision.photos import Photo
 from facelens.workflows.gallery import load_gallery
@@ -16,19 +16,20 @@ from facelens.workflows.workspace import Workspace
 
 
 def portrait(face: Face, side: int) -> np.ndarray:
-    """The head, upright, as (side, side, RGB). It is framed closer where the photo leaves no room round it."""
+    """The head, upright, as (side, side, RGB). Where the photo leaves no room, it is framed closer, then off centre."""
     corners, limit = np.array([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]), face.image.shape[1::-1]
+    large = max(side, CROP_FACE_SIDE)
     for closeness in (0.75, 0.85, 0.95, 1.05):
-        points = (ARCFACE_POINTS - 0.5) * closeness + 0.5
-        reach = corners @ similarity_transform(points, face.detection.landmarks).T
-        if np.abs(reach - reach.clip(0, limit)).max() < 0.08 * face.detection.side:
-            border = cv2.BORDER_REPLICATE
+        frame = similarity_transform((ARCFACE_POINTS - 0.5) * closeness + 0.5, face.detection.landmarks)
+        reach = corners @ frame.T
+        beyond = reach - reach.clip(0, limit)
+        if np.abs(beyond).max() < 0.08 * face.detection.side:
             break
     else:
-        # The photo's edge cuts the face, and would be drawn out into streaks.
-        border = cv2.BORDER_CONSTANT
-    large = align(face, points, max(side, CROP_FACE_SIDE), border)
-    return cv2.resize(large, (side, side), interpolation=cv2.INTER_AREA)
+        frame[:, 2] -= beyond.max(axis=0) + beyond.min(axis=0)
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpAffine(face.image, frame / (large, large, 1), (large, large), None, flags, cv2.BORDER_REPLICATE)
+    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
 
 
 def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> dict[int, np.ndarray]:

@@ -18,6 +18,7 @@ from facelens_ui.theme import LIGHT, SERIES, Colours, colours
 
 _SAVED_SIZE = (720, 460)
 _MOST_POINTS = 600
+_NARROW = 420
 _REFIT_MILLISECONDS = 100
 _SYMBOLS = "osdt+xph"
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
@@ -56,6 +57,7 @@ class ChartView(pg.GraphicsLayoutWidget):
             old.deleteLater()
         plot.clear()
         self._legend.clear()
+        self._legend.setColumnCount(2 if self.width() > _NARROW else 1)
         self._legend.setLabelTextColor(c.text)
         plot.setTitle(html.escape(_shortened(chart.title, self.width() // 9)), color=c.text, bold=True, size="10pt")
         plot.setLogMode(chart.log_x, chart.log_y)
