@@ -37,8 +37,8 @@ def main(models: str, output: Path, scratch: Path) -> None:
     enrol_samples(preferences.workspace(), orl)
     apply_theme(application(), dark=bool(os.environ.get("FACELENS_DARK")))
     window = MainWindow(preferences)
+    window.showNormal()
     window.resize(1280, 720)
-    window.show()
     output.mkdir(parents=True, exist_ok=True)
 
     def save(name: str, seconds: float = 0.5) -> None:
