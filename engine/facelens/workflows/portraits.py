@@ -14,21 +14,22 @@ from facelens.vision.photos import Photo
 from facelens.workflows.gallery import load_gallery
 from facelens.workflows.workspace import Workspace
 
+# In sides of the face. Sliding a portrait further could put a neighbour in its middle.
+_UNNOTICED, _MOST_SLIDE = 0.08, 0.15
+
 
 def portrait(face: Face, side: int) -> np.ndarray:
     """The head, upright, as (side, side, RGB). Where the photo leaves no room, it is framed closer, then off centre."""
-    corners, limit = np.array([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]), face.image.shape[1::-1]
-    large = max(side, CROP_FACE_SIDE)
     for closeness in (0.75, 0.85, 0.95, 1.05):
         frame = similarity_transform((ARCFACE_POINTS - 0.5) * closeness + 0.5, face.detection.landmarks)
-        reach = corners @ frame.T
-        beyond = reach - reach.clip(0, limit)
-        if np.abs(beyond).max() < 0.08 * face.detection.side:
+        if np.abs(beyond := _beyond_photo(face, frame)).max() < _UNNOTICED:
             break
     else:
-        frame[:, 2] -= beyond.max(axis=0) + beyond.min(axis=0)
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    picture = cv2.warpAffine(face.image, frame / (large, large, 1), (large, large), None, flags, cv2.BORDER_REPLICATE)
+        frame[:, 2] -= (beyond.max(axis=0) + beyond.min(axis=0)).clip(-_MOST_SLIDE, _MOST_SLIDE) * face.detection.side
+    # Continuing the photo's edge any further would draw streaks.
+    border = cv2.BORDER_REPLICATE if np.abs(_beyond_photo(face, frame)).max() < 2 * _UNNOTICED else cv2.BORDER_CONSTANT
+    large, flags = max(side, CROP_FACE_SIDE), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpAffine(face.image, frame / (large, large, 1), (large, large), None, flags, border)
     return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
 
 
@@ -52,3 +53,9 @@ def nearest_faces(workspace: Workspace, face: Face, names: Sequence[str]) -> dic
     features: list[Features] = [gallery.features[index] for index in own]
     (scores,) = Recognizer.fit(method, features, [str(index) for index in own]).scores(method.describe([face]))
     return {gallery.names[own[rank]]: gallery.ids[own[rank]] for rank in np.argsort(scores)}
+
+
+def _beyond_photo(face: Face, frame: np.ndarray) -> np.ndarray:
+    """(4, 2): how far outside the photo `frame` puts each corner of the unit square, in sides of the face."""
+    corners = np.array([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]) @ frame.T
+    return (corners - corners.clip(0, face.image.shape[1::-1])) / face.detection.side
