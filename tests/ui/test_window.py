@@ -61,6 +61,19 @@ def test_a_screen_too_small_for_the_windows_frame_gets_it_maximised(window):
     assert window.isMaximized()
 
 
+def test_the_tab_key_meets_a_notices_buttons_in_their_place(qtbot, window):
+    window.activateWindow()
+    settle(qtbot, window)
+    window.notice.inform("Choose.", ("One", print), ("Other", print))
+    qtbot.wait(5)
+    window.navigation.setFocus()
+    visited = []
+    for _ in range(4):
+        window.focusNextChild()
+        visited.append(window.focusWidget().accessibleName())
+    assert visited == ["Settings", "One", "Other", "Dismiss"]
+
+
 def test_the_window_remembers_its_tab(open_window):
     first = open_window()
     first.show_tab("Identify")

@@ -48,7 +48,8 @@ class Notice(_Strip):
         self.line.addWidget(self._icon)
         self.line.addWidget(self.message, 1)
         self.line.addLayout(self._actions)
-        self.line.addWidget(button("Dismiss", "close", self.hide, "quiet", show_text=False))
+        self._dismiss = button("Dismiss", "close", self.hide, "quiet", show_text=False)
+        self.line.addWidget(self._dismiss)
 
     def inform(self, text: str, *actions: Action) -> None:
         self._say("info", text, actions)
@@ -71,7 +72,10 @@ class Notice(_Strip):
                 old.hide()
                 old.deleteLater()
         for title, action in actions:
-            self._actions.addWidget(button(title, on_click=action))
+            self._actions.addWidget(offer := button(title, on_click=action))
+            # A new button would come last of all for the Tab key. This swaps it in before Dismiss.
+            self.setTabOrder(self._dismiss, offer)
+            self.setTabOrder(offer, self._dismiss)
         self.show()
 
 

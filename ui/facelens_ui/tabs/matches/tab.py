@@ -30,9 +30,7 @@ from facelens_ui.widgets.pickers import pick_file, pick_save_path
 from facelens_ui.widgets.tab import Tab
 
 _EXPORTS = {"png": "Picture as PNG", "svg": "Picture as SVG", "csv": "Matches as CSV"}
-_SECOND_OPINION = (
-    "The lines are a second opinion on these two photos alone. Few points match across a change of pose, light or age."
-)
+_SECOND_OPINION = "The lines are a second opinion, and few match across a change of pose, light or age."
 
 
 class MatchesTab(Tab):
