@@ -86,7 +86,7 @@ def check_main_job(facelens):
 
 def check_every_part(facelens):
     """After the main job. Each step needs libraries that load on first use, which a frozen build may lack."""
-    print("Comparing, watching, training and evaluating", flush=True)
+    print("Comparing, watching, training, evaluating and erasing", flush=True)
     for method in ("sift", "sift-ritf", "msift"):
         pair = ("photos/probe.png", "photos/probe.jpg")
         assert facelens.records("compare", *pair, "--method", method, "--plot", "matches.png")[0]["same"], method
@@ -98,6 +98,7 @@ def check_every_part(facelens):
     (result,) = facelens.records("evaluate", "people", "--enroll-per-person", "3", "--report", "report.html")
     assert result["rank1"] > 0.8, result
     assert all((facelens.folder / name).stat().st_size > 5000 for name in ("matches.png", "curve.png", "report.html"))
+    assert facelens.records("forget", SUBJECT, "--yes")[0]["faces"] == 5
     assert "sample faces" in facelens.run("demo", status=1)
 
 
