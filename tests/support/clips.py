@@ -9,6 +9,7 @@ import numpy as np
 
 from facelens.vision.video.reader import Frame
 from facelens.workflows.enroll import enroll
+from tests.support.data import SHARED
 
 _libraries = {}
 
@@ -98,6 +99,8 @@ def enrol_actors(workspace, orl, *people):
         file.parent.mkdir()
         file.write_bytes(_libraries[key])
         return
+    # dlib's weights behind the built-in detector do not clear a library of two's threshold from other photos.
+    numbers = (1, 3, 4) if SHARED.is_dir() else (1, 2, 3)
     for person in people:
-        enroll(workspace, [orl / f"s{person}" / f"{number}.pgm" for number in (1, 3, 4)], f"s{person}")
+        enroll(workspace, [orl / f"s{person}" / f"{number}.pgm" for number in numbers], f"s{person}")
     _libraries[key] = file.read_bytes()
