@@ -29,11 +29,11 @@ def check_csv_path(path: Path) -> None:
 
 def check_picture_path(path: Path) -> None:
     """A picture may replace an earlier one of FaceLens's, but never a photo."""
-    from PIL import Image
+    from facelens.vision.photos import open_image
 
     if path.suffix.lower() == ".svg" or not path.is_file() or not path.stat().st_size:
         return
-    with suppress(OSError, Image.DecompressionBombError), Image.open(path) as image:
+    with suppress(OSError), open_image(path) as image:
         # In a JPEG, Qt keeps it as the comment.
         if image.info.get("Software") == PICTURE_MARK or PICTURE_MARK.encode() in image.info.get("comment", b""):
             return
