@@ -15,7 +15,7 @@ def current_recognizer(
     if method.trained:
         from facelens.workflows.saved_models import trained_recognizer
 
-        return trained_recognizer(workspace, MethodChoice(choice) if isinstance(choice, str) else choice)
+        return trained_recognizer(workspace, method, () if isinstance(choice, str) else choice.settings)
     key = (workspace.library.state(), dict(method.settings), method.seed, workspace.risk)
     cached_key, recognizer = workspace.cache.get(("recognizer", method.name), (None, None))
     if cached_key != key:

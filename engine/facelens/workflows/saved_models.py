@@ -33,9 +33,8 @@ class SavedModel:
         )
 
 
-def trained_recognizer(workspace: Workspace, choice: MethodChoice) -> Recognizer:
-    """The method's saved model, with the settings that it was trained with and its people's names of today."""
-    method = workspace.method(choice)
+def trained_recognizer(workspace: Workspace, method: Method, given: Container[str]) -> Recognizer:
+    """The saved model of `method`, with its people's names of today. `given` are the settings that were asked for."""
     state = workspace.library.state()
     with workspace.library.read() as db:
         key = (state, store.model_id(db, method.name), workspace.risk)
@@ -45,7 +44,7 @@ def trained_recognizer(workspace: Workspace, choice: MethodChoice) -> Recognizer
         workspace.cache.pop(("trained", method.name), None)
         recognizer = _load(workspace, method.name)
         workspace.cache["trained", method.name] = (key, recognizer)
-    _refuse_other_settings(method, choice.settings, recognizer.method)
+    _refuse_other_settings(method, given, recognizer.method)
     return recognizer
 
 
