@@ -153,6 +153,11 @@ def prominence(found: Detection, photo_size: tuple[int, int]) -> float:
     return found.box[2] * found.box[3] * math.exp(-((off_centre / 0.25) ** 2))
 
 
+def by_prominence(faces: Sequence[Face], photo_size: tuple[int, int]) -> list[Face]:
+    """The most prominent first."""
+    return sorted(faces, key=lambda face: -prominence(face.in_photo, photo_size))
+
+
 def main_face(faces: Sequence[Face], photo_size: tuple[int, int]) -> Face:
     return max(faces, key=lambda face: prominence(face.in_photo, photo_size))
 

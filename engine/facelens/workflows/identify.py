@@ -12,7 +12,7 @@ from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer, Verdict, one_face_per_name
 from facelens.methods.registry import DEFAULT_METHOD
 from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import Detection, Face, prominence
+from facelens.vision.faces import Detection, Face, by_prominence
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import WORKING_SIDE, Photo, read_photo
 from facelens.workflows.recognizers import current_recognizer
@@ -122,7 +122,7 @@ def _identify(
     method = recognizer.method
     try:
         photo = result.read()
-        found = sorted(method.toolkit.find_faces(photo), key=lambda face: -prominence(face.in_photo, photo.size))
+        found = by_prominence(method.toolkit.find_faces(photo), photo.size)
     except PhotoError as error:
         return IdentifiedPhoto(result.source, str(error), described_by=key), []
     answers = {face: answer for face in found if shortcut and (answer := shortcut.describe(face))}

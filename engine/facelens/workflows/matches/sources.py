@@ -5,7 +5,7 @@ from pathlib import Path
 
 from facelens.errors import PhotoError
 from facelens.library.faces import faces_of_person, load_crops
-from facelens.vision.faces import Face, prominence
+from facelens.vision.faces import Face, by_prominence
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.workspace import Workspace
 
@@ -27,7 +27,7 @@ def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
             raise PhotoError("No face was found.")
     except PhotoError as error:
         raise PhotoError(f"{source.name if isinstance(source, Path) else 'The pasted picture'}: {error}") from error
-    return PhotoFaces(photo, sorted(faces, key=lambda face: -prominence(face.in_photo, photo.size)))
+    return PhotoFaces(photo, by_prominence(faces, photo.size))
 
 
 def newest_faces(workspace: Workspace, name: str) -> list[Face]:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog
 
 from facelens.errors import PhotoError
 from facelens.library.faces import FaceRecord
-from facelens.vision.faces import Face, prominence
+from facelens.vision.faces import Face, by_prominence
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.enroll import enroll_faces, face_in_box
 from facelens.workflows.find import faces_shown, locate_faces, open_photo
@@ -57,7 +57,7 @@ def pick_face(desk: Desk, source: Path | Photo, name: str | None, picked: Callab
 
     def load(workspace: Workspace) -> _Shown:
         photo, path = (read_photo(source), source) if isinstance(source, Path) else (source, None)
-        faces = sorted(workspace.toolkit.find_faces(photo), key=lambda face: -prominence(face.in_photo, photo.size))
+        faces = by_prominence(workspace.toolkit.find_faces(photo), photo.size)
         return _Shown(photo, path, found=faces, chosen=0 if len(faces) == 1 else None)
 
     dialog = PhotoDialog(desk, load, name or "")
