@@ -3,6 +3,8 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from facelens.environment import configure_ffmpeg
+
 if TYPE_CHECKING:
     from facelens.errors import Cancelled as Cancelled
     from facelens.errors import FaceLensError as FaceLensError
@@ -10,9 +12,9 @@ if TYPE_CHECKING:
     from facelens.workflows.backup import restore as restore
     from facelens.workflows.compare import compare as compare
     from facelens.workflows.enroll import enroll as enroll
+    from facelens.workflows.erase import forget as forget
     from facelens.workflows.find import find as find
     from facelens.workflows.identify import identify as identify
-    from facelens.workflows.people import forget as forget
     from facelens.workflows.people import merge as merge
     from facelens.workflows.people import people as people
     from facelens.workflows.people import redo as redo
@@ -26,12 +28,15 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 
+configure_ffmpeg()
+
 # Imported on first use, so that `import facelens` and `facelens --help` load no vision library.
 _HOMES = {
     **dict.fromkeys(("Cancelled", "FaceLensError"), "errors"),
     **dict.fromkeys(("MethodChoice", "Workspace"), "workflows.workspace"),
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
-    **dict.fromkeys(("forget", "merge", "people", "redo", "rename", "undo"), "workflows.people"),
+    **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
+    "forget": "workflows.erase",
     **{name: f"workflows.{name}" for name in ("compare", "enroll", "find", "identify", "scan", "train", "watch")},
 }
 

@@ -122,7 +122,8 @@ def measure(folder):
 
 def erase(folder):
     """As `facelens forget` does it, with nothing in memory."""
-    from facelens.workflows.people import forget, name_holders, people
+    from facelens.workflows.erase import forget
+    from facelens.workflows.people import people
     from facelens.workflows.sorting import sort_faces
     from facelens.workflows.workspace import Workspace
 
@@ -132,7 +133,6 @@ def erase(folder):
         workspace = Workspace(folder, MODELS)
         name = people(workspace)[-1].name
         wall, cpu = time.perf_counter(), time.process_time()
-        name_holders(workspace, name)
         forget(workspace, name)
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         print(f"Erasing a person, with suggestions {suggestions}: {wall:.2f} s, {cpu:.2f} s of CPU")

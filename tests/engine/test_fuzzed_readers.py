@@ -94,15 +94,14 @@ def fuzz_backups(folder):
 
 
 def fuzz_sidecars(folder):
-    from facelens.library import xmp
-    from tests.engine.test_xmp import FOREIGN, FRAME
+    from facelens.library.xmp.packet import XmpError
+    from tests.support.xmp import FOREIGN, names_in, with_names
 
-    region, written = xmp.Region("Ada", (140, 30, 40, 40)), 0
+    written = 0
     for parts in mutants(FOREIGN, 400):
-        (folder / "a.xmp").write_bytes(b"".join(parts))
-        with suppress(xmp.XmpError):
-            written += xmp.write_regions(folder / "a.xmp", FRAME, [region])
-            assert "Ada" in [found.name for found in xmp.read_regions((folder / "a.xmp").read_bytes(), FRAME)]
+        with suppress(XmpError):
+            assert "Ada" in names_in(with_names(b"".join(parts), {"Ada": (140, 30, 40, 40)}))
+            written += 1
     assert written > 10
 
 

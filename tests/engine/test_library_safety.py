@@ -1,20 +1,20 @@
 """Whatever happens to the process or the disk, the library is whole and holds what was reported as stored."""
 
 import os
-import random
-import resource
 import shutil
 import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, contextmanager
-from pathlib import Path
+from contextlib import closing
+from pathlib import Path, PureWindowsPath
+from urllib.parse import unquote, urlsplit
 
 import pytest
 
 from facelens.errors import Cancelled, LibraryError, UsageError
+from facelens.library.backup import read_only_uri
 from facelens.library.database import DamagedLibrary
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore
@@ -22,65 +22,7 @@ from facelens.workflows.enroll import enroll
 from facelens.workflows.gallery import load_gallery
 from facelens.workflows.workspace import Workspace
 from tests.support.library import add_unnamed, contents, copy_photos, counts, made_up_face, query
-
-# One process loads the models, and forks a victim for each line that it reads.
-KILLER = """
-import os, random, signal, sqlite3, sys
-from facelens.workflows import backup, enroll, gallery, people, scan
-from facelens.workflows.workspace import Workspace
-
-library, models, action = sys.argv[1:]
-workspace = Workspace(library, models)
-if "merge" not in action and "restore" not in action:
-    workspace.method()
-enroll._COMMIT_SECONDS = -1
-connect = sqlite3.connect
-
-def run(fatal):
-    moments = 0
-    def tick(*_):
-        nonlocal moments
-        moments += 1
-        if moments == fatal:
-            os.kill(os.getpid(), signal.SIGKILL)
-    def watched(*arguments, **options):
-        db = connect(*arguments, **options)
-        # A tiny cache makes SQLite write to the file before it commits, as it does in a large library.
-        db.execute("PRAGMA cache_size = 1") if "merge" in action else None
-        db.set_trace_callback(tick)
-        return db
-    sqlite3.connect = watched
-    exec(action, globals() | {"tick": tick})
-    return moments
-
-for line in sys.stdin:
-    if not (victim := os.fork()):
-        print(run(int(line)), end=" ", flush=True)
-        os._exit(0)
-    print(os.waitpid(victim, 0)[1], flush=True)
-"""
-
-
-def killed_at_random(workspace, action, times=5):
-    """Yields after each kill, and once after a whole run. Each run starts from the library as it is now."""
-    folder, start = workspace.library.folder, workspace.library.path.read_bytes()
-    command = [sys.executable, "-c", KILLER, folder, workspace.models, action]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
-
-        def run(fatal):
-            shutil.rmtree(folder)
-            folder.mkdir()
-            workspace.library.path.write_bytes(start)
-            print(fatal, file=killer.stdin, flush=True)
-            return [int(word) for word in killer.stdout.readline().split()]
-
-        moments, status = run(0)
-        assert status == 0
-        yield
-        chance = random.Random(0)
-        for part in range(times):
-            assert run(1 + chance.randrange(part * moments // times, (part + 1) * moments // times)) == [9]
-            yield
+from tests.support.mishaps import disk_full_at, killed_at_random
 
 
 @pytest.fixture
@@ -89,16 +31,6 @@ def filled(workspace):
     people.name_faces(workspace, faces[:300], "Ada")
     people.name_faces(workspace, faces[300:], "Bob")
     return workspace
-
-
-@contextmanager
-def disk_full_at(size):
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.parametrize("call", ["enroll.enroll(workspace, {0!r}, 'Cy')", "list(scan.scan_each(workspace, {0!r}))"])
@@ -220,7 +152,7 @@ def test_a_truncated_library_is_refused_with_the_way_to_restore(filled, tmp_path
     assert filled.library.path.stat().st_mode & 0o077 == 0
 
 
-@pytest.mark.parametrize(("pragma", "said"), [("user_version = 2", "newer"), ("application_id = 7", "not a FaceLens")])
+@pytest.mark.parametrize(("pragma", "said"), [("user_version = 99", "newer"), ("application_id = 7", "not a FaceLens")])
 def test_a_newer_or_foreign_file_is_refused_untouched(filled, tmp_path, pragma, said):
     backup(filled, tmp_path / "backup")
     with closing(sqlite3.connect(filled.library.path)) as db:
@@ -252,6 +184,39 @@ def test_a_backup_replaces_no_other_file(filled, orl, tmp_path):
         with pytest.raises(UsageError, match="not a FaceLens backup"):
             backup(filled, target)
         assert target.read_bytes() == before
+
+
+def test_a_backup_replaces_only_its_own_librarys(filled, tmp_path):
+    backup(filled, tmp_path / "backup")
+    restore(moved := Workspace(tmp_path / "new computer"), tmp_path / "backup")
+    backup(moved, tmp_path / "backup")
+    saved = (tmp_path / "backup").read_bytes()
+    filled.library.path.write_bytes(b"")
+    with pytest.raises(LibraryError, match="no library"):
+        backup(filled, tmp_path / "backup")
+    add_unnamed(filled, [made_up_face()])
+    with pytest.raises(UsageError, match="another library"):
+        backup(filled, tmp_path / "backup")
+    assert (tmp_path / "backup").read_bytes() == saved
+
+
+def test_a_killed_backups_copy_goes_when_the_library_is_next_used(filled, tmp_path):
+    (drive := tmp_path / "drive").mkdir()
+    script = """
+import os, sys, facelens
+facelens.backup(facelens.Workspace(sys.argv[1]), sys.argv[2], lambda step: step.total and os.kill(os.getpid(), 9))
+"""
+    subprocess.run([sys.executable, "-c", script, filled.library.folder, drive / "backup"], check=False)
+    assert len(list(drive.iterdir())) == 1
+    people.people(filled)
+    assert list(drive.iterdir()) == []
+    backup(filled, drive / "backup", lambda step: people.people(Workspace(filled.library.folder)))
+    assert list(drive.iterdir()) == [drive / "backup"]
+
+
+def test_a_backup_on_a_network_share_is_not_taken_for_a_host():
+    address = urlsplit(read_only_uri(PureWindowsPath(r"\\nas\share\a #1.facelens")))
+    assert (address.netloc, unquote(address.path)) == ("", r"\\nas\share\a #1.facelens")
 
 
 def test_a_backup_follows_a_link_and_replaces_no_device(filled, tmp_path):

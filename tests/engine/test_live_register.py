@@ -10,9 +10,10 @@ from facelens.library.sightings import SightingRecord, put_sighting
 from facelens.vision.video.sources import Camera
 from facelens.workflows import sightings as log
 from facelens.workflows.enroll import enroll
+from facelens.workflows.erase import forget
 from facelens.workflows.live.recorder import Recorder
 from facelens.workflows.live.sighting_log import Sighting
-from facelens.workflows.people import forget, rename
+from facelens.workflows.people import rename
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED, needs_shared
 

@@ -17,7 +17,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelens.errors import UsageError
+from facelens.environment import configure_ffmpeg
+from facelens.errors import FaceLensError
 from facelens.vision.video import reader
 from facelens.vision.video.capture import Capture, State
 from facelens.vision.video.reader import Reader
@@ -112,11 +113,23 @@ def test_a_password_is_in_no_title_or_error(before, after):
         f"rtsp://host/user=door_password={password}",
         f"ftp://door:{password}@host",
         f"door:{password}@host/live",
+        f"host:1/v?pwd={password}",
+        f"host?pwd={password}",
+        f"door.local/{password}",
     ):
         try:
-            assert "s3cret" not in repr(parse_source(address))
-        except UsageError as error:
+            source = parse_source(address)
+            assert "s3cret" not in repr(Reader(source) if isinstance(source, VideoFile) else source)
+        except FaceLensError as error:
             assert "s3cret" not in str(error)
+
+
+def test_on_windows_ffmpegs_own_runtime_is_silenced_too(monkeypatch):
+    told = []
+    monkeypatch.setattr("sys.platform", "win32")
+    monkeypatch.setattr("ctypes.cdll", SimpleNamespace(msvcrt=SimpleNamespace(_putenv=told.append)))
+    configure_ffmpeg()
+    assert b"OPENCV_FFMPEG_LOGLEVEL=-8" in told
 
 
 def test_a_files_name_may_start_with_a_tilde():

@@ -14,10 +14,11 @@ from facelens.vision.video.search import LIVE, RECORDED
 from facelens.vision.video.sources import Camera
 from facelens.workflows.camera_enrolment import POSES, Guide, find_clash
 from facelens.workflows.enroll import enroll_faces
+from facelens.workflows.erase import forget
 from facelens.workflows.live.naming import Ballot
 from facelens.workflows.live.recorder import Recorder
 from facelens.workflows.live.watcher import Watcher
-from facelens.workflows.people import forget, rename
+from facelens.workflows.people import rename
 from facelens.workflows.recognizers import current_recognizer
 from facelens.workflows.sightings import sightings
 from facelens.workflows.workspace import Workspace

@@ -8,9 +8,10 @@ from facelens.methods.pca_scg import PcaScg
 from facelens.workflows import people
 from facelens.workflows.compare import compare
 from facelens.workflows.enroll import enroll
+from facelens.workflows.erase import forget, models_trained_on
 from facelens.workflows.identify import identify
 from facelens.workflows.recognizers import current_recognizer
-from facelens.workflows.saved_models import delete_model, models_trained_on, saved_models
+from facelens.workflows.saved_models import delete_model, saved_models
 from facelens.workflows.train import train
 from facelens.workflows.workspace import MethodChoice, Workspace
 from tests.support.people_folders import people_folder
@@ -53,9 +54,9 @@ def test_a_merge_keeps_the_model_and_its_undo_brings_it_up_to_date(trained, orl)
 def test_erasing_a_person_deletes_only_the_models_that_learnt_from_them(trained, orl):
     enroll(trained, orl / "s4" / "1.pgm", "Dan")
     assert (models_trained_on(trained, "Dan"), models_trained_on(trained, "s1")) == ([], ["pca-scg"])
-    people.forget(trained, "Dan")
+    forget(trained, "Dan")
     assert current_recognizer(trained, "pca-scg").names == ("s1", "s2", "s3")
-    people.forget(trained, "s1")
+    forget(trained, "s1")
     with pytest.raises(ModelError, match="no trained model"):
         current_recognizer(trained, "pca-scg")
     assert b"classifier.axes" not in trained.library.path.read_bytes()
@@ -63,16 +64,16 @@ def test_erasing_a_person_deletes_only_the_models_that_learnt_from_them(trained,
 
 def test_erasure_follows_a_face_that_was_moved_and_a_folders_names(trained, tmp_path):
     people.name_faces(trained, [people.faces_of(trained, "s1")[0].id], "Eve")
-    people.forget(trained, "Eve")
+    forget(trained, "Eve")
     assert not saved_models(trained)
     train(trained, QUICK, tmp_path / "people")
-    people.forget(trained, "s3")
+    forget(trained, "s3")
     assert not saved_models(trained)
 
 
 def test_a_person_erased_during_training_is_not_saved_with_it(trained):
     with pytest.raises(LibraryError, match="during training"):
-        train(trained, QUICK, progress=lambda step: step.stage == "Saving" and people.forget(trained, "s1"))
+        train(trained, QUICK, progress=lambda step: step.stage == "Saving" and forget(trained, "s1"))
     assert not saved_models(trained)
 
 

@@ -10,6 +10,7 @@ from facelens.library.photos import photo_at
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces, face_in_box
+from facelens.workflows.erase import forget
 from facelens.workflows.find import export_photos, find, locate_faces
 from facelens.workflows.review import Kind, doubts, piles
 from facelens.workflows.scan import Outcome, missing_folders, scan, scan_each
@@ -128,6 +129,11 @@ def test_an_unplugged_drive_loses_nothing(workspace, pile, mount_point_stays):
     assert set(outcomes(scan(workspace))) == {Outcome.UNCHANGED}
 
 
+def test_pages_that_were_left_out_are_remarked_on(workspace, orl, tmp_path):
+    side_by_side(orl, (2, 1)).save(tmp_path / "a.tif", append_images=[side_by_side(orl, (5, 1))], save_all=True)
+    assert "only the first" in scan(workspace, tmp_path / "a.tif")[0].note
+
+
 def test_a_loop_of_links_is_read_once(workspace, orl, tmp_path):
     folder = copy_photos(orl, tmp_path / "pile/inner", [2], [1])
     (folder / "back").symlink_to(tmp_path / "pile")
@@ -138,7 +144,8 @@ def test_a_loop_of_links_is_read_once(workspace, orl, tmp_path):
 def test_misfiled_faces_and_doubled_people_are_flagged_until_answered(workspace, orl, tmp_path):
     for name, person, numbers in (("Ada", 2, [1, 2, 3]), ("Ada L", 2, [4]), ("Bob", 5, [1, 2, 3]), ("Cy", 6, [1, 2])):
         enroll(workspace, copy_photos(orl, tmp_path / name, [person], numbers), name)
-    enroll(workspace, orl / "s6/3.pgm", "Bob")
+    enroll(workspace, orl / "s6/3.pgm", "Cy")
+    people.name_faces(workspace, [people.faces_of(workspace, "Cy")[-1].id], "Bob")
     doubled, misfiled = doubts(workspace)
     assert (doubled.kind, doubled.name, doubled.other) == (Kind.DUPLICATE, "Ada L", "Ada")
     assert (misfiled.kind, misfiled.name, misfiled.other) == (Kind.MISFILED, "Bob", "Cy")
@@ -202,7 +209,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     (workspace.library.folder / ".0123.part.sqlite3").write_bytes(workspace.library.path.read_bytes())
     assert len(theirs) == 5
 
-    assert people.forget(workspace, name) == 1
+    assert forget(workspace, name) == 1
     left = every_byte(workspace.library.folder)
     assert not [trace for trace in traces if trace in left]
     assert people.history(workspace).undo is None
@@ -222,9 +229,7 @@ def test_erasure_refreshes_the_persons_suggestions_and_leaves_the_others(workspa
     people.name_faces(workspace, smaller.faces[:1], "Bob")
     sort_faces(workspace)
     people.name_faces(workspace, larger.faces[:1], "Ada")
-    people.name_holders(workspace, "Ada")
-    assert [(pile.name, len(pile.faces)) for pile in piles(workspace)] == [("Ada", 2), ("Bob", 1), (None, 1)]
-    people.forget(workspace, "Ada")
+    forget(workspace, "Ada")
     assert sorted_piles(workspace) == [(Kind.SUGGESTED, "Bob", 1), (Kind.LONE, None, 1)]
 
 

@@ -7,6 +7,8 @@ import pytest
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 
+RELEASED = Path(__file__).resolve().parents[1] / "engine" / "released"
+
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared is absent")
 
 

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QAbstractItemView
 
 import facelens
 from facelens.vision.video.sources import parse_source
-from facelens.workflows.people import forget
+from facelens.workflows.erase import forget
 from facelens_ui.window import TABS
 from tests.support.clips import Actor, Clip, swaying
 from tests.support.people_folders import people_folder

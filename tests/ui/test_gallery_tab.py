@@ -1,4 +1,5 @@
 import shutil
+from functools import partial
 
 import pytest
 from PySide6.QtCore import QPointF, Qt, QTimer
@@ -12,9 +13,10 @@ from facelens.workflows import people
 from facelens.workflows.enroll import enroll
 from facelens.workflows.scan import scan
 from facelens_ui.tabs.gallery.file_list import Remark
+from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from tests.support.library import add_unnamed, copy_photos, counts, made_up_face, side_by_side
 from tests.support.people_folders import people_folder
-from tests.support.ui import click, drop, settle, visible_text
+from tests.support.ui import click, drop, find_button, settle, visible_text
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
 
@@ -197,6 +199,36 @@ def test_faces_are_split_off_and_removed_and_a_person_is_erased(start, workspace
         user.click("Erase this person…")
         assert counts(workspace) == left
     assert captions(user.tab.people.grid) == [("Eve", "2 faces")]
+
+
+def test_enter_takes_the_person_on_show_and_a_new_one_is_a_choice(start, workspace):
+    fill(workspace, **{"Tony Blair": 1, "Anton": 1})
+    faces = add_unnamed(workspace, [made_up_face()] * 2)
+    user = start()
+    for face, keys in zip(faces, ([], [Key.Key_Down]), strict=True):
+        dialog = NameDialog(
+            user.window.context, user.tab, "Who?", ("Move", partial(people.name_faces, workspace, [face]))
+        )
+        dialog.open()
+        user.wait()
+        QTest.keyClicks(dialog.field, "ton")
+        listed = dialog.field.popup.model()
+        assert [listed.index(row, 0).data() for row in range(listed.rowCount())] == ["Tony Blair", "New person “ton”"]
+        assert find_button(dialog, "Add new person")
+        for key in (*keys, Key.Key_Return):
+            QTest.keyClick(dialog.field.popup, key)
+        user.wait()
+    assert counts(workspace) == {"Anton": 1, "ton": 1, "Tony Blair": 2}
+
+
+def test_a_folder_of_several_people_is_added_only_on_the_users_word(start, workspace, orl, tmp_path):
+    copy_photos(orl, tmp_path / "people/Class", (2, 5, 6, 7), [1])
+    user = start()
+    user.drop(tmp_path / "people")
+    assert counts(workspace) == {}
+    assert "4 photos seem to show somebody else" in user.tab.desk.notice.message.text()
+    user.click("The names are right")
+    assert counts(workspace) == {"Class": 4}
 
 
 def test_an_erasure_that_may_have_left_traces_says_so(start, workspace, monkeypatch):

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtWidgets import QLabel
 
 from facelens.methods.registry import method_class, method_names
-from facelens.workflows import people
 from facelens.workflows.enroll import enroll
+from facelens.workflows.erase import forget
 from facelens.workflows.saved_models import saved_models
 from facelens.workflows.workspace import MethodChoice
 from facelens_ui.tabs.training import evaluate_page, train_page
@@ -88,7 +88,7 @@ def test_cancel_stops_training_and_saves_nothing(qtbot, window, tab, workspace, 
 
 def test_evaluate_export_open_a_wrong_case_and_erase(qtbot, window, tab, workspace, folder, tmp_path, monkeypatch):
     (folder / "s1" / "3.pgm").replace(folder / "s2" / "4.pgm")
-    enroll(workspace, folder)
+    enroll(workspace, folder, sure=True)
     tab.modes.setCurrentIndex(1)
     panel, results = tab.evaluating.panel, tab.evaluating.results
     click(tab, "Evaluate")
@@ -113,6 +113,6 @@ def test_evaluate_export_open_a_wrong_case_and_erase(qtbot, window, tab, workspa
     with qtbot.waitSignal(window.context.show_matches):
         results.cases.itemActivated.emit(results.cases.item(0))
     settle(qtbot, window)
-    people.forget(workspace, "s1")
+    forget(workspace, "s1")
     window.context.announce_erasure()
     assert (results.evaluation, results.cases.count()) == (None, 0)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar
 
@@ -16,8 +15,7 @@ from facelens.progress import Step
 from facelens_ui import display
 from facelens_ui.preferences import Preferences
 from facelens_ui.settings_dialog import SettingsDialog
-from facelens_ui.theme import colours
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.name_field import NameField
 from facelens_ui.window import TABS
 from tests.support.hub import serving
 from tests.support.ui import click, settle, visible_text
@@ -40,11 +38,11 @@ def test_each_tab_fits_a_small_screen_and_names_its_controls(qtbot, window, name
 def test_completions_of_a_name_are_not_drawn_on_black(qtbot, window):
     field = NameField(window.context)
     field.setParent(window)
-    field.completer().model().setStringList(["Ada"])
-    field.completer().complete()
-    picture = field.completer().popup().grab().toImage()
-    field.completer().popup().hide()
-    assert picture.pixelColor(picture.width() - 4, picture.height() // 2) == QColor(colours().panel)
+    QTest.keyClicks(field, "Ada")
+    field.popup.clearSelection()
+    picture = field.popup.grab().toImage()
+    field.popup.hide()
+    assert picture.pixelColor(picture.width() - 4, picture.height() // 2).lightness() > 200
 
 
 @pytest.mark.parametrize("name", ["Gallery", "Live", "Training"])

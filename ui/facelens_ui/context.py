@@ -7,7 +7,7 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from facelens.compute.folders import settings_folder
-from facelens.workflows.people import erasures
+from facelens.workflows.erase import erasures
 from facelens.workflows.sightings import expire_thumbnails
 from facelens.workflows.workspace import Workspace
 from facelens_ui.jobs import Job, JobRunner

@@ -111,6 +111,7 @@ class _LibraryActions(QObject):
         )
         bar.follow(job)
         job.ended.connect(close.show)
+        job.ended.connect(self._context.library_edited)
         dialog.rejected.connect(job.cancel)
         dialog.open()
 
@@ -118,6 +119,8 @@ class _LibraryActions(QObject):
 def _sidecar_report(results: list[Sidecar]) -> str:
     written, failed = sum(result.written for result in results), [result for result in results if result.error]
     lines = [f"Wrote {count(written, 'sidecar')}; {len(results) - written - len(failed):,} already up to date."]
+    if taken := sum(len(result.taken) for result in results):
+        lines.append(f"Took {count(taken, 'name')} that another program had corrected.")
     if failed:
         lines.append(f"\n{count(len(failed), 'sidecar')} could not be written. “facelens xmp” lists them all.")
     return "\n".join(lines + [f"{result.photo.name}: {result.error}" for result in failed[:_LISTED_PROBLEMS]])

@@ -40,6 +40,7 @@ _PROBES_AT_ONCE = 64
 class DenseEmbedder(Embedder):
     identity = "dense-2"
     title = "Built-in features"
+    knows_people = False
     # Set by strangers photographed in one sitting, who are as alike as strangers get.
     scale = ScoreScale(0.53, 0.538, 0.012, unseen_people=10)
 

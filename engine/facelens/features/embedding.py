@@ -41,6 +41,8 @@ class Embedder(ABC):
     """Names the weights and the preprocessing. Vectors of two identities are never compared."""
     title: str
     scale: ScoreScale
+    knows_people = True
+    """Whether photos of one person match in any conditions, so that a low score is evidence of two people."""
 
     @abstractmethod
     def crop(self, face: Face) -> np.ndarray:

@@ -5,12 +5,13 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
+from urllib.parse import quote
 
 from facelens.errors import LibraryError, UsageError
-from facelens.files import atomic_path
 from facelens.library.database import Library, copy_to_file, empty_database
-from facelens.library.schema import APPLICATION_ID, FORMAT_VERSION
+from facelens.library.formats import APPLICATION_ID, FORMAT_VERSION, library_identity
+from facelens.library.scratch import scratch_copy
 from facelens.progress import Progress, Step
 
 _MARK = b"FaceLens backup\n"
@@ -21,18 +22,21 @@ _SCHEMA = "SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY name"
 
 
 def write_backup(library: Library, target: Path, progress: Progress) -> None:
-    """`target` may be an earlier backup, but no other file."""
-    if not library.path.exists():
+    """`target` may be an earlier backup of this library, but no other file."""
+    if not library.path.exists() or _is_empty_file(library.path):
         raise LibraryError(f"There is no library in {library.folder} to back up.")
     unwritten = f"The backup {target} could not be written"
     with _explained(unwritten):
-        if target.exists() and not (_is_empty_file(target) or _checksum_of(target, library)):
+        replacing = target.exists() and not _is_empty_file(target)
+        if replacing and not _checksum_of(target, library):
             raise UsageError(f"{target} exists and is not a FaceLens backup. Choose another name.")
         # A damaged library must not replace the last good backup.
         progress(Step("Checking the library"))
         library.verify()
+        if replacing:
+            _require_same_library(library, target)
         # A link may lead to another drive, which is where the backup is wanted.
-        with atomic_path(Path(os.path.realpath(target))) as scratch:
+        with scratch_copy(library.folder, Path(os.path.realpath(target))) as scratch:
             # Explained here too, or the library would take a full disk under the backup for its own.
             with library.read() as db, _explained(unwritten):
                 copy_to_file(db, scratch, "Backing up", progress)
@@ -52,19 +56,36 @@ def restore_backup(library: Library, source: Path, progress: Progress) -> None:
         if checksum != _checksum(source, source.stat().st_size - _TRAILER_BYTES, progress):
             raise LibraryError(f"{damaged}. Nothing was changed.")
     progress(Step("Checking the backup"))
-    address = f"{source.absolute().as_uri()}?immutable=1"
-    with _explained(damaged), closing(sqlite3.connect(address, uri=True)) as db:
-        db.execute("PRAGMA trusted_schema = OFF")
+    with _explained(damaged), closing(_open_backup(source)) as db:
         application, version = (db.execute(f"PRAGMA {key}").fetchone()[0] for key in ("application_id", "user_version"))
         if application == APPLICATION_ID and version > FORMAT_VERSION:
             raise LibraryError(f"{source} was made by a newer FaceLens. Update FaceLens to restore it.")
-        if (application, version) != (APPLICATION_ID, FORMAT_VERSION) or not _is_sound(db):
+        if application != APPLICATION_ID or version < 1 or not _is_sound(db, version):
             raise LibraryError(f"{damaged}. Nothing was changed.")
         library.replace_with(db, progress)
 
 
-def _is_sound(db: sqlite3.Connection) -> bool:
-    with closing(empty_database()) as model:
+def read_only_uri(path: PurePath) -> str:
+    """With every slash escaped, since SQLite would take the server of a network share for a host, and refuse it."""
+    return f"file:{quote(os.fsencode(path), safe='')}?immutable=1"
+
+
+def _open_backup(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(read_only_uri(path.absolute()), uri=True)
+    db.execute("PRAGMA trusted_schema = OFF")
+    return db
+
+
+def _require_same_library(library: Library, backup: Path) -> None:
+    with closing(_open_backup(backup)) as db:
+        theirs = library_identity(db)
+    with library.read() as db:
+        if library_identity(db) != theirs:
+            raise UsageError(f"{backup} is the backup of another library, and was left as it is. Choose another name.")
+
+
+def _is_sound(db: sqlite3.Connection, version: int) -> bool:
+    with closing(empty_database(version)) as model:
         return (
             db.execute(_SCHEMA).fetchall() == model.execute(_SCHEMA).fetchall()
             and db.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)

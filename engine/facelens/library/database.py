@@ -3,12 +3,12 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from pathlib import Path
 
 from facelens.errors import LibraryError
-from facelens.files import atomic_path
-from facelens.library.schema import APPLICATION_ID, FORMAT_VERSION, SCHEMA
+from facelens.library.formats import APPLICATION_ID, FORMAT_VERSION, migrate
+from facelens.library.scratch import remove_abandoned_copy, scratch_copy
 from facelens.progress import Progress, Step
 
 FILE_NAME = "library.sqlite3"
@@ -33,6 +33,7 @@ class Library:
         self.folder = folder
         self.path = folder / FILE_NAME
         self._checked = False
+        self._in_memory: tuple[int, sqlite3.Connection] | None = None
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
@@ -40,13 +41,16 @@ class Library:
         with self._explained():
             if self.folder.is_file():
                 raise LibraryError(f"{self.folder} is a file, but a library is a folder.")
+            remove_abandoned_copy(self.folder)
+            version = 0
             if self.path.exists():
                 with closing(self._connect()) as db:
                     db.execute("BEGIN")
-                    if self._has_tables(db, check=self.path.stat().st_size <= _CHECK_ON_OPEN_BYTES):
+                    version = self._format(db, check=self.path.stat().st_size <= _CHECK_ON_OPEN_BYTES)
+                    if version == FORMAT_VERSION:
                         yield db
                         return
-            with closing(empty_database()) as db:
+            with self._migrated() if version else closing(empty_database()) as db:
                 yield db
 
     @contextmanager
@@ -56,8 +60,7 @@ class Library:
             self._create_file()
             with closing(self._connect()) as db:
                 db.execute("BEGIN IMMEDIATE")
-                if not self._has_tables(db, check=True):
-                    _create_tables(db)
+                migrate(db, self._format(db, check=True))
                 yield db
                 db.execute("COMMIT")
 
@@ -71,7 +74,7 @@ class Library:
         self._checked = False
         with self.read() as db:
             if self.path.exists():
-                self._has_tables(db, check=True)
+                self._format(db, check=True)
 
     def compact(self) -> None:
         """Rewrite the file, so that no page keeps a stale copy of anything deleted."""
@@ -86,7 +89,7 @@ class Library:
         try:
             self.verify()
         except DamagedLibrary:
-            with self._explained(), atomic_path(self.path) as scratch:
+            with self._explained(), scratch_copy(self.folder, self.path) as scratch:
                 copy_to_file(source, scratch, "Restoring", progress)
                 self.path.with_name(f"{FILE_NAME}-journal").unlink(missing_ok=True)
         else:
@@ -96,6 +99,24 @@ class Library:
                     _copy(source, db, "Restoring", progress)
         with self.write() as db:
             db.execute("UPDATE state SET epoch = random()")
+
+    def _migrated(self) -> AbstractContextManager[sqlite3.Connection]:
+        """A view of a file in an earlier format. One that cannot be changed is migrated in memory."""
+        stamp = self.path.stat().st_mtime_ns
+        if self._in_memory is None or self._in_memory[0] != stamp:
+            try:
+                with self.write():
+                    self._in_memory = None
+                return self.read()
+            except DamagedLibrary:
+                raise
+            except LibraryError:
+                copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+                with closing(self._connect()) as db:
+                    db.backup(copy)
+                migrate(copy, copy.execute("PRAGMA user_version").fetchone()[0])
+                self._in_memory = (self.path.stat().st_mtime_ns, copy)
+        return nullcontext(self._in_memory[1])
 
     def _create_file(self) -> None:
         if not self.path.exists():
@@ -108,22 +129,25 @@ class Library:
         db.execute("PRAGMA secure_delete = ON")
         return db
 
-    def _has_tables(self, db: sqlite3.Connection, check: bool) -> bool:
+    def _format(self, db: sqlite3.Connection, check: bool) -> int:
+        """0 for a file that has no tables yet."""
         application, version = db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
         # SQLite itself notices missing pages, but not a last page that is cut short.
         if self.path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
             raise self._damaged()
         if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            return False
+            return 0
         if application != APPLICATION_ID:
             raise LibraryError(f"{self.path} is not a FaceLens library. It was left as it is.")
         if version > FORMAT_VERSION:
             raise LibraryError(f"{self.path} was made by a newer FaceLens. Update FaceLens to open it.")
+        if version < 1:
+            raise self._damaged()
         if check and not self._checked:
             if db.execute("PRAGMA quick_check(1)").fetchone() != ("ok",):
                 raise self._damaged()
             self._checked = True
-        return True
+        return version
 
     def _damaged(self) -> DamagedLibrary:
         return DamagedLibrary(
@@ -155,9 +179,9 @@ _REASONS = {
 }
 
 
-def empty_database() -> sqlite3.Connection:
+def empty_database(version: int = FORMAT_VERSION) -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None)
-    _create_tables(db)
+    migrate(db, 0, version)
     db.execute("UPDATE state SET epoch = 0")
     return db
 
@@ -177,15 +201,3 @@ def _copy(source: sqlite3.Connection, target: sqlite3.Connection, stage: str, pr
             progress(Step(stage, (total - left) * _PAGE_BYTES, total * _PAGE_BYTES))
 
     source.backup(target, pages=256, progress=report)
-
-
-def _create_tables(db: sqlite3.Connection) -> None:
-    # `executescript` would commit first, and let another process in half way.
-    statement = ""
-    for line in SCHEMA.splitlines(keepends=True):
-        statement += line
-        if sqlite3.complete_statement(statement):
-            db.execute(statement)
-            statement = ""
-    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-    db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")

@@ -2,68 +2,111 @@
 
 import hashlib
 import json
-import os
-import re
 import secrets
-import unicodedata
 from collections.abc import Sequence
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, field
 from sqlite3 import Connection
 
 from facelens.errors import LibraryError
+from facelens.library.crops import StoredCrop, blank_erased, load_crops
 from facelens.library.database import Library
 from facelens.library.history import clear_history
-from facelens.library.people import NAMED, clean_name, find_person, require_person
-from facelens.vision.faces import Box
+from facelens.library.paths import hide_names, spelling
+from facelens.library.people import NAMED, all_names, clean_name, find_person, require_person
+from facelens.vision.faces import Box, Face, overlap
+from facelens.vision.redaction import fingerprint, same_picture
+
+_CHOSEN = "IN (SELECT value FROM json_each(?))"
+_SAME_PLACE = 0.6
+
+
+@dataclass(frozen=True)
+class Traces:
+    """What only recognition can tell is the person's.
+
+    `bystanders` are the person as seen in other faces' crops, each with its photo, and `thumbnails` are sightings.
+    """
+
+    faces: list[int] = field(default_factory=list)
+    bystanders: list[tuple[int, Face]] = field(default_factory=list)
+    thumbnails: list[int] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
 
 
 def their_faces(db: Connection, person: int) -> list[int]:
-    """The faces that erasure takes: those named as the person, removed from them, or suggested as theirs."""
+    """The faces named as the person, removed from them, or suggested as theirs, even if ignored since."""
     rows = db.execute(
         """SELECT id FROM faces WHERE person_id = :person UNION
         SELECT face_id FROM suggestions JOIN faces ON id = face_id WHERE suggestions.person_id = :person
-        AND status = 'unnamed' AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
+        AND faces.person_id IS NULL AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
         {"person": person},
     )
     return [face for (face,) in rows]
 
 
-def erase_person(library: Library, name: str) -> int:
+def unsuggested_faces(db: Connection, person: int) -> list[int]:
+    """Faces that could be the person's and yet get no suggestion: those set aside, and others in their photos."""
+    rows = db.execute(
+        f"""SELECT id FROM faces WHERE NOT {NAMED} AND confidence > 0
+        AND (status != 'unnamed' OR photo_id IN (SELECT photo_id FROM faces WHERE person_id = :person))
+        AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
+        {"person": person},
+    )
+    return [face for (face,) in rows]
+
+
+def crops_with_bystanders(db: Connection, person: int) -> list[tuple[int, int]]:
+    """(face, photo) for other people's faces from photos that were never scanned, so whose other faces are unknown."""
+    return db.execute(
+        """SELECT faces.id, photo_id FROM faces JOIN photos ON photos.id = photo_id
+        WHERE scanned_by IS NULL AND person_id IS NOT ?""",
+        (person,),
+    ).fetchall()
+
+
+def erase_person(library: Library, name: str, traces: Traces) -> int:
     """Erase the person for good, and return how many faces bore the name. Other tables follow by cascade."""
-    with library.read() as db:
-        require_person(db, name)
     with library.write() as db:
         person = require_person(db, name)
+        names = all_names(db, person)
         (count,) = db.execute(f"SELECT count(*) FROM faces WHERE person_id = ? AND {NAMED}", (person,)).fetchone()
-        theirs, faces = "FROM faces WHERE id IN (SELECT value FROM json_each(?))", [json.dumps(their_faces(db, person))]
-        photos = {photo for (photo,) in db.execute(f"SELECT photo_id {theirs}", faces)}
-        db.execute(f"INSERT INTO erased_boxes SELECT photo_id, x, y, width, height {theirs}", faces)
+        faces = [json.dumps([*their_faces(db, person), *traces.faces])]
+        theirs = dict(db.execute(f"SELECT id, photo_id FROM faces WHERE id {_CHOSEN}", faces))
+        for face, photo in theirs.items():
+            box = db.execute("SELECT x, y, width, height FROM faces WHERE id = ?", (face,)).fetchone()
+            note_erased(db, photo, box, load_crops(db, [face]).get(face))
+        for photo, seen in traces.bystanders:
+            note_erased(db, photo, seen.in_photo.box, seen)
+        db.execute(f"DELETE FROM models WHERE method {_CHOSEN}", [json.dumps(traces.methods)])
+        db.execute(f"DELETE FROM models WHERE id IN (SELECT model_id FROM model_faces WHERE face_id {_CHOSEN})", faces)
+        db.execute(f"DELETE FROM sighting_thumbnails WHERE sighting_id {_CHOSEN}", [json.dumps(traces.thumbnails)])
         # The person goes first, while the faces still tell which trained models learnt from them.
         db.execute("DELETE FROM people WHERE id = ?", (person,))
-        db.execute(f"DELETE {theirs}", faces)
-        salt = secrets.token_bytes(16)
-        db.execute("INSERT INTO erased_names VALUES (?, ?)", (salt, _hashed(name, salt)))
+        db.execute(f"DELETE FROM faces WHERE id {_CHOSEN}", faces)
+        _forget_names(db, names)
         clear_history(db)
-        _drop_telling_paths(db, clean_name(name), photos)
+        for photo in {*theirs.values(), *(photo for photo, _ in traces.bystanders)}:
+            blank_photo(db, photo)
+            drop_paths_if_nobody_left(db, photo)
     # A restore that was killed half way leaves its copy behind.
     for scratch in library.folder.glob(f".*.part{library.path.suffix}"):
         scratch.unlink()
-    try:
-        library.compact()
-    except LibraryError as error:
-        raise LibraryError(
-            f"{clean_name(name)} was erased, but the library's file could not be rewritten, so unused parts of it may "
-            "hold traces. Free as much disk space as the library takes, then run “facelens compact”."
-        ) from error
     return count
 
 
 def count_erasures(db: Connection) -> int:
+    """It rises with each erasure."""
     return db.execute("SELECT count(*) FROM erased_names").fetchone()[0]
 
 
 def erased_boxes(db: Connection, photo: int) -> list[Box]:
     return db.execute("SELECT x, y, width, height FROM erased_boxes WHERE photo_id = ?", (photo,)).fetchall()
+
+
+def boxes_without_fingerprint(db: Connection, photo: int) -> list[Box]:
+    query = "SELECT x, y, width, height FROM erased_boxes WHERE photo_id = ? AND fingerprint IS NULL"
+    return db.execute(query, (photo,)).fetchall()
 
 
 def was_erased(db: Connection, name: str) -> bool:
@@ -72,10 +115,22 @@ def was_erased(db: Connection, name: str) -> bool:
     return erased and find_person(db, name) is None
 
 
-def pass_over(db: Connection, photo: int, boxes: Sequence[Box] = ()) -> None:
-    """Note where erased people stand. A photo of nobody else keeps no path, which may be named after them."""
-    new = set(boxes) - set(erased_boxes(db, photo))
-    db.executemany("INSERT INTO erased_boxes VALUES (?, ?, ?, ?, ?)", [(photo, *box) for box in new])
+def note_erased(db: Connection, photo: int, box: Box, shown: Face | StoredCrop | None) -> None:
+    """An erased person stands at `box`, as `shown` in a crop."""
+    mark = None
+    with suppress(LibraryError):
+        mark = shown and fingerprint(shown.unpack() if isinstance(shown, StoredCrop) else shown, box)
+    place = (photo, *map(float, box))
+    db.execute("DELETE FROM erased_boxes WHERE (photo_id, x, y, width, height) = (?, ?, ?, ?, ?)", place)
+    db.execute("INSERT INTO erased_boxes SELECT id, ?2, ?3, ?4, ?5, ?6 FROM photos WHERE id = ?1", (*place, mark))
+
+
+def blank_photo(db: Connection, photo: int) -> None:
+    blank_erased(db, [face for (face,) in db.execute("SELECT id FROM faces WHERE photo_id = ?", (photo,))])
+
+
+def drop_paths_if_nobody_left(db: Connection, photo: int) -> None:
+    """A photo of none but erased people keeps no path."""
     db.execute(
         """DELETE FROM paths WHERE photo_id = :photo AND EXISTS (SELECT 1 FROM erased_boxes WHERE photo_id = :photo)
         AND NOT EXISTS (SELECT 1 FROM faces WHERE photo_id = :photo AND status != 'blank')""",
@@ -83,30 +138,36 @@ def pass_over(db: Connection, photo: int, boxes: Sequence[Box] = ()) -> None:
     )
 
 
+class ErasedPictures:
+    """Knows an erased face in a file with other bytes: retagged, saved again or resized."""
+
+    def __init__(self, db: Connection) -> None:
+        rows = db.execute(
+            """SELECT x / photos.width, y / photos.height, 1.0 * erased.width / photos.width,
+            1.0 * erased.height / photos.height, fingerprint FROM erased_boxes AS erased
+            JOIN photos ON id = photo_id WHERE fingerprint NOT NULL"""
+        )
+        self._marks: list[tuple[Box, bytes]] = [(row[:4], row[4]) for row in rows]
+
+    def shown_by(self, face: Face, size: Sequence[int]) -> bool:
+        boxes = (((x * size[0], y * size[1], w * size[0], h * size[1]), mark) for (x, y, w, h), mark in self._marks)
+        return any(
+            overlap(box, face.in_photo.box) > _SAME_PLACE and same_picture(fingerprint(face, box), mark)
+            for box, mark in boxes
+        )
+
+
+def _forget_names(db: Connection, names: Sequence[str]) -> None:
+    for name in names:
+        salt = secrets.token_bytes(16)
+        db.execute("INSERT INTO erased_names VALUES (?, ?)", (salt, _hashed(name, salt)))
+    spelt = spelling(names)
+    for table in ("xmp_names", "former_names"):
+        others = f"SELECT DISTINCT name FROM {table} WHERE name NOT IN (SELECT name FROM people WHERE name NOT NULL)"
+        gone = [(name,) for (name,) in db.execute(others) if name and spelt.fullmatch(name)]
+        db.executemany(f"DELETE FROM {table} WHERE name = ?", gone)
+    hide_names(db, spelt)
+
+
 def _hashed(name: str, salt: bytes) -> bytes:
     return hashlib.sha256(salt + clean_name(name).casefold().encode()).digest()
-
-
-def _drop_telling_paths(db: Connection, name: str, photos: set[int]) -> None:
-    """Paths that spell the name anywhere, for the person's photos, and as a whole file or folder name for others.
-
-    Erasing someone called May must not lose track of the folder "May 2019".
-    """
-    for photo in photos:
-        pass_over(db, photo)
-    words = _spellings(name)
-    anywhere = re.compile(rf"(?<![^\W\d_]){words}(?![^\W\d_])", re.IGNORECASE)
-    whole = re.compile(rf"[/\\]{words}([/\\]|$|([ _\-]\d+)?\.\w+$)", re.IGNORECASE)
-    home = str(Path.home())
-    for table, photo_column in (("paths", "photo_id"), ("scanned_folders", "NULL")):
-        for path, photo in db.execute(f"SELECT path, {photo_column} FROM {table}").fetchall():
-            text = unicodedata.normalize("NFC", os.fsdecode(path).removeprefix(home))
-            if (anywhere if photo in photos else whole).search(text):
-                db.execute(f"DELETE FROM {table} WHERE path = ?", (path,))
-
-
-def _spellings(name: str) -> str:
-    """A pattern for the name as files spell it: "Ada Byron" may be ada_byron or "Byron, Ada"."""
-    words = [re.escape(word) for word in re.findall(r"[^ _,]+", name) or [name]]
-    orders = (words, words[-1:] + words[:-1], words[1:] + words[:1])
-    return f"(?:{'|'.join('[ _.,-]*'.join(order) for order in orders)})"

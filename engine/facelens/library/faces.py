@@ -2,17 +2,16 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from sqlite3 import Connection
 
 import numpy as np
 
-from facelens.errors import LibraryError, PhotoError
+from facelens.library.crops import StoredCrop, blank_erased
 from facelens.library.features import Arrays, store_features
 from facelens.library.people import NAMED
 from facelens.vision.faces import Box, Detection, Face, overlap
-from facelens.vision.photos import decode_photo, encode_jpeg
 
 SAME_FACE = 0.4
 """Two boxes in one photo that overlap by more are one face."""
@@ -25,6 +24,8 @@ class Status(StrEnum):
     """Named, but not used for recognition: it is tiny, or no detector sees a face in its box."""
     UNNAMED = "unnamed"
     IGNORED = "ignored"
+    MARKED = "marked"
+    """Only a region in XMP says that there is a face. It is not grouped."""
     BLANK = "blank"
     """Its enrolment was undone, and it is kept only for redo."""
 
@@ -34,23 +35,12 @@ class PackedFace:
     """A face ready to be stored, small enough to hold by the thousand. `features` are by key."""
 
     in_photo: Detection
-    detector: str
-    placement: str
-    jpeg: bytes = field(repr=False)
+    crop: StoredCrop
     features: dict[str, Arrays] = field(repr=False)
 
     @classmethod
     def of(cls, face: Face, detector: str, features: dict[str, Arrays]) -> "PackedFace":
-        found = face.detection
-        placement = {
-            "box": [float(value) for value in found.box],
-            "landmarks": found.landmarks.round(3).tolist(),
-            "confidence": float(found.confidence),
-            "angle": float(found.angle),
-            "zoom": float(face.zoom),
-            "origin": [float(value) for value in face.origin],
-        }
-        return cls(face.in_photo, detector, json.dumps(placement), encode_jpeg(face.image), features)
+        return cls(face.in_photo, StoredCrop.of(face, detector), features)
 
 
 @dataclass(frozen=True)
@@ -67,23 +57,18 @@ class FaceRecord:
         return self.status in (Status.ENROLLED, Status.TAGGED)
 
     @property
+    def current_name(self) -> str | None:
+        """An ignored face keeps `name`, but does not bear it."""
+        return self.name if self.named else None
+
+    @property
+    def seen(self) -> bool:
+        """Whether a detector or the user, and not just a region, says that it is a face."""
+        return self.status != Status.MARKED
+
+    @property
     def detection(self) -> Detection:
         return Detection(self.box, np.empty((0, 2)), angle=self.angle)
-
-
-@dataclass(frozen=True)
-class StoredCrop:
-    detector: str
-    placement: str
-    jpeg: bytes = field(repr=False)
-
-    def unpack(self) -> Face:
-        try:
-            place = json.loads(self.placement)
-            found = Detection(tuple(place["box"]), np.array(place["landmarks"]), place["confidence"], place["angle"])
-            return Face(decode_photo(self.jpeg, None).pixels, found, place["zoom"], tuple(place["origin"]))
-        except (PhotoError, ValueError, KeyError, TypeError) as error:
-            raise LibraryError("A face's picture in the library is damaged. Restore a backup.") from error
 
 
 def add_face(db: Connection, photo: int, face: PackedFace, status: Status) -> int:
@@ -94,9 +79,10 @@ def add_face(db: Connection, photo: int, face: PackedFace, status: Status) -> in
         VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         (photo, status, *map(float, (*found.box, found.angle, found.confidence))),
     ).fetchone()
-    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, face.detector, face.placement, face.jpeg))
+    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, *astuple(face.crop)))
     for key, arrays in face.features.items():
         store_features(db, key, {face_id: arrays})
+    blank_erased(db, [face_id])
     return face_id
 
 
@@ -142,12 +128,6 @@ def same_face(stored: Sequence[FaceRecord], box: Box) -> FaceRecord | None:
     """Which of a photo's faces stands at `box`."""
     nearest = max(stored, key=lambda face: overlap(face.box, box), default=None)
     return nearest if nearest and overlap(nearest.box, box) > SAME_FACE else None
-
-
-def load_crops(db: Connection, faces: Sequence[int]) -> dict[int, StoredCrop]:
-    """The crops of those faces that still exist."""
-    rows = db.execute("SELECT * FROM crops WHERE face_id IN (SELECT value FROM json_each(?))", (json.dumps(faces),))
-    return {row[0]: StoredCrop(*row[1:]) for row in rows}
 
 
 def _records(db: Connection, condition: str, value: str | int) -> list[FaceRecord]:

@@ -19,10 +19,7 @@ def load_features(db: Connection, key: str, faces: Sequence[int]) -> dict[int, A
         WHERE face_id IN (SELECT value FROM json_each(?)) AND key_id = (SELECT id FROM feature_keys WHERE key = ?)""",
         (json.dumps(faces), key),
     )
-    try:
-        return {face: safetensors.numpy.load(data) for face, data in rows}
-    except safetensors.SafetensorError as error:
-        raise LibraryError("A face's features in the library are damaged. Restore a backup.") from error
+    return {face: unpack_arrays(data) for face, data in rows}
 
 
 def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> None:
@@ -37,3 +34,10 @@ def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> 
 
 def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:
     return safetensors.numpy.save({name: np.asarray(array, order="C") for name, array in arrays.items()})
+
+
+def unpack_arrays(data: bytes) -> Arrays:
+    try:
+        return safetensors.numpy.load(data)
+    except safetensors.SafetensorError as error:
+        raise LibraryError("Features or a trained model in the library are damaged. Restore a backup.") from error

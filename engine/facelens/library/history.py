@@ -15,7 +15,7 @@ from facelens.library.database import Library
 
 KEPT_STEPS = 100
 _NAME = "people.name"
-_PLACES = (_NAME, "faces.status", "faces.alone", "faces.checked")
+_PLACES = (_NAME, "faces.status", "faces.alone", "faces.checked", "xmp_names.answered")
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ def _swap(db: Connection, step: int, place: str) -> None:
 
 def _drop_blank_rows(db: Connection) -> None:
     for place, blank in (
-        ("faces.status", "person_id IS NULL AND status = 'blank'"),
+        ("faces.status", "person_id IS NULL AND status = 'blank' AND id NOT IN (SELECT face_id FROM xmp_names)"),
         (_NAME, "name IS NULL"),
         ("rejections.person_id", "person_id IS NULL"),
         ("different_people.person_id", "person_id IS NULL"),

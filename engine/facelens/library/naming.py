@@ -22,8 +22,9 @@ def name_faces(edit: Edit, faces: Sequence[int], name: str) -> None:
     edit.set("faces.person_id", person, faces)
     edit.set("faces.status", Status.ENROLLED, [face for face, _, clear in rows if clear])
     edit.set("faces.status", Status.TAGGED, [face for face, _, clear in rows if not clear])
+    answer_xmp_names(edit, faces)
     if owners := {owner for _, owner, _ in rows} - {None, person}:
-        drop_if_empty(edit, owners)
+        drop_if_empty(edit, owners, person)
 
 
 def reject_faces(edit: Edit, faces: Sequence[int], person: int) -> None:
@@ -50,6 +51,12 @@ def ungroup_faces(edit: Edit, faces: Sequence[int]) -> None:
 
 def vouch_for_faces(edit: Edit, faces: Sequence[int]) -> None:
     edit.set("faces.checked", 1, faces)
+
+
+def answer_xmp_names(edit: Edit, faces: Sequence[int], name: str | None = None) -> None:
+    """The library's word on the faces now stands against what their XMP says, or only against `name`."""
+    query = f"SELECT id FROM xmp_names WHERE face_id {_CHOSEN} AND (?2 IS NULL OR name = ?2)"
+    edit.set("xmp_names.answered", 1, [row for (row,) in edit.db.execute(query, (json.dumps(faces), name))])
 
 
 def _unname(edit: Edit, faces: Sequence[int]) -> None:

@@ -13,7 +13,7 @@ NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
 
 # These are about a person, but are no reason to keep one.
-_REMARKS = ("suggestions", "rejections", "different_people")
+_REMARKS = ("suggestions", "rejections", "different_people", "former_names")
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,11 @@ class UnknownPerson(LibraryError):
 
 
 def clean_name(name: str) -> str:
-    """One spelling for what looks the same: composed accents, single spaces, nothing that XML cannot hold."""
+    """One spelling for what looks the same: composed accents, and single spaces. XML must be able to hold it."""
     text = " ".join(unicodedata.normalize("NFC", name).split())
-    # Lone surrogates are the bytes of a folder name that is not valid Unicode.
-    text = "".join("\ufffd" if unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" else c for c in text)
+    # Lone surrogates are bytes that are not UTF-8. Any stand-in for them could make two names one.
+    if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in text):
+        raise UsageError(f"The name {text!a} is not valid UTF-8 text. Rename the folder, or type the name.")
     if not text:
         raise UsageError("A person needs a name.")
     if len(text) > MAX_NAME_LENGTH:
@@ -67,6 +68,16 @@ def require_person(db: Connection, name: str) -> int:
     return person
 
 
+def all_names(db: Connection, person: int) -> list[str]:
+    """The person's name, then their former ones that nobody else has now."""
+    rows = db.execute(
+        """SELECT name FROM people WHERE id = :person AND name NOT NULL UNION ALL SELECT DISTINCT name FROM former_names
+        WHERE person_id = :person AND name NOT IN (SELECT name FROM people WHERE name NOT NULL)""",
+        {"person": person},
+    )
+    return [name for (name,) in rows]
+
+
 def ensure_person(edit: Edit, name: str) -> int:
     if person := find_person(edit.db, name):
         return person
@@ -78,6 +89,7 @@ def ensure_person(edit: Edit, name: str) -> int:
 def rename_person(edit: Edit, person: int, name: str) -> None:
     if find_person(edit.db, name) not in (None, person):
         raise NameTaken(f"There is already someone called “{clean_name(name)}”.")
+    _keep_name(edit.db, person)
     edit.set("people.name", clean_name(name), [person])
 
 
@@ -85,15 +97,21 @@ def merge_person(edit: Edit, person: int, into: int) -> None:
     """Everything of `person`'s, sightings and trained models included, passes to `into`."""
     if person == into:
         raise UsageError("A person cannot be merged with themselves.")
+    _keep_name(edit.db, person)
     for place in person_places(edit.db):
         edit.set(place, into, [row for (row,) in _rows_of(edit.db, place, person)])
     edit.set("people.name", None, [person])
 
 
-def drop_if_empty(edit: Edit, people: Iterable[int]) -> None:
-    """A mistyped name goes when its last face is given to someone else."""
+def drop_if_empty(edit: Edit, people: Iterable[int], heir: int) -> None:
+    """A mistyped name goes when its last face is given to `heir`, and counts as a former name of theirs."""
     places = [place for place in person_places(edit.db) if not place.startswith(_REMARKS)]
     empty = [person for person in people if not any(any(_rows_of(edit.db, place, person)) for place in places)]
+    for person in empty:
+        _keep_name(edit.db, person)
+        edit.set(
+            "former_names.person_id", heir, [row for (row,) in _rows_of(edit.db, "former_names.person_id", person)]
+        )
     edit.set("people.name", None, empty)
 
 
@@ -108,6 +126,10 @@ def different_pairs(db: Connection) -> set[frozenset[str]]:
         JOIN people AS a ON a.id = person_id JOIN people AS b ON b.id = other_id"""
     )
     return set(map(frozenset, rows))
+
+
+def _keep_name(db: Connection, person: int) -> None:
+    db.execute("INSERT INTO former_names SELECT NULL, id, name FROM people WHERE id = ? AND name NOT NULL", (person,))
 
 
 def _rows_of(db: Connection, place: str, person: int) -> Iterable[tuple[int]]:

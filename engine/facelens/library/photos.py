@@ -3,14 +3,17 @@
 import hashlib
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from pathlib import Path
 from sqlite3 import Connection
 
+from facelens.library.paths import path_key, real_path, stored_path
 from facelens.library.people import NAMED
 from facelens.vision.photos import Photo
+
+MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class StoredPhoto:
     @property
     def paths(self) -> list[Path]:
         """Where it was last seen."""
-        return [_path(path) for path, _ in self.files]
+        return [real_path(path) for path, _ in self.files]
 
     def present_paths(self) -> list[Path]:
         """The files that hold it now."""
@@ -81,7 +84,7 @@ def add_photo(db: Connection, photo: PhotoRecord) -> int:
     )
     (photo_id,) = db.execute("SELECT id FROM photos WHERE digest = ?", (photo.digest,)).fetchone()
     if file := photo.file:
-        values = (os.fsencode(file.path), photo_id, file.stamp, file.sidecar_stamp)
+        values = (stored_path(db, file.path), photo_id, file.stamp, file.sidecar_stamp)
         db.execute("INSERT OR REPLACE INTO paths VALUES (?, ?, ?, ?)", values)
     return photo_id
 
@@ -101,7 +104,7 @@ def photo_with_digest(db: Connection, digest: str) -> StoredPhoto | None:
 
 
 def photo_at(db: Connection, path: Path) -> StoredPhoto | None:
-    return next(iter(_photos(db, "id = (SELECT photo_id FROM paths WHERE path = ?)", [os.fsencode(path)])), None)
+    return next(iter(_photos(db, "id = (SELECT photo_id FROM paths WHERE path = ?)", [stored_path(db, path)])), None)
 
 
 def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPhoto]:
@@ -127,15 +130,16 @@ def file_stamps(db: Connection, detector: str) -> dict[bytes, tuple[str, str | N
         "SELECT path, stamp, iif(scanned_by = ?, sidecar_stamp, NULL) FROM paths JOIN photos ON id = photo_id",
         (detector,),
     )
-    return {path: (stamp, sidecar_stamp) for path, stamp, sidecar_stamp in rows}
+    return {path_key(path): (stamp, sidecar_stamp) for path, stamp, sidecar_stamp in rows}
 
 
 def digests(db: Connection) -> set[str]:
     return {digest for (digest,) in db.execute("SELECT digest FROM photos")}
 
 
-def drop_paths(db: Connection, paths: Iterable[Path]) -> None:
-    db.executemany("DELETE FROM paths WHERE path = ?", [(os.fsencode(path),) for path in paths])
+def drop_paths(db: Connection, photo: int, gone: Callable[[Path], bool]) -> None:
+    stored = db.execute("SELECT path FROM paths WHERE photo_id = ?", (photo,)).fetchall()
+    db.executemany("DELETE FROM paths WHERE path = ?", [row for row in stored if gone(real_path(row[0]))])
 
 
 def drop_overwritten(db: Connection, photos: Iterable[int]) -> None:
@@ -144,22 +148,18 @@ def drop_overwritten(db: Connection, photos: Iterable[int]) -> None:
         if not db.execute("SELECT 1 FROM paths WHERE photo_id = ?", (photo,)).fetchone():
             db.execute("UPDATE photos SET scanned_by = NULL WHERE id = ?", (photo,))
             db.execute(
-                """DELETE FROM faces WHERE photo_id = ? AND status = 'unnamed'
+                """DELETE FROM faces WHERE photo_id = ? AND status IN ('unnamed', 'marked')
                 AND NOT EXISTS (SELECT 1 FROM changes WHERE place = 'faces.status' AND row = faces.id)""",
                 (photo,),
             )
 
 
 def scanned_folders(db: Connection) -> list[Path]:
-    return [_path(path) for (path,) in db.execute("SELECT path FROM scanned_folders")]
+    return [real_path(path) for (path,) in db.execute("SELECT path FROM scanned_folders")]
 
 
 def remember_folders(db: Connection, folders: Iterable[Path]) -> None:
-    db.executemany("INSERT OR IGNORE INTO scanned_folders VALUES (?)", [(os.fsencode(path),) for path in folders])
-
-
-def _path(stored: bytes) -> Path:
-    return Path(os.fsdecode(stored))
+    db.executemany("INSERT OR IGNORE INTO scanned_folders VALUES (?)", [(stored_path(db, path),) for path in folders])
 
 
 def _photos(db: Connection, condition: str, values: Sequence[object]) -> list[StoredPhoto]:

@@ -5,37 +5,6 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from sqlite3 import Connection
 
-TABLES = """
--- A stranger's sighting has no person, and never a thumbnail.
-CREATE TABLE sightings (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    person_id INTEGER REFERENCES people ON DELETE CASCADE,
-    started TEXT NOT NULL,
-    ended TEXT NOT NULL,
-    score REAL NOT NULL,
-    place TEXT NOT NULL
-);
-CREATE INDEX sightings_by_end ON sightings (ended);
-CREATE INDEX sightings_by_person ON sightings (person_id);
-
-CREATE TABLE sighting_thumbnails (
-    sighting_id INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
-    jpeg BLOB NOT NULL
-);
-
--- The user's own word on who was there, which overrules the sightings. After a merge, the later of two counts.
-CREATE TABLE register_ticks (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
-    day TEXT NOT NULL,
-    present INTEGER NOT NULL
-);
-CREATE INDEX register_ticks_by_person ON register_ticks (person_id, day);
-
-CREATE TABLE sighting_settings (thumbnail_days INTEGER NOT NULL);
-INSERT INTO sighting_settings VALUES (30);
-"""
-
 _EXPIRED = "started < :oldest OR :days = 0"
 
 
@@ -132,6 +101,11 @@ def thumbnail_days(db: Connection) -> int:
 
 def set_thumbnail_days(db: Connection, days: int) -> None:
     db.execute("UPDATE sighting_settings SET thumbnail_days = ?", (days,))
+
+
+def others_thumbnails(db: Connection, person: int) -> list[tuple[int, bytes]]:
+    query = "SELECT id, jpeg FROM sighting_thumbnails JOIN sightings ON id = sighting_id WHERE person_id != ?"
+    return db.execute(query, (person,)).fetchall()
 
 
 def expired_thumbnails(db: Connection) -> list[tuple[int]]:

@@ -8,8 +8,6 @@ from facelens.library.people import NAMED
 
 # Smaller faces are too blurred to tell apart, and would all fall into one group.
 SMALLEST_SORTED = 32
-NEVER_SORTED = 0
-"""A `sorted_activity` that no library with faces matches."""
 _REJECTIONS = "SELECT face_id, name FROM rejections JOIN people ON people.id = person_id AND name IS NOT NULL"
 
 
@@ -72,10 +70,6 @@ def rejected_names(db: Connection) -> set[tuple[int, str]]:
     return set(db.execute(_REJECTIONS))
 
 
-def rejected_in_photo(db: Connection, photo: int) -> set[tuple[int, str]]:
-    return set(db.execute(f"{_REJECTIONS} WHERE face_id IN (SELECT id FROM faces WHERE photo_id = ?)", (photo,)))
-
-
 def names_in_photos(db: Connection) -> set[tuple[int, str]]:
     """(photo, name) for everyone who is named in a photo that also has an unnamed face."""
     return set(
@@ -94,6 +88,9 @@ def store_sorting(
         return
     people = dict(db.execute("SELECT name, id FROM people"))
     suggested = {face: (people[name], score) for face, (name, score) in suggestions.items() if name in people}
+    # An ignored face keeps its suggestion, so that erasing the person still reaches it.
+    ignored = "SELECT suggestions.* FROM suggestions JOIN faces ON id = face_id WHERE status = 'ignored'"
+    suggested |= {row[0]: row[1:] for row in db.execute(ignored)}
     for table, columns, rows in (
         ("groups", "?", {face: (number,) for face, number in groups.items()}),
         ("suggestions", "?, ?", suggested),

@@ -4,7 +4,6 @@ So saving one is a transaction, a backup holds them, and erasing a person delete
 """
 
 import json
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,46 +11,9 @@ from sqlite3 import Connection
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
 
-from facelens.errors import LibraryError
-from facelens.library.features import pack_arrays
-
-TABLES = """
--- `folder` is NULL for a model trained on the library.
-CREATE TABLE models (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    method TEXT NOT NULL UNIQUE,
-    recipe TEXT NOT NULL,
-    folder BLOB,
-    safetensors BLOB NOT NULL
-);
-
--- A model's people, in the order of its scores: someone in the library, or else a sub-folder's name.
-CREATE TABLE model_people (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
-    person_id INTEGER REFERENCES people ON DELETE CASCADE,
-    name TEXT
-);
-CREATE INDEX model_people_by_person ON model_people (person_id);
-
--- The library faces that it learnt from, and whose they were then.
-CREATE TABLE model_faces (
-    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
-    face_id INTEGER NOT NULL,
-    owner INTEGER NOT NULL,
-    PRIMARY KEY (model_id, face_id)
-) WITHOUT ROWID;
-
-CREATE VIEW models_by_person AS
-SELECT model_id, people.id AS person_id FROM model_people
-JOIN people ON people.id = person_id OR people.name = model_people.name
-UNION SELECT model_id, faces.person_id FROM model_faces JOIN faces ON faces.id = face_id;
-
-CREATE TRIGGER models_follow_erasure BEFORE DELETE ON people
-BEGIN DELETE FROM models WHERE id IN (SELECT model_id FROM models_by_person WHERE person_id = old.id); END;
-"""
+from facelens.library.features import pack_arrays, unpack_arrays
+from facelens.library.paths import real_path, stored_path
 
 
 @dataclass(frozen=True)
@@ -85,18 +47,30 @@ def save_model(
     people: Sequence[int | str],
     faces: Mapping[int, int],
     folder: Path | None,
-) -> None:
+) -> int:
     """Replace the method's model. `people` are ids or else names, and `faces` gives each library face's person."""
     delete_model(db, method)
     (model,) = db.execute(
         "INSERT INTO models (method, recipe, folder, safetensors) VALUES (?, ?, ?, ?) RETURNING id",
-        (method, json.dumps(recipe), folder and os.fsencode(folder), pack_arrays(arrays)),
+        (method, json.dumps(recipe), folder and stored_path(db, folder), pack_arrays(arrays)),
     ).fetchone()
     db.executemany(
         "INSERT INTO model_people (model_id, person_id, name) VALUES (?, ?, ?)",
         [(model, each, None) if isinstance(each, int) else (model, None, each) for each in people],
     )
     db.executemany("INSERT INTO model_faces VALUES (?, ?, ?)", [(model, *face) for face in faces.items()])
+    return model
+
+
+def save_samples(db: Connection, model: int, embedder: str, vectors: np.ndarray) -> None:
+    """The vectors of the faces that a model learnt from a folder."""
+    db.execute("INSERT INTO model_samples VALUES (?, ?, ?)", (model, embedder, pack_arrays({"vectors": vectors})))
+
+
+def load_samples(db: Connection, model: int, embedder: str) -> np.ndarray | None:
+    query = "SELECT safetensors FROM model_samples WHERE model_id = ? AND embedder = ?"
+    row = db.execute(query, (model, embedder)).fetchone()
+    return unpack_arrays(row[0])["vectors"] if row else None
 
 
 def delete_model(db: Connection, method: str) -> bool:
@@ -120,7 +94,7 @@ def list_models(db: Connection) -> list[StoredModel]:
             (model,),
         )
         learnt = dict(db.execute("SELECT face_id, owner FROM model_faces WHERE model_id = ?", (model,)))
-        source = folder and Path(os.fsdecode(folder))
+        source = folder and real_path(folder)
         stale = not folder and learnt != current
         models.append(StoredModel(model, method, json.loads(recipe), source, [name for (name,) in names], stale))
     return models
@@ -128,10 +102,7 @@ def list_models(db: Connection) -> list[StoredModel]:
 
 def load_arrays(db: Connection, model: int) -> dict[str, np.ndarray]:
     (data,) = db.execute("SELECT safetensors FROM models WHERE id = ?", (model,)).fetchone()
-    try:
-        return safetensors.numpy.load(data)
-    except safetensors.SafetensorError as error:
-        raise LibraryError("A trained model in the library is damaged. Train it again.") from error
+    return unpack_arrays(data)
 
 
 def methods_trained_on(db: Connection, person: int) -> list[str]:

@@ -11,7 +11,7 @@ from facelens.methods.grouping import Groups
 
 _COMPARED = 200
 # In tail lengths: how much more a face must look like someone else than like its own person.
-_RIVAL_LEAD = 2.0
+RIVAL_LEAD = 2.0
 
 
 @dataclass(frozen=True)
@@ -44,22 +44,37 @@ def find_doubts(embedder: Embedder, vectors: np.ndarray, labels: Sequence[int], 
     return Doubts(duplicates, misfiled)
 
 
+def main_person(embedder: Embedder, vectors: np.ndarray) -> np.ndarray:
+    """Which faces are of the one person whom most of them show. None is, if they show no such person.
+
+    Faces are linked through others, as a child's are through the years.
+    """
+    sample = vectors[:: -(-len(vectors) // _COMPARED)]
+    threshold = embedder.scale.stranger_threshold + embedder.scale.tail * np.log(max(len(sample) / 2, 1))
+    linked = ((embedder.similarity(sample, sample) >= threshold) | np.eye(len(sample), dtype=bool)).astype(np.float32)
+    for _ in range(len(sample).bit_length()):
+        linked = np.sign(linked @ linked)
+    main = linked[linked.sum(axis=1).argmax()] > 0
+    if 2 * main.sum() <= len(sample):
+        return np.zeros(len(vectors), bool)
+    return main if len(sample) == len(vectors) else embedder.similarity(vectors, sample[main]).max(axis=1) >= threshold
+
+
 def _misfiled(people: Groups, person: int, centres: np.ndarray) -> list[tuple[int, int | None]]:
-    """Faces that match none of the person's others where most do, or that match someone else clearly better."""
+    """Faces that are not of the person whom most of the others show, or that match someone else clearly better."""
     embedder, own = people.embedder, people.members[person]
     others = own[:: -(-len(own) // _COMPARED)]
-    strays: list[int] = []
     rivals: dict[int, int] = {}
     for faces in batches(own, 1024):
         vectors = people.vectors[faces]
         alike = np.where(np.equal.outer(faces, others), np.nan, embedder.similarity(vectors, people.vectors[others]))
-        strays += np.compress(np.nanmax(alike, axis=1) < embedder.scale.stranger_threshold, faces).tolist()
-        needed = np.maximum(np.nanmean(alike, axis=1) + _RIVAL_LEAD * embedder.scale.tail, people.threshold)
+        needed = np.maximum(np.nanmean(alike, axis=1) + RIVAL_LEAD * embedder.scale.tail, people.threshold)
         scores = embedder.similarity(vectors, centres)
         scores[:, person] = -np.inf
         for index in np.flatnonzero(scores.max(axis=1) >= needed).tolist():
             rival = int(scores[index].argmax())
             if embedder.similarity(vectors[index : index + 1], people.sample(rival)).mean() >= needed[index]:
                 rivals[faces[index]] = rival
-    flagged = set(rivals) | set(strays if 2 * len(strays) < len(own) else ())
-    return [(face, rivals.get(face)) for face in sorted(flagged)]
+    main = main_person(embedder, people.vectors[own])
+    strays = np.compress(~main, own).tolist() if main.any() or embedder.knows_people else []
+    return [(face, rivals.get(face)) for face in sorted({*rivals, *strays})]

@@ -11,8 +11,11 @@ from facelens.vision.photos import open_image
 PICTURE_SUFFIXES = frozenset(
     ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .avif .heic .heif .bmp .gif .pgm .ppm .pnm".split()  # noqa: SIM905
 )
-# Camera raw files open as TIFF, but give only their thumbnail.
-_RAW_SUFFIXES = frozenset({".arw", ".cr2", ".dng", ".nef", ".nrw", ".pef", ".srw"})
+# Many camera raw files open as TIFF, but give only their thumbnail.
+RAW_SUFFIXES = frozenset(
+    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "  # noqa: SIM905
+    ".srf .srw .x3f".split()
+)
 # What file managers and network drives leave among photos.
 _CLUTTER = re.compile(r"\..*|__MACOSX|@eaDir|\$RECYCLE\.BIN")
 
@@ -70,7 +73,7 @@ def _walk(folder: Path, visited: set[str]) -> Iterator[Path]:
 
 def _holds_picture(path: Path) -> bool:
     try:
-        if path.suffix.lower() in _RAW_SUFFIXES or not path.is_file():
+        if path.suffix.lower() in RAW_SUFFIXES or not path.is_file():
             return False
         open_image(path).close()
     except Exception:  # Anything but a picture, which is no error.

@@ -105,6 +105,11 @@ def open_image(source: Any) -> Image.Image:
         return Image.open(source, formats=_RARER_FORMATS)
 
 
+def has_more_pages(image: Image.Image) -> bool:
+    """As a scanner saves them. The further frames of other formats are an animation or previews."""
+    return image.format == "TIFF" and getattr(image, "is_animated", False)
+
+
 def encode_jpeg(pixels: np.ndarray, quality: int = 92) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, "JPEG", quality=quality)

@@ -15,7 +15,7 @@ from facelens.features.occlusion import is_covered
 from facelens.library import faces as library_faces
 from facelens.library.faces import SMALLEST_ENROLLED, PackedFace, Status
 from facelens.library.history import Edit, editing
-from facelens.library.naming import name_faces
+from facelens.library.naming import name_faces, vouch_for_faces
 from facelens.library.people import clean_name
 from facelens.library.photos import PhotoRecord, add_photo
 from facelens.progress import Progress, counted, silent
@@ -24,17 +24,22 @@ from facelens.vision.photo_files import as_paths, find_labelled_photos, find_pho
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.face_choice import choose_faces
 from facelens.workflows.gallery import pack_faces, stored_features
+from facelens.workflows.screening import Screening
 from facelens.workflows.workspace import Workspace
 
 T = TypeVar("T")
 
 _COMMIT_SECONDS = 0.5
 _DRAWN_CONFIDENCE = 0.5
+_SCREENED_AT_ONCE = 40
 
 
 @dataclass(frozen=True)
 class Enrolment:
-    """What became of one photo. With `several_faces`, it was skipped until the user picks one."""
+    """What became of one photo. With `several_faces`, it was skipped until the user picks one.
+
+    One that is `held` seems to show somebody else, and was skipped until the user says that they are sure.
+    """
 
     path: Path
     name: str | None
@@ -42,9 +47,11 @@ class Enrolment:
     added: bool = False
     several_faces: bool = False
     note: str | None = None
+    held: bool = False
 
     def as_json(self) -> dict[str, Any]:
-        return {"path": str(self.path), "name": self.name, "error": self.error, "added": self.added, "note": self.note}
+        outcome = {"error": self.error, "added": self.added, "note": self.note, "held": self.held}
+        return {"path": str(self.path), "name": self.name} | outcome
 
 
 @dataclass(frozen=True)
@@ -61,9 +68,13 @@ def enroll(
     paths: str | Path | Iterable[str | Path],
     name: str | None = None,
     progress: Progress = silent,
+    sure: bool = False,
 ) -> list[Enrolment]:
-    """Enrol the pictures at or under `paths` as `name`. Without a name, each path is a folder of people's folders."""
-    return list(enroll_each(workspace, label_photos(paths, name), progress))
+    """Enrol the pictures at or under `paths` as `name`. Without a name, each path is a folder of people's folders.
+
+    Unless the caller is `sure`, photos that seem to show somebody else are held back.
+    """
+    return list(enroll_each(workspace, label_photos(paths, name), progress, sure))
 
 
 def label_photos(paths: str | Path | Iterable[str | Path], name: str | None) -> list[tuple[Path, str | None]]:
@@ -78,7 +89,7 @@ def label_photos(paths: str | Path | Iterable[str | Path], name: str | None) -> 
 
 
 def enroll_each(
-    workspace: Workspace, photos: Sequence[tuple[Path, str | None]], progress: Progress = silent
+    workspace: Workspace, photos: Sequence[tuple[Path, str | None]], progress: Progress = silent, sure: bool = False
 ) -> Iterator[Enrolment]:
     """Enrol each (path, name), giving its outcome once it is safely stored."""
     with workspace.library.read() as db:
@@ -105,11 +116,11 @@ def enroll_each(
 
     step = None
     reads = _with_one_face(workspace, counted(parallel_map(look, photos), "Enrolling", len(photos), progress))
-    for batch in timed_batches(reads):
+    for batch in timed_batches(reads if sure else _screened(workspace, reads)):
         outcomes = [read.outcome for read in batch]
         if any(read.photo for read in batch):
             with editing(workspace.library, "Add photos", step) as edit:
-                outcomes = [_store(edit, read) for read in batch]
+                outcomes = [_store(edit, read, sure) for read in batch]
             step = edit.step
         yield from outcomes
 
@@ -173,7 +184,23 @@ def _with_one_face(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Re
                 yield replace(read, faces=(read.faces[index],))
 
 
-def _store(edit: Edit, read: _Read) -> Enrolment:
+def _screened(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Read]:
+    """Hold back the faces that are not their person's, judging each person's photos some dozens at a time."""
+    screening, key = Screening(workspace), workspace.method().enrolled_key
+    for name, own in itertools.groupby(reads, key=lambda read: read.outcome.name):
+        while batch := list(itertools.islice(own, _SCREENED_AT_ONCE)):
+            faces = [read.faces[0][0].features[key] for read in batch if read.faces]
+            objections = iter(screening.judge(name, faces) if name and faces else ())
+            for read in batch:
+                if not read.faces or not (objection := next(objections)):
+                    yield read
+                elif objection.holds:
+                    yield _Read(replace(read.outcome, error=objection.text, held=True))
+                else:
+                    yield replace(read, faces=((read.faces[0][0], objection.text),))
+
+
+def _store(edit: Edit, read: _Read, sure: bool) -> Enrolment:
     outcome = read.outcome
     if read.photo is None or outcome.name is None:
         return outcome
@@ -185,7 +212,10 @@ def _store(edit: Edit, read: _Read) -> Enrolment:
     if twin and twin.named:
         clash = None if twin.name == outcome.name else f"This face is already enrolled as {twin.name}."
         return replace(outcome, error=clash)
-    name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo, face, Status.BLANK)], outcome.name)
+    stored = [twin.id if twin else library_faces.add_face(edit.db, photo, face, Status.BLANK)]
+    name_faces(edit, stored, outcome.name)
+    if sure:
+        vouch_for_faces(edit, stored)
     return replace(outcome, added=True, note=note)
 
 

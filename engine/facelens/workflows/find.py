@@ -18,11 +18,10 @@ from facelens.errors import PhotoError, UsageError
 from facelens.files import atomic_path
 from facelens.library.faces import FaceRecord, Status, faces_in_photo, faces_with_ids
 from facelens.library.people import require_person
-from facelens.library.photos import StoredPhoto, photos_showing, photos_with_ids
+from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
 from facelens.progress import Progress, counted, silent
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.portraits import stored_portraits
-from facelens.workflows.sidecars import MISSING
 from facelens.workflows.workspace import Workspace
 
 _NO_FILE = "FaceLens knows no file for this picture: it was pasted or taken by a camera, or its file was replaced."

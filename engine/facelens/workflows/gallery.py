@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import LibraryError
-from facelens.library.faces import PackedFace, StoredCrop, enrolled_faces, load_crops
+from facelens.library.crops import StoredCrop, load_crops
+from facelens.library.faces import PackedFace, enrolled_faces
 from facelens.library.features import load_features, store_features
 from facelens.methods.base import Features, Method
 from facelens.progress import Progress, Step, silent

@@ -1,27 +1,21 @@
-"""Looking after the people in the library. Each edit returns the title of its undo step; only `forget` has none."""
+"""Looking after the people in the library. Each edit returns the title of its undo step."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
-from facelens.errors import DeviceError, ModelError
 from facelens.library import naming
-from facelens.library.erasure import count_erasures, erase_person
 from facelens.library.faces import FaceRecord, faces_of_person
 from facelens.library.history import History, editing, read_history, take_step
 from facelens.library.people import (
     Person,
     clean_name,
+    find_person,
     list_people,
     mark_different,
     merge_person,
     rename_person,
     require_person,
 )
-from facelens.library.sorting import count_unnamed, sort_state
-from facelens.progress import Progress, Step, silent
 from facelens.vision.photo_files import natural_key
-from facelens.workflows.sidecars import NameHolders, files_naming
-from facelens.workflows.sorting import sort_faces
 from facelens.workflows.workspace import Workspace
 
 
@@ -68,7 +62,10 @@ def name_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
 
 def reject_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
     with editing(workspace.library, f"Reject {_counted(faces)} as {clean_name(name)}") as edit:
-        naming.reject_faces(edit, faces, require_person(edit.db, name))
+        naming.answer_xmp_names(edit, faces, clean_name(name))
+        # A name that was only offered by XMP is nobody's yet.
+        if person := find_person(edit.db, name) if edit.step else require_person(edit.db, name):
+            naming.reject_faces(edit, faces, person)
     return edit.title
 
 
@@ -110,39 +107,6 @@ def undo(workspace: Workspace) -> str:
 
 def redo(workspace: Workspace) -> str:
     return take_step(workspace.library, redo=True)
-
-
-def name_holders(workspace: Workspace, name: str, progress: Progress = silent) -> NameHolders:
-    """The sidecars and photos whose XMP will still hold the name after `forget`, which loses their paths."""
-    _catch_up(workspace, name, progress)
-    return files_naming(workspace, name, progress)
-
-
-def forget(workspace: Workspace, name: str, progress: Progress = silent) -> int:
-    """Erase a person for good, with the faces suggested as theirs, and return how many faces bore their name."""
-    _catch_up(workspace, name, progress)
-    progress(Step("Erasing"))
-    try:
-        return erase_person(workspace.library, name)
-    finally:
-        workspace.cache.clear()
-
-
-def erasures(workspace: Workspace) -> int:
-    """How many people were ever erased, by which a program notices what another has done."""
-    with workspace.library.read() as db:
-        return count_erasures(db)
-
-
-def _catch_up(workspace: Workspace, name: str, progress: Progress) -> None:
-    """Refresh the person's suggestions, as those faces are erased with them."""
-    with workspace.library.read() as db:
-        require_person(db, name)
-        unnamed, key = count_unnamed(db), sort_state(db).key
-    # Erasing must not wait hours for other models than the last to describe every face, nor fail for want of any.
-    with suppress(ModelError, DeviceError):
-        if unnamed and (not key or key.startswith(workspace.method().feature_key)):
-            sort_faces(workspace, progress, only=clean_name(name))
 
 
 def _counted(faces: Sequence[int]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facelens.library.faces import load_crops
+from facelens.library.crops import load_crops
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
 from facelens.vision.alignment import ARCFACE_POINTS, similarity_transform

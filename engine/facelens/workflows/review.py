@@ -7,6 +7,7 @@ from enum import StrEnum
 from facelens.library.faces import enrolled_details
 from facelens.library.people import different_pairs
 from facelens.library.sorting import count_unnamed, ignored_faces, sort_state, unnamed_faces
+from facelens.library.xmp.sync import count_offers_beside_unnamed, offers
 from facelens.methods.doubts import find_doubts
 from facelens.progress import Progress, Step, silent
 from facelens.workflows.sorting import light_features, vectors_of
@@ -17,6 +18,7 @@ _SHOWN = 7
 
 class Kind(StrEnum):
     SUGGESTED = "suggested"
+    XMP = "xmp"
     GROUP = "group"
     UNSORTED = "unsorted"
     LONE = "lone"
@@ -31,7 +33,7 @@ class Pile:
     """`name` is the person who is suggested or in doubt.
 
     `other` is whom misfiled faces look like, if anyone, or the person that `name` may be a duplicate of. Then the
-    faces from `split` on are the other's.
+    faces from `split` on are the other's. For a name from XMP, `other` is the library's, and `note` says why.
     """
 
     kind: Kind
@@ -39,11 +41,12 @@ class Pile:
     name: str | None = None
     other: str | None = None
     split: int = 0
+    note: str | None = None
 
     @property
     def one_person(self) -> bool:
         """Whether FaceLens takes all of its faces for the same person's."""
-        return self.kind in (Kind.SUGGESTED, Kind.GROUP)
+        return self.kind in (Kind.SUGGESTED, Kind.XMP, Kind.GROUP)
 
 
 @dataclass(frozen=True)
@@ -58,13 +61,18 @@ class Activity:
 def activity(workspace: Workspace) -> Activity:
     with workspace.library.read() as db:
         state = sort_state(db)
-        return Activity(state.epoch, state.activity, count_unnamed(db))
+        return Activity(state.epoch, state.activity, count_unnamed(db) + count_offers_beside_unnamed(db))
 
 
 def piles(workspace: Workspace) -> list[Pile]:
     """Suggestions and groups as `sort_faces` left them, largest first; then the faces that are in neither."""
     with workspace.library.read() as db:
-        faces, ignored = unnamed_faces(db), ignored_faces(db)
+        faces, ignored, waiting = unnamed_faces(db), ignored_faces(db), offers(db)
+    offered = defaultdict(list)
+    for offer in waiting:
+        offered[offer.name or offer.current, offer.name and offer.current, offer.doubt.note].append(offer.face)
+    asked = {offer.face for offer in waiting}
+    faces = [face for face in faces if face.id not in asked]
     suggested = defaultdict(list)
     groups: dict[int, list[int]] = defaultdict(list)
     rest: dict[Kind, list[int]] = {Kind.UNSORTED: [], Kind.LONE: [], Kind.TINY: [], Kind.IGNORED: ignored}
@@ -78,6 +86,7 @@ def piles(workspace: Workspace) -> list[Pile]:
     rest[Kind.LONE] += (own[0] for own in groups.values() if len(own) == 1)
     main = [Pile(Kind.SUGGESTED, [face for *_, face in sorted(own)], name) for name, own in suggested.items()]
     main += [Pile(Kind.GROUP, own) for own in groups.values() if len(own) > 1]
+    main += [Pile(Kind.XMP, own, name, other, note=note) for (name, other, note), own in offered.items()]
     main.sort(key=lambda pile: -len(pile.faces))
     return main + [Pile(kind, sorted(own)) for kind, own in rest.items() if own]
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from facelens.errors import ModelError, UsageError
 from facelens.library import trained_models as store
-from facelens.library.people import require_person
 from facelens.methods.base import Method
 from facelens.methods.recognizer import Recognizer
 from facelens.workflows.workspace import MethodChoice, Workspace
@@ -71,12 +70,6 @@ def delete_model(workspace: Workspace, method: str) -> None:
     with workspace.library.write() as db:
         store.delete_model(db, method)
     workspace.cache.pop(("trained", method), None)
-
-
-def models_trained_on(workspace: Workspace, name: str) -> list[str]:
-    """The methods whose models would be deleted with this person."""
-    with workspace.library.read() as db:
-        return store.methods_trained_on(db, require_person(db, name))
 
 
 def _load(workspace: Workspace, name: str) -> Recognizer:

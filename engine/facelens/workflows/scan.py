@@ -4,27 +4,33 @@ import hashlib
 import io
 import itertools
 import os
+import threading
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
-from facelens.library import erasure, photos, xmp
-from facelens.library.faces import PackedFace, Status, add_face, faces_in_photo, same_face
+from facelens.library import erasure, photos
+from facelens.library.faces import FaceRecord, PackedFace, Status, add_face, faces_in_photo, same_face
 from facelens.library.history import Edit, editing, keep_through_undo
 from facelens.library.photos import PhotoFile, PhotoRecord, StoredPhoto, file_stamp
+from facelens.library.xmp import sync
+from facelens.library.xmp.files import sidecar_of
+from facelens.library.xmp.regions import Doubt, PhotoXmp, Region, coincides, pair_up
+from facelens.methods.base import Features
 from facelens.methods.grouping import link_threshold
+from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import Box
+from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import as_paths, find_photos
-from facelens.vision.photos import decode_photo, open_image, read_file
+from facelens.vision.photos import Photo, decode_photo, has_more_pages, open_image, read_file
 from facelens.workflows.enroll import face_in_box, timed_batches
 from facelens.workflows.gallery import pack_faces, stored_features
-from facelens.workflows.sidecars import import_names, named_regions
-from facelens.workflows.sorting import sort_faces
+from facelens.workflows.sorting import plain_features, plain_recognizer, sort_faces
 from facelens.workflows.workspace import Workspace
 
 
@@ -53,13 +59,18 @@ class ScannedPhoto:
 
 @dataclass(frozen=True)
 class _Read:
-    """`marked` are faces cut where a region has no detected one. `was` is the photo that the path used to hold."""
+    """`marked` are faces cut where a region has no detected one, and `erased` is where erased people stand.
+
+    `was` is the photo that the path used to hold. The regions are `complete` if a sidecar holds every name there is.
+    """
 
     result: ScannedPhoto
     photo: PhotoRecord | None = None
     faces: Sequence[PackedFace] = ()
-    regions: Sequence[xmp.Region] = ()
-    marked: dict[xmp.Region, PackedFace] = field(default_factory=dict)
+    regions: Sequence[Region] = ()
+    marked: Sequence[PackedFace] = ()
+    erased: Sequence[tuple[Box, Face]] = ()
+    complete: bool = False
     was: StoredPhoto | None = None
     edited: bool = False
 
@@ -110,13 +121,16 @@ class _Scanner:
         self._workspace, self._roots = workspace, roots
         self._detector = workspace.toolkit.detector.identity
         self._step: int | None = None
+        self._recognizer: Recognizer | None = None
+        self._lock = threading.Lock()
         with workspace.library.read() as db:
             self._stamps = photos.file_stamps(db, self._detector)
             self._digests = photos.digests(db)
+            self._erased = erasure.ErasedPictures(db)
 
     def look(self, path: Path) -> _Read:
         """All the work that needs no writing. Runs on every core."""
-        file = PhotoFile(path, file_stamp(path), file_stamp(xmp.sidecar_of(path)))
+        file = PhotoFile(path, file_stamp(path), file_stamp(sidecar_of(path)))
         if self._stamps.get(os.fsencode(path)) == (file.stamp, file.sidecar_stamp):
             return _Read(ScannedPhoto(path, Outcome.UNCHANGED))
         try:
@@ -135,36 +149,67 @@ class _Scanner:
     def _read(self, file: PhotoFile, data: bytes) -> _Read:
         workspace, digest = self._workspace, hashlib.sha256(data).hexdigest()
         known = was = None
-        boxes: list[Box] = []
+        stored, erased, unmarked = [], [], []
         if digest in self._digests or os.fsencode(file.path) in self._stamps:
             with workspace.library.read() as db:
                 known, was = photos.photo_with_digest(db, digest), photos.photo_at(db, file.path)
-                boxes = [face.box for face in faces_in_photo(db, known.id)] if known else []
+                if known:
+                    stored, erased = faces_in_photo(db, known.id), erasure.erased_boxes(db, known.id)
+                    unmarked = erasure.boxes_without_fingerprint(db, known.id)
 
-        photo, faces = None, []
+        photo = cache(lambda: decode_photo(data))
+        gone = [(box, _cut(photo(), box)) for box in unmarked]
         if known and known.scanned_by == self._detector:
-            record, outcome = PhotoRecord(digest, known.size, known.taken, file), Outcome.KNOWN
+            record, outcome, found = PhotoRecord(digest, known.size, known.taken, file), Outcome.KNOWN, []
         else:
-            photo = decode_photo(data)
-            record, outcome = PhotoRecord(digest, photo.size, photo.taken, file), Outcome.READ
-            faces = pack_faces(workspace, workspace.toolkit.find_faces(photo), enrolled=False)
+            record, outcome = PhotoRecord(digest, photo().size, photo().taken, file), Outcome.READ
+            found = workspace.toolkit.find_faces(photo())
+        gone += [(face.in_photo.box, face) for face in found if self._erased.shown_by(face, record.size)]
+        faces = pack_faces(workspace, found, enrolled=False)
         with open_image(io.BytesIO(data)) as image:
-            regions, note = named_regions(file.path, image, record.size)
-        boxes += [face.in_photo.box for face in faces]
-        marked = {}
-        for region in regions:
-            if not xmp.coincides(region.box, boxes):
-                photo = photo or decode_photo(data)
-                (marked[region],) = pack_faces(workspace, [face_in_box(workspace, photo, region.box)])
+            xmp = PhotoXmp.read(file.path, image, record.size)
+            pages = "It has several pages, and only the first was read." if has_more_pages(image) else None
+
+        places = [face.detection for face in stored if face.seen] + [face.in_photo for face in faces]
+        places += map(detection_from_box, erased)
+        taken = [place.box for place in places] + [face.box for face in stored]
+        missed = [face_in_box(workspace, photo(), r.box) for r in xmp.regions(places)[0] if not coincides(r.box, taken)]
+        marked = pack_faces(workspace, missed, enrolled=False)
+        regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
+        if regions:
+            with workspace.library.read() as db:
+                banned = [r.box for r in regions if any(erasure.was_erased(db, name) for name in r.names)]
+            gone += [(box, _cut(photo(), box)) for box in banned if not coincides(box, erased)]
+            regions = self._checked(regions, [*faces, *marked], stored)
         edited = was is not None and known is None and self._is_edit(was, record, faces)
-        return _Read(ScannedPhoto(file.path, outcome, note=note), record, faces, regions, marked, was, edited)
+        result = ScannedPhoto(file.path, outcome, note=f"{problem} No names were taken from it." if problem else pages)
+        return _Read(result, record, faces, regions, marked, gone, bool(xmp.sidecar) and not problem, was, edited)
+
+    def _checked(
+        self, regions: list[Region], faces: Sequence[PackedFace], stored: Sequence[FaceRecord]
+    ) -> list[Region]:
+        """With a doubt on each region whose face the library knows as someone else."""
+        key = self._workspace.method().feature_key
+        kept = plain_features(self._workspace, [face.id for face in stored if not face.named])
+        probes: list[tuple[Box, Features]] = [(face.in_photo.box, face.features[key]) for face in faces]
+        probes += [(face.box, kept[face.id]) for face in stored if face.id in kept]
+        pairs = pair_up([region.box for region in regions], [box for box, _ in probes])
+        verdicts = self._known_people().identify([probes[index][1] for index in pairs.values()])
+        wrong = {i for i, verdict in zip(pairs, verdicts, strict=True) if verdict.name not in (None, *regions[i].names)}
+        return [replace(r, doubt=r.doubt or Doubt.SOMEONE_ELSE) if i in wrong else r for i, r in enumerate(regions)]
+
+    def _known_people(self) -> Recognizer:
+        with self._lock:
+            if self._recognizer is None:
+                self._recognizer = plain_recognizer(self._workspace)
+            return self._recognizer
 
     def _is_edit(self, was: StoredPhoto, photo: PhotoRecord, faces: Sequence[PackedFace]) -> bool:
         """Whether the file still shows the same faces in the same places, as when only its tags have changed."""
         if was.size != photo.size or len(was.files) > 1:
             return False
         with self._workspace.library.read() as db:
-            stored = [face for face in faces_in_photo(db, was.id) if face.status != Status.TAGGED]
+            stored = [face for face in faces_in_photo(db, was.id) if face.seen and face.status != Status.TAGGED]
         method = self._workspace.method()
         embedder = method.toolkit.embedder
         earlier = stored_features(self._workspace, method, [face.id for face in stored], enrolled=False)
@@ -185,22 +230,35 @@ class _Scanner:
         if read.was and read.was.id != photo:
             self.overwritten.add(read.was.id)
         if record.digest in self._digests:
-            photos.drop_paths(db, filter(self._has_gone, photos.photos_with_ids(db, [photo])[photo].paths))
+            photos.drop_paths(db, photo, self._has_gone)
 
+        for box, shown in read.erased:
+            erasure.note_erased(db, photo, box, shown)
+        if read.erased:
+            erasure.blank_photo(db, photo)
         stored, erased, added = faces_in_photo(db, photo), erasure.erased_boxes(db, photo), 0
-        banned = [region.box for region in read.regions if erasure.was_erased(db, region.name)]
-        for face in read.faces:
-            box = face.in_photo.box
-            if twin := same_face(stored, box):
-                keep_through_undo(db, twin.id)
-            elif not xmp.coincides(box, erased + banned):
-                add_face(db, photo, face, Status.UNNAMED)
-                added += 1
-        regions = [region for region in read.regions if not xmp.coincides(region.box, erased + banned)]
-        names = import_names(edit, photo, regions, read.marked) if regions else []
-        if erased or banned:
-            erasure.pass_over(db, photo, banned)
-        return replace(read.result, faces=added, names=tuple(names))
+        for status, faces in ((Status.UNNAMED, read.faces), (Status.MARKED, read.marked)):
+            for face in faces:
+                if twin := same_face(stored, face.in_photo.box):
+                    keep_through_undo(db, twin.id)
+                elif not coincides(face.in_photo.box, erased):
+                    add_face(db, photo, face, status)
+                    added += status is Status.UNNAMED
+        result = replace(read.result, faces=added)
+        if erased:
+            erasure.drop_paths_if_nobody_left(db, photo)
+        if not read.regions and not read.complete:
+            return result
+        regions = [r for r in read.regions if not any(erasure.was_erased(db, name) for name in r.names)]
+        claims = sync.regions_by_face(regions, faces_in_photo(db, photo))
+        names = sync.read_names(edit, photo, result.path, claims, read.complete)
+        doubts = dict.fromkeys(offer.doubt.note for offer in sync.offers(db, photo))
+        note = " ".join([*doubts, "Its names wait for you in Review."]) if doubts else None
+        return replace(result, names=tuple(names), note=result.note or note)
 
     def _has_gone(self, path: Path) -> bool:
         return any(path.is_relative_to(root) for root in self._roots) and not os.path.lexists(path)
+
+
+def _cut(photo: Photo, box: Box) -> Face:
+    return cut_face(photo, detection_from_box(box))

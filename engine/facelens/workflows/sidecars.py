@@ -1,152 +1,120 @@
-"""Names in and out of XMP, so that other programs share them."""
+"""Writing names into XMP sidecars, so that other programs share them."""
 
-import html
-import re
-import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
-
+from facelens.compute.parallel import batches
 from facelens.errors import PhotoError
-from facelens.library import xmp
-from facelens.library.erasure import their_faces
-from facelens.library.faces import FaceRecord, PackedFace, Status, add_face, faces_in_photo, faces_with_ids
-from facelens.library.history import Edit
-from facelens.library.naming import name_faces
+from facelens.files import rewrite_file
+from facelens.library.faces import FaceRecord, faces_in_photo
+from facelens.library.history import Edit, editing
 from facelens.library.people import clean_name, require_person
-from facelens.library.photos import StoredPhoto, photos_showing, photos_with_ids
-from facelens.library.sorting import rejected_in_photo
-from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import Box, overlap
+from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
+from facelens.library.xmp import sync
+from facelens.library.xmp.files import read_sidecar, sidecar_of
+from facelens.library.xmp.packet import XmpError
+from facelens.library.xmp.regions import PhotoXmp, Region
+from facelens.library.xmp.writing import starting_packet, write_names
+from facelens.progress import Progress, Step, silent
 from facelens.vision.photos import open_image
 from facelens.workflows.workspace import Workspace
 
-MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
+_PHOTOS_AT_ONCE = 50
+_WAITING = "A name in its XMP differs from the library’s, and was left as it is. Answer it in Review."
 
 
 @dataclass(frozen=True)
 class Sidecar:
-    """What became of one photo's sidecar. It is not `written` if it already said the same."""
+    """What became of one photo's sidecar. It is not `written` if it already said the same.
+
+    `taken` are names that were corrected in another program, and that the library now has too.
+    """
 
     photo: Path
     path: Path | None = None
     written: bool = False
     error: str | None = None
+    taken: tuple[str, ...] = ()
 
     def as_json(self) -> dict[str, Any]:
-        sidecar = str(self.path) if self.path else None
-        return {"path": str(self.photo), "sidecar": sidecar, "written": self.written, "error": self.error}
-
-
-@dataclass(frozen=True)
-class NameHolders:
-    """`files` are the sidecars and photos that hold a name, and `unreachable` the photos that could not be read."""
-
-    files: list[Path] = field(default_factory=list)
-    unreachable: list[Path] = field(default_factory=list)
-
-
-def named_regions(path: Path, image: Image.Image, size: tuple[int, int]) -> tuple[list[xmp.Region], str | None]:
-    """The sidecar's regions, then those inside the photo that lie elsewhere; and why any could not be read."""
-    regions: list[xmp.Region] = []
-    problem = None
-    for read in (lambda: xmp.read_sidecar(xmp.sidecar_of(path)), lambda: xmp.embedded_xmp(image)):
-        try:
-            found = xmp.read_regions(packet, xmp.Frame.of(image, size)) if (packet := read()) else []
-        except xmp.XmpError as error:
-            problem = f"{error} No names were taken from it."
-        else:
-            regions += [new for new in found if not xmp.coincides(new.box, (r.box for r in regions))]
-    return regions, problem
-
-
-def import_names(
-    edit: Edit, photo: int, regions: Sequence[xmp.Region], marked: Mapping[xmp.Region, PackedFace]
-) -> list[str]:
-    """Name the faces under `regions`, except where the user has decided otherwise. Returns the names given."""
-    faces, rejected, names = faces_in_photo(edit.db, photo), rejected_in_photo(edit.db, photo), []
-    for region in sorted(regions, key=lambda r: -max((overlap(r.box, face.box) for face in faces), default=0)):
-        face = max(faces, key=lambda each: overlap(each.box, region.box), default=None)
-        if face and xmp.coincides(region.box, [face.box]):
-            faces.remove(face)
-            if face.status != Status.UNNAMED or (face.id, region.name) in rejected:
-                continue
-            name_faces(edit, [face.id], region.name)
-        elif region in marked:
-            name_faces(edit, [add_face(edit.db, photo, marked[region], Status.BLANK)], region.name)
-        else:
-            continue
-        names.append(region.name)
-    return names
+        files = {"path": str(self.photo), "sidecar": str(self.path) if self.path else None}
+        return files | {"written": self.written, "error": self.error, "names": self.taken}
 
 
 def write_sidecars(workspace: Workspace, names: Sequence[str] = (), progress: Progress = silent) -> Iterator[Sidecar]:
     """Write everyone's names beside each photo that shows any of `names`, or beside every photo that has a name."""
     with workspace.library.read() as db:
-        found = (
-            (photos_showing(db, [require_person(db, name)]) for name in names) if names else [photos_showing(db, [])]
-        )
-        photos = {photo.id: photo for own in found for photo in own}
-    for photo in counted(photos.values(), "Writing sidecars", len(photos), progress):
-        with workspace.library.read() as db:
-            faces, rejected = {f.id: f for f in faces_in_photo(db, photo.id)}, rejected_in_photo(db, photo.id)
-        regions = [xmp.Region(f.name, _upright(f, photo.size)) for f in faces.values() if f.named and f.name]
-        wrong = [xmp.Region(name, faces[face].box) for face, name in rejected if not faces[face].named]
-        wrong += [xmp.Region(f.name, f.box) for f in faces.values() if f.name and not f.named]
-        if not regions and not wrong:
-            continue
-        present = photo.present_paths()
-        yield from (_write(path, photo, regions, wrong) for path in present)
-        if regions and photo.files and not present:
-            yield Sidecar(photo.paths[0], error=MISSING)
+        people = [[require_person(db, name)] for name in names] or [[]]
+        photos = {photo.id: photo for own in people for photo in photos_showing(db, own)}
+        photos |= photos_with_ids(db, sync.photos_with_xmp_names(db, list(map(clean_name, names))))
+    step = None
+    for number, batch in enumerate(batches(list(photos.values()), _PHOTOS_AT_ONCE)):
+        progress(Step("Writing sidecars", number * _PHOTOS_AT_ONCE, len(photos)))
+        with editing(workspace.library, "Read names from XMP", step) as edit:
+            results = [result for photo in batch for result in _sidecars_of(edit, photo)]
+        step = edit.step
+        yield from results
 
 
-def files_naming(workspace: Workspace, name: str, progress: Progress = silent) -> NameHolders:
-    """The person's photos, and their sidecars, whose XMP holds the name or gives their face another."""
-    boxes: dict[int, list[Box]] = {}
-    with workspace.library.read() as db:
-        for face in faces_with_ids(db, their_faces(db, require_person(db, name))):
-            boxes.setdefault(face.photo, []).append(face.box)
-        photos = photos_with_ids(db, list(boxes)).values()
-    holders = NameHolders()
-    for photo in counted(photos, "Looking for the name in sidecars", len(photos), progress):
-        for path in photo.paths:
-            try:
-                with open_image(path) as image:
-                    frame, packets = xmp.Frame.of(image, photo.size), {path: xmp.embedded_xmp(image)}
-                for sidecar in (path.with_name(f"{path.name}.xmp"), path.with_suffix(".xmp")):
-                    packets[sidecar] = xmp.read_sidecar(sidecar)
-                holders.files.extend(
-                    f for f, data in packets.items() if _holds_name(data, frame, name, boxes[photo.id])
-                )
-            except (OSError, PhotoError, xmp.XmpError):
-                holders.unreachable.append(path)
-    return NameHolders(list(dict.fromkeys(holders.files)), holders.unreachable)
+def _sidecars_of(edit: Edit, photo: StoredPhoto) -> list[Sidecar]:
+    faces = faces_in_photo(edit.db, photo.id)
+    named = any(face.named for face in faces)
+    if not named and not any(sync.overruled_names(edit.db, face) for face in faces):
+        return []
+    present = photo.present_paths()
+    if named and photo.files and not present:
+        return [Sidecar(photo.paths[0], error=MISSING)]
+    # Every copy is read before any is written, so that a correction in one reaches the others.
+    results = [_take_corrections(edit, photo, path) for path in present]
+    results = [result if result.error else _write(edit, photo, result) for result in results]
+    return [result for result in results if named or result.written or result.error]
 
 
-def _holds_name(packet: bytes, frame: xmp.Frame, name: str, boxes: Sequence[Box]) -> bool:
-    """Keywords and captions count too, and so does a region that still has an earlier spelling."""
-    text = unicodedata.normalize("NFC", html.unescape(packet.decode(errors="replace")))
-    if re.search(rf"(?<!\w){re.escape(clean_name(name))}(?!\w)", text):
-        return True
-    return any(xmp.coincides(region.box, boxes) for region in xmp.read_regions(packet, frame))
-
-
-def _upright(face: FaceRecord, size: tuple[int, int]) -> Box:
-    x, y, width, height = face.detection.bounds(size)
-    return x, y, width, height
-
-
-def _write(path: Path, photo: StoredPhoto, regions: Sequence[xmp.Region], wrong: Sequence[xmp.Region]) -> Sidecar:
-    sidecar = xmp.sidecar_of(path)
+def _take_corrections(edit: Edit, photo: StoredPhoto, path: Path) -> Sidecar:
+    """Names for faces that have none are left to a scan, which checks them against the people it knows."""
+    faces = faces_in_photo(edit.db, photo.id)
     try:
-        with open_image(path) as image:
-            frame = xmp.Frame.of(image, photo.size)
-        return Sidecar(path, sidecar, xmp.write_regions(sidecar, frame, regions, wrong))
-    except xmp.XmpError as error:
-        return Sidecar(path, sidecar, error=f"{error} It was left as it is.")
-    except OSError as error:
-        return Sidecar(path, sidecar, error=f"The sidecar cannot be written: {error.strerror or error}.")
+        xmp = _read(path, photo)
+    except (OSError, PhotoError) as error:
+        return Sidecar(path, error=f"The photo cannot be read: {error}.")
+    claims, problem = _claims(xmp, faces)
+    named = [face for face in faces if face.named]
+    taken = sync.read_names(edit, photo.id, path, claims, complete=bool(xmp.sidecar) and not problem, only=named)
+    return Sidecar(path, sidecar_of(path), taken=tuple(taken))
+
+
+def _write(edit: Edit, photo: StoredPhoto, result: Sidecar) -> Sidecar:
+    assert result.path is not None
+    faces, waiting = faces_in_photo(edit.db, photo.id), sync.offers(edit.db, photo.id)
+    settled = [face for face in faces if all(offer.face != face.id for offer in waiting)]
+    overruled = {face.id: sync.overruled_names(edit.db, face) for face in settled}
+    try:
+        xmp = _read(result.photo, photo)
+        if not xmp.sidecar and read_sidecar(result.path).strip():
+            raise XmpError(xmp.problem)
+        packet = starting_packet(xmp, faces)
+        before = packet.to_bytes()
+        write_names(packet, xmp.frame, faces, overruled)
+        written = packet.to_bytes() != before or (not xmp.sidecar and any(face.named for face in settled))
+        if written:
+            rewrite_file(result.path, packet.to_bytes())
+    except XmpError as error:
+        return replace(result, error=f"{error} It was left as it is.")
+    except (OSError, PhotoError) as error:
+        return replace(result, error=f"The sidecar cannot be written: {getattr(error, 'strerror', None) or error}.")
+    claims = _claims(replace(xmp, sidecar=packet), faces)[0]
+    told = [f.id for f in settled if f.named or f.id not in claims or claims[f.id].names[0] in overruled[f.id]]
+    sync.note_written(edit.db, result.photo, told, claims)
+    return replace(result, written=written, error=_WAITING if any(offer.current for offer in waiting) else None)
+
+
+def _read(path: Path, photo: StoredPhoto) -> PhotoXmp:
+    with open_image(path) as image:
+        return PhotoXmp.read(path, image, photo.size)
+
+
+def _claims(xmp: PhotoXmp, faces: Sequence[FaceRecord]) -> tuple[dict[int, Region], str | None]:
+    regions, problem = xmp.regions([face.detection for face in faces if face.seen])
+    return sync.regions_by_face(regions, faces), problem

@@ -29,11 +29,8 @@ _PROBES_AT_ONCE = 32
 _MEAN_GAIN = 3.0
 
 
-def sort_faces(workspace: Workspace, progress: Progress = silent, only: str | None = None) -> None:
-    """Bring groups and suggestions up to date with the library, which is quick if they already are.
-
-    With `only`, a person's name, everybody else's suggestions are left for the next call.
-    """
+def sort_faces(workspace: Workspace, progress: Progress = silent) -> None:
+    """Bring groups and suggestions up to date with the library, which is quick if they already are."""
     with workspace.library.read() as db:
         state, unnamed = stored.sort_state(db), stored.count_unnamed(db)
     if not unnamed:
@@ -58,17 +55,10 @@ def sort_faces(workspace: Workspace, progress: Progress = silent, only: str | No
     groups += [[face] for face in faces if face.alone]
     names = {face: name for face, name in enrolled if face in features}
     state = state._replace(key=key, afresh=len(faces) if afresh else min(len(faces), state.afresh))
-    suggestions: dict[int, Vote] = {}
-    if only:
-        theirs = [face for face, name in names.items() if name == only]
-        near = set(_near(method, features, _voters(*groups), theirs, _floor(workspace, names), progress))
-        groups = [group for group in groups if near.intersection(_voters(group))]
-        suggestions = {f.id: (f.suggestion, f.score or 0) for f in faces if f.suggestion and f.suggestion != only}
-        state = state._replace(activity=stored.NEVER_SORTED)
     votes = _votes(workspace, state.epoch, features, names, _voters(*groups), progress)
     ballots = [[votes[face] for face in _voters(group)] for group in groups]
     with workspace.library.write() as db:
-        suggestions |= _suggest(groups, ballots, stored.rejected_names(db), stored.names_in_photos(db))
+        suggestions = _suggest(groups, ballots, stored.rejected_names(db), stored.names_in_photos(db))
         stored.store_sorting(db, state, numbers, suggestions)
 
 
@@ -82,7 +72,14 @@ def light_features(workspace: Workspace, progress: Progress) -> dict[int, Featur
         made_by, faces = (stored.sort_state(db).epoch, method.feature_key), stored.comparable_faces(db)
     earlier, known = workspace.cache.get("light features", (None, {}))
     known = {face: known[face] for face in faces if face in known} if earlier == made_by else {}
-    missing = [face for face in faces if face not in known]
+    known |= plain_features(workspace, [face for face in faces if face not in known], progress)
+    workspace.cache["light features"] = (made_by, known)
+    return known
+
+
+def plain_features(workspace: Workspace, missing: Sequence[int], progress: Progress = silent) -> dict[int, Features]:
+    """The default method's features of library faces, as probes."""
+    method, known = workspace.method(), dict[int, Features]()
     for number, batch in enumerate(batches(missing, _FACES_AT_ONCE)):
 
         def report(_: Step | None = None, done: int = number * _FACES_AT_ONCE) -> None:
@@ -94,8 +91,15 @@ def light_features(workspace: Workspace, progress: Progress) -> dict[int, Featur
         found |= stored_features(workspace, method, rest, report, enrolled=False)
         known |= {face: own if "hidden" in own else {"vector": own["vector"].copy()} for face, own in found.items()}
         report()
-    workspace.cache["light features"] = (made_by, known)
     return known
+
+
+def plain_recognizer(workspace: Workspace, progress: Progress = silent) -> Recognizer:
+    """From the features that every face already has, which name fewer covered faces."""
+    with workspace.library.read() as db:
+        names = dict(enrolled_faces(db))
+    known = plain_features(workspace, list(names), progress)
+    return Recognizer.fit(workspace.method(), list(known.values()), [names[face] for face in known], workspace.risk)
 
 
 def vectors_of(features: Mapping[int, Features], faces: Sequence[int]) -> np.ndarray:

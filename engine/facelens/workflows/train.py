@@ -6,6 +6,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from facelens.errors import LibraryError, UsageError
 from facelens.library import trained_models as store
 from facelens.library.people import clean_name
@@ -94,6 +96,12 @@ def library_dataset(workspace: Workspace) -> Dataset:
     return Dataset(workspace.toolkit, items, "the library")
 
 
+def folder_samples(workspace: Workspace, dataset: Dataset, progress: Progress) -> np.ndarray:
+    """The embedder's vector of each face."""
+    dataset.describe([workspace.method()], progress=progress)
+    return np.array([each.features["vector"] for each in dataset.described(workspace.method()) if each.features])
+
+
 @dataclass(frozen=True)
 class _Faces:
     """`owners` gives the id and name of each library face's person, by the face's id."""
@@ -102,6 +110,8 @@ class _Faces:
     names: list[str]
     owners: dict[int, tuple[int, str]]
     notes: list[str]
+    samples: np.ndarray | None = None
+    """The embedder's vectors of a folder's faces."""
 
 
 def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> _Faces:
@@ -117,13 +127,14 @@ def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> 
 def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: Progress) -> _Faces:
     # Faces are found as `identify` will find them, even for a method that is evaluated on whole frames.
     dataset = Dataset.from_folder(workspace.toolkit, folder, frames=False)
-    advice_on(method, dataset.names).require_suitable()
-    dataset.describe([method], progress=progress)
+    advice_on(method, list(map(clean_name, dataset.names))).require_suitable()
+    dataset.describe([method, workspace.method()], progress=progress)
+    samples = folder_samples(workspace, dataset, progress)
     found = dataset.enrolled(method, range(len(dataset.items)), progress=progress)
     # A copy would count twice, and could be on both sides of the validation.
     distinct = {(dataset.digests[index], clean_name(dataset.items[index].name)): each for index, each in found.items()}
     notes = [f"{dataset.items[index].path} was left out: {why}" for index, why in sorted(dataset.problems.items())]
-    return _Faces(list(distinct.values()), [name for _, name in distinct], {}, notes)
+    return _Faces(list(distinct.values()), [name for _, name in distinct], {}, notes, samples)
 
 
 def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Path | None, epoch: int) -> None:
@@ -143,4 +154,6 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         if faces and not store.still_there(db, epoch, faces):
             raise LibraryError("Someone was removed from the library during training, so the model was not kept.")
         people = [ids.get(name, name) for name in recognizer.names]
-        store.save_model(db, method.name, recipe, recognizer.model.arrays(), people, faces, folder)
+        model = store.save_model(db, method.name, recipe, recognizer.model.arrays(), people, faces, folder)
+        if data.samples is not None:
+            store.save_samples(db, model, workspace.toolkit.embedder.identity, data.samples)

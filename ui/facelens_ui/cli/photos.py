@@ -1,5 +1,6 @@
 """enroll, identify and compare."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -30,6 +31,7 @@ def enroll(
     context: typer.Context,
     paths: Paths,
     name: Annotated[str | None, typer.Option(help="Whose photos these are.")] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Also add photos that seem to show somebody else.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Add people: a folder with a sub-folder per person, or one person's photos with --name."""
@@ -41,10 +43,17 @@ def enroll(
     workspace = ready_workspace(context)
     results = []
     with progress_bar() as progress:
-        for result in enroll_each(workspace, photos, progress):
+        for result in enroll_each(workspace, photos, progress, yes):
             results.append(result)
             if as_json:
                 print_json(result.as_json())
+    if not as_json and sys.stdin.isatty():
+        for person in dict.fromkeys(result.name for result in results if result.held):
+            held = [result for result in results if result.held and result.name == person]
+            say("\n".join(f"{result.path}: {result.error}" for result in held))
+            if typer.confirm(f"Add {count(len(held), 'photo')} all the same?", err=True):
+                again = enroll_each(workspace, [(result.path, person) for result in held], sure=True)
+                results = [result for result in results if result not in held] + list(again)
     added, skipped = [r for r in results if r.added], [r for r in results if r.error]
     if not as_json:
         if remarks := [(r.path, f"Skipped: {r.error}" if r.error else r.note) for r in results if r.error or r.note]:
@@ -52,6 +61,8 @@ def enroll(
         people = count(len({r.name for r in added}), "person", "people")
         known = len(results) - len(added) - len(skipped)
         print(f"Enrolled {count(len(added), 'face')} of {people}; {known} already there; {len(skipped)} skipped.")
+    if held := [result for result in results if result.held]:
+        say(f"{count(len(held), 'photo seems', 'photos seem')} to show somebody else. If they do not, add --yes.")
     raise typer.Exit(1 if skipped else 0)
 
 

@@ -77,6 +77,11 @@ def button(
     return widget
 
 
+def set_caption(widget: QPushButton, text: str) -> None:
+    widget.setText(" " * (not widget.icon().isNull()) + text.replace("&", "&&"))
+    widget.setAccessibleName(text)
+
+
 def with_menu(widget: QPushButton, *actions: Action) -> QPushButton:
     menu = QMenu(widget)
     for title, action in actions:

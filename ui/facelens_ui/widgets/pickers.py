@@ -2,13 +2,11 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, QStringListModel, Qt
-from PySide6.QtWidgets import QComboBox, QCompleter, QFileDialog, QLineEdit, QWidget
+from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
-from facelens.library.people import MAX_NAME_LENGTH
 from facelens.methods.registry import method_class, method_names
 from facelens.vision.photo_files import PICTURE_SUFFIXES
-from facelens.workflows.people import people
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.basics import plain_tip
 
@@ -64,25 +62,3 @@ class MethodPicker(QComboBox):
     @property
     def method(self) -> str:
         return self.currentData()
-
-
-class NameField(QLineEdit):
-    """A name, completed from the people in the library."""
-
-    def __init__(self, context: AppContext, placeholder: str = "Name") -> None:
-        super().__init__(placeholderText=placeholder, maxLength=MAX_NAME_LENGTH)
-        self.setAccessibleName("Name")
-        self._context = context
-        self._names = QStringListModel(self)
-        completer = QCompleter(self._names, self)
-        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-        completer.setFilterMode(Qt.MatchFlag.MatchContains)
-        self.setCompleter(completer)
-        context.library_changed.connect(self._reload)
-        self._reload()
-
-    def _reload(self) -> None:
-        workspace = self._context.workspace
-        self._context.jobs.run(
-            self, lambda _: [p.name for p in people(workspace)], self._names.setStringList, lambda _: None, "names"
-        )

@@ -12,12 +12,9 @@ from time import monotonic
 import cv2
 import numpy as np
 
-from facelens.vision.video.sources import Camera, Source, SourceError, Stream, VideoFile, list_cameras
+from facelens.vision.video.sources import Camera, Source, SourceError, Stream, VideoFile, list_cameras, missing_file
 
-# OpenCV reads these once. FFmpeg would print a stream's address, password included, and a stream that hangs while
-# opening would hold a lock that every other source waits for.
-os.environ.update(OPENCV_FFMPEG_LOGLEVEL="-8", OPENCV_FFMPEG_IS_THREAD_SAFE="1")
-# OpenCV would print the address too, and warn about the second setting whenever anything in the process opens a video.
+# OpenCV would print a stream's address, password included. `facelens.environment` silences FFmpeg.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 OPEN_SECONDS = 10.0
@@ -171,8 +168,8 @@ def _open_stream(stream: Stream) -> cv2.VideoCapture:
 
 
 def _open_file(path: Path) -> cv2.VideoCapture:
-    if not path.is_file():
-        raise SourceError(f"{path} is not a video file." if path.exists() else f"{path} does not exist.")
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises, as for a name that is too long)
+        raise SourceError(f"{path} is not a video file.") if os.path.lexists(path) else missing_file(path)
     if not os.access(path, os.R_OK):
         raise SourceError(f"You are not allowed to read {path}.")
     # Absolute, so that FFmpeg takes no name for a protocol, and as bytes, since a name need not be valid Unicode.

@@ -80,7 +80,17 @@ def parse_source(source: Source | str | int | Path) -> Source:
     if number := re.fullmatch(r"(?:/dev/video)?([0-9]{1,2})", text):
         index = int(number[1])
         return next((camera for camera in list_cameras() if camera.index == index), Camera(index))
-    # An address with its protocol forgotten must not come back, password and all, as a missing file's name.
-    if "://" in text or (re.search(r":.*@", text[2:]) and not Path(text).exists()):
+    if "://" in text or (re.search(r":.*@", text[2:]) and not os.path.lexists(text)):
         return Stream.at(text)
     return VideoFile(Path(os.path.expanduser(text)))  # noqa: PTH111 (never raises, as for “~draft.mp4”)
+
+
+def missing_file(path: Path) -> SourceError:
+    """It may be an address without its protocol, so the error stops where a password could begin."""
+    first_missing = next((each for each in reversed(path.parents) if not os.path.lexists(each)), path)
+    harmless = re.match(r"[^?#@=&;:]*(:\d{1,5}$)?", first_missing.name)
+    assert harmless is not None
+    if first_missing == path and harmless[0] == path.name:
+        return SourceError(f"{path} does not exist.")
+    shown = first_missing.parent / (harmless[0] + "…" * (harmless[0] != first_missing.name))
+    return SourceError(f"{shown} does not exist. A stream's address starts with rtsp://, http:// or https://.")

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from facelens.errors import PhotoError
-from facelens.library.faces import faces_of_person, load_crops
+from facelens.library.crops import load_crops
+from facelens.library.faces import faces_of_person
 from facelens.vision.faces import Face, by_prominence
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.workspace import Workspace

@@ -70,6 +70,8 @@ def xmp(context: typer.Context, names: Names = None, as_json: JsonOption = False
             print_table(["Photo", "Problem"], failed)
         current = len(results) - written - len(failed)
         print(f"Wrote {count(written, 'sidecar')}; {current:,} already up to date; {len(failed):,} failed.")
+        if taken := sum(len(result.taken) for result in results):
+            print(f"Took {count(taken, 'name')} that another program had corrected.")
     raise typer.Exit(1 if failed else 0)
 
 

@@ -86,14 +86,14 @@ def redo(context: typer.Context, as_json: JsonOption = False) -> None:
 @commands.command()
 def forget(context: typer.Context, name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
     """Erase a person for good, with their sightings and the models trained on them."""
-    from facelens.workflows import people as workflow
+    from facelens.workflows.erase import erase
 
     workspace = library_workspace(context)
     if not yes:
         ask_first(f"Erase {name}, their faces and sightings, every model trained on them, and the undo history?")
     with progress_bar() as progress:
-        holders = workflow.name_holders(workspace, name, progress)
-        erased = workflow.forget(workspace, name, progress)
+        result = erase(workspace, name, progress)
+    holders, erased = result.holders, result.faces
     if as_json:
         lists = {"still_in": holders.files, "not_checked": holders.unreachable}
         print_json({"name": name, "faces": erased} | {key: list(map(str, paths)) for key, paths in lists.items()})
@@ -105,6 +105,8 @@ def forget(context: typer.Context, name: str, yes: YesOption = False, as_json: J
     ):
         if paths:
             say("\n  ".join([heading, *map(str, paths)]))
+    if result.problem:
+        raise result.problem
 
 
 def report_edit(title: str, as_json: bool, verb: str = "Done") -> None:

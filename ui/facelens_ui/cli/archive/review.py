@@ -78,13 +78,21 @@ def groups(
     shown = [(pile, own) for pile in piles if (own := [places[face] for face in pile.faces if face in places])]
     if as_json:
         for pile, own in shown:
-            print_json({"kind": pile.kind, "name": pile.name, "other": pile.other, "faces": [p.as_json() for p in own]})
+            line = {"kind": pile.kind, "name": pile.name, "other": pile.other, "note": pile.note}
+            print_json(line | {"faces": [place.as_json() for place in own]})
     elif shown:
         rows = [
-            (pile.kind, " / ".join(filter(None, (pile.name, pile.other))), len(own), own[0].face, own[0].path)
+            (
+                pile.kind,
+                " / ".join(filter(None, (pile.name, pile.other))),
+                len(own),
+                own[0].face,
+                own[0].path,
+                pile.note,
+            )
             for pile, own in shown
         ]
-        print_table(["Kind", "Name", "Faces", "First face", "Its photo"], rows)
+        print_table(["Kind", "Name", "Faces", "First face", "Its photo", "Note"], rows)
     else:
         print("There is nothing to review.")
 
@@ -94,10 +102,13 @@ def name(
     context: typer.Context, name: str, faces: Faces, group: GroupOption = False, as_json: JsonOption = False
 ) -> None:
     """Name faces, move them to another person, or split them off as a new one."""
-    from facelens.workflows.people import name_faces
+    from facelens.workflows.people import name_faces, people
 
     workspace = library_workspace(context)
+    known = {person.name for person in people(workspace)}
     report_edit(name_faces(workspace, _chosen(workspace, faces, group), name), as_json)
+    for new in {person.name for person in people(workspace)} - known:
+        say(f"“{new}” is a new person. “facelens undo” takes that back.")
 
 
 @commands.command()
@@ -105,10 +116,10 @@ def confirm(context: typer.Context, name: str, as_json: JsonOption = False) -> N
     """Accept every face that “groups” lists as suggested for a person."""
     from facelens.library.people import clean_name
     from facelens.workflows.people import name_faces
-    from facelens.workflows.review import piles
+    from facelens.workflows.review import Kind, piles
 
-    workspace = library_workspace(context)
-    faces = [face for pile in piles(workspace) if pile.name == clean_name(name) for face in pile.faces]
+    workspace, wanted = library_workspace(context), (Kind.SUGGESTED, clean_name(name))
+    faces = [face for pile in piles(workspace) if (pile.kind, pile.name) == wanted for face in pile.faces]
     if not faces:
         raise LibraryError(f"No faces are suggested as “{clean_name(name)}”. “facelens groups” looks for more.")
     report_edit(name_faces(workspace, faces, name), as_json)

@@ -124,11 +124,22 @@ class Adder(QObject):
         if known := len(results) - len(added) - len(skipped):
             parts.append(f"{count(known, 'photo was', 'photos were')} already there.")
         remarks = [
-            Remark(r.path, r.error or "", partial(pick_face, self._desk, r.path, r.name) if r.several_faces else None)
+            Remark(
+                r.path,
+                r.error or "",
+                partial(pick_face, self._desk, r.path, r.name) if r.several_faces or r.held else None,
+            )
             for r in skipped
         ]
         remarks += [Remark(r.path, f"Added. {r.note}") for r in results if r.note]
         self._report(parts, remarks, len(skipped), "Stopped." * cancelled, bool(results))
+        if held := [(r.path, r.name) for r in results if r.held]:
+            add = partial(self._run, partial(enroll_each, self._context.workspace, held, sure=True), self._enrolled)
+            self._desk.notice.warn(
+                f"{parts[0]} {count(len(held), 'photo seems', 'photos seem')} to show somebody else.",
+                ("Scan as unsorted photos", lambda: self.scan([path for path, _ in held])),
+                ("The names are right", add),
+            )
 
     def _scanned(self, missing: list[Path], results: list["ScannedPhoto"], cancelled: bool) -> None:
         faces, names = sum(r.faces for r in results), sum(len(r.names) for r in results)

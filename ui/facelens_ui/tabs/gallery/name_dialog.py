@@ -6,14 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from facelens_ui.context import AppContext
-from facelens_ui.tabs.gallery.page import on_enter
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import Action, button, column, label, row
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.basics import Action, button, column, label, row, set_caption
+from facelens_ui.widgets.name_field import NameField
 
 
 class NameDialog(QDialog):
-    """`action` is the main button's text and what it does with the name. `other` is a way out that needs no name."""
+    """`action` is the main button's text and what it does with the name. `other` is a way out that needs no name.
+
+    `field` replaces the usual one, in which a name that nobody has makes a new person.
+    """
 
     def __init__(
         self,
@@ -23,18 +25,20 @@ class NameDialog(QDialog):
         action: tuple[str, Callable[[str], object]],
         name: str = "",
         other: Action | None = None,
+        field: NameField | None = None,
     ) -> None:
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(action[0])
         self.setMinimumWidth(440)
-        self.field = NameField(context)
+        self.field = field or NameField(context)
         self.field.setText(name)
         self.field.selectAll()
         accept = button(action[0], on_click=self.accept, kind="primary")
-        on_enter(self.field, accept.click)
+        self.field.entered.connect(accept.click)
         accept.setEnabled(bool(name))
         self.field.textChanged.connect(lambda text: accept.setEnabled(bool(text.strip())))
+        self.field.meaning_changed.connect(lambda: set_caption(accept, self.field.caption(action[0])))
         self.accepted.connect(lambda: action[1](self.field.text()))
         buttons = row(None, button("Cancel", on_click=self.reject), accept)
         if other:

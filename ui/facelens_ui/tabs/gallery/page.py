@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from facelens.workflows.portraits import stored_portraits
 from facelens.workflows.workspace import Workspace
@@ -76,11 +76,6 @@ class Page(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.reload()
-
-
-def on_enter(field: QLineEdit, act: Callable[[], object]) -> None:
-    """A completer hides Enter from a dialog's default button, and fills the field once more after the key."""
-    field.returnPressed.connect(lambda: QTimer.singleShot(0, field, act))
 
 
 def panel_button(text: str, icon: str, on_click: Callable[[], object], shortcut: str | None = None) -> QPushButton:

@@ -1,7 +1,5 @@
 """Everybody, as cards."""
 
-import unicodedata
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
@@ -16,6 +14,7 @@ from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import button, column, frame, label, row
 from facelens_ui.widgets.feedback import EmptyState
+from facelens_ui.widgets.name_field import folded
 
 
 class PeoplePage(Page):
@@ -53,7 +52,7 @@ class PeoplePage(Page):
             self._views.addWidget(view)
 
     def reload(self) -> None:
-        self.load(lambda workspace: {p.name: (p, _folded(p.name)) for p in people(workspace)}, self._show)
+        self.load(lambda workspace: {p.name: (p, folded(p.name)) for p in people(workspace)}, self._show)
 
     def load_failed(self, error: Exception) -> None:
         super().load_failed(error)
@@ -69,7 +68,7 @@ class PeoplePage(Page):
             self.grid.setFocus()
 
     def _filter(self) -> None:
-        words = _folded(self.search.text()).split()
+        words = folded(self.search.text()).split()
         found = [person for person, folded in self._people.values() if all(word in folded for word in words)]
         self.grid.show_tiles([Tile(p.name, p.portrait, p.name, count(p.faces, "face")) for p in found])
         self._describe()
@@ -99,8 +98,3 @@ class PeoplePage(Page):
     def _merge_selected(self) -> None:
         names = self.grid.selected
         person_actions.merge(self.desk, names, max(names, key=lambda name: self._people[name][0].faces))
-
-
-def _folded(text: str) -> str:
-    """So that "jose" finds José."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))

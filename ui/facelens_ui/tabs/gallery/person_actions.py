@@ -1,17 +1,18 @@
 """Renaming, merging and erasing, with the questions that each asks first."""
 
 from collections.abc import Callable
+from functools import partial
 
 from facelens.library.people import NameTaken, clean_name
 from facelens.methods.registry import method_class
-from facelens.progress import Progress
+from facelens.workflows import erase as erasing
 from facelens.workflows import people
-from facelens.workflows.sidecars import NameHolders
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from facelens_ui.tabs.gallery.page import Desk
 from facelens_ui.widgets.feedback import confirm
+from facelens_ui.widgets.name_field import NameField
 
 _ERASE = """Erase {name} for good?
 
@@ -38,7 +39,8 @@ def rename(desk: Desk, name: str, renamed: Callable[[str], object]) -> None:
         desk.edit(lambda workspace: people.rename(workspace, name, new_name), done, offer_merge)
 
     question = f"What should {name} be called? Choose another person’s name to merge the two."
-    NameDialog(desk.context, desk.tab, question, ("Rename", to), name).open()
+    field = NameField(desk.context, unknown="Rename to “{}”", unknown_first=True)
+    NameDialog(desk.context, desk.tab, question, ("Rename", to), name, field=field).open()
 
 
 def merge(desk: Desk, names: list[str], proposed: str) -> None:
@@ -47,12 +49,12 @@ def merge(desk: Desk, names: list[str], proposed: str) -> None:
         desk.edit(lambda workspace: people.merge(workspace, others, name))
 
     question = f"Merge {count(len(names), 'person', 'people')} into one. Whose name stays?"
-    NameDialog(desk.context, desk.tab, question, ("Merge", into), proposed).open()
+    NameDialog(
+        desk.context, desk.tab, question, ("Merge", into), proposed, field=NameField(desk.context, unknown=None)
+    ).open()
 
 
 def erase(desk: Desk, name: str) -> None:
-    from facelens.workflows.saved_models import models_trained_on
-
     workspace = desk.context.workspace
 
     def ask(methods: list[str]) -> None:
@@ -60,21 +62,22 @@ def erase(desk: Desk, name: str) -> None:
         if confirm(desk.tab, "Erase a person", _ERASE.format(name=name, models=models), "Erase"):
             _erase(desk, name)
 
-    desk.context.jobs.run(desk, lambda _: models_trained_on(workspace, name), ask, desk.notice.show_error, "erase")
+    work = partial(erasing.models_trained_on, workspace, name)
+    desk.job_bar.follow(desk.context.jobs.run(desk, work, ask, desk.notice.show_error, "erase"), "Checking the models")
 
 
 def _erase(desk: Desk, name: str) -> None:
     context, workspace = desk.context, desk.context.workspace
 
-    def work(progress: Progress) -> tuple[NameHolders, int]:
-        return people.name_holders(workspace, name, progress), people.forget(workspace, name, progress)
-
-    def report(result: tuple[NameHolders, int]) -> None:
-        holders, faces = result
+    def report(result: erasing.Erasure) -> None:
+        holders = result.holders
         remarks = [Remark(path, "Its XMP holds the name.") for path in holders.files]
         remarks += [Remark(path, "It is out of reach, so its XMP was not checked.") for path in holders.unreachable]
         context.announce_erasure()
-        desk.notice.inform(f"Erased {name} and {count(faces, 'face')}.")
+        if result.problem:
+            desk.notice.show_error(result.problem)
+        else:
+            desk.notice.inform(f"Erased {name} and {count(result.faces, 'face')}.")
         desk.files.show_remarks(f"{count(len(remarks), 'file')} outside the library may still hold the name", remarks)
 
     def failed(error: Exception) -> None:
@@ -82,5 +85,7 @@ def _erase(desk: Desk, name: str) -> None:
         context.announce_erasure()
         desk.notice.show_error(error)
 
-    job = desk.job_bar.follow(context.jobs.run(desk, work, report, failed), "Erasing")
+    job = desk.job_bar.follow(
+        context.jobs.run(desk, partial(erasing.erase, workspace, name), report, failed), "Erasing"
+    )
     job.ended.connect(context.library_edited)

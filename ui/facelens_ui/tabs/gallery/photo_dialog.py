@@ -17,12 +17,12 @@ from facelens.workflows.find import faces_shown, locate_faces, open_photo
 from facelens.workflows.people import name_faces
 from facelens.workflows.workspace import Workspace
 from facelens_ui.tabs.gallery.box_view import BoxView
-from facelens_ui.tabs.gallery.page import Desk, on_enter, panel_button
+from facelens_ui.tabs.gallery.page import Desk, panel_button
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import button, column, label, row
+from facelens_ui.widgets.basics import button, column, label, row, set_caption
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.images import to_qimage
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.name_field import NameField
 
 _SHOWN_SIDE = 1600
 
@@ -83,10 +83,10 @@ class PhotoDialog(QDialog):
         self.view.changed.connect(self._describe)
         self.field.setText(name)
         self.field.setFixedWidth(220)
-        self.field.textChanged.connect(self._enable)
         self._hint = label("Opening…", "muted", wrap=True)
         self._save = button("Name this face", on_click=self._name, kind="primary")
-        on_enter(self.field, self._save.click)
+        self.field.entered.connect(self._save.click)
+        self.field.meaning_changed.connect(self._enable)
         self._next = panel_button("Next face", "arrow-right", self._choose_next, "Ctrl+N")
         self._draw = panel_button("Draw a box", "vector-square-plus", self.view.start_drawing, "Ctrl+B")
         close = button("Close", on_click=self.reject)
@@ -134,6 +134,7 @@ class PhotoDialog(QDialog):
         self._enable()
 
     def _enable(self) -> None:
+        set_caption(self._save, self.field.caption("Name this face"))
         self._next.setEnabled(bool(self.view.faces))
         self._draw.setEnabled(self._shown is not None)
         self._save.setEnabled(bool(self.field.text().strip() and (self.view.drawn or self.view.chosen is not None)))

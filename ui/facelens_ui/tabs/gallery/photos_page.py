@@ -16,13 +16,14 @@ from facelens.workflows.find import Copy, export_photos, find, photo_file, previ
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count, explain
 from facelens_ui.tabs.gallery.file_list import Remark
-from facelens_ui.tabs.gallery.page import Desk, Page, on_enter, panel_button
+from facelens_ui.tabs.gallery.page import Desk, Page, panel_button
 from facelens_ui.tabs.gallery.photo_dialog import show_photo
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.widgets.basics import column, label, row, scrolling, side_panel
 from facelens_ui.widgets.feedback import EmptyState
-from facelens_ui.widgets.pickers import NameField, pick_folder
+from facelens_ui.widgets.name_field import NameField
+from facelens_ui.widgets.pickers import pick_folder
 
 
 class PhotosPage(Page):
@@ -34,8 +35,8 @@ class PhotosPage(Page):
         for signal in (self.grid.entered, self.grid.double_clicked):
             signal.connect(partial(show_photo, desk))
         self.grid.selection_changed.connect(self._describe)
-        self.field = NameField(self.context, "Type a name and press Enter")
-        on_enter(self.field, self._add_name)
+        self.field = NameField(self.context, "Type a name and press Enter", unknown=None)
+        self.field.entered.connect(self._add_name)
         self._chips = column(gap=4)
         self.since, self.until = (QLineEdit(placeholderText=text) for text in ("From", "To"))
         for day in (self.since, self.until):

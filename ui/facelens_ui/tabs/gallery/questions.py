@@ -1,7 +1,7 @@
 """What the Review page asks about each kind of pile, and what the answers do."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from facelens.workflows import people
 from facelens.workflows.review import Kind, Pile
@@ -33,7 +33,7 @@ class Question:
     warning: str = ""
 
     def tile(self, pile: Pile) -> Tile:
-        key = pile.faces[0] if pile.kind == Kind.GROUP else (pile.kind, pile.name, pile.other)
+        key = pile.faces[0] if pile.kind == Kind.GROUP else (pile.kind, pile.name, pile.other, pile.note)
         detail = self.warning or count(len(pile.faces), "suggested face" if pile.name else "face")
         return Tile(key, pile.faces[0], self.heading, detail, bool(self.warning))
 
@@ -45,6 +45,11 @@ def question_for(pile: Pile) -> Question:
         case Kind.SUGGESTED:
             confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
             return Question(f"{name}?", f"Is this {name}?", f"Enter confirms them all. {_SELECT}", confirm, reject)
+        case Kind.XMP:
+            accept = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
+            refuse = replace(reject, text=f"Keep {other}") if other else reject
+            title = f"Is this {name} or {other}?" if other else f"Is this {name}?"
+            return Question(f"{name}?", title, pile.note or "", accept, refuse, warning="Named by another program")
         case Kind.GROUP:
             advice = f"Type a name and press Enter to name them all. {_SELECT}"
             return Question("Unnamed", "Who is this?", advice, no=Answer("Take out", people.ungroup_faces))

@@ -13,15 +13,15 @@ from facelens.workflows.review import Kind, Pile, piles
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.adding import Adder
-from facelens_ui.tabs.gallery.page import Desk, Page, on_enter
+from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.photo_dialog import show_face
 from facelens_ui.tabs.gallery.questions import SECTIONS, question_for
 from facelens_ui.tabs.gallery.sorter import Sorter
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import GAP, MARGIN
-from facelens_ui.widgets.basics import button, column, frame, label, row, side_panel
+from facelens_ui.widgets.basics import button, column, frame, label, row, set_caption, side_panel
 from facelens_ui.widgets.feedback import EmptyState
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.name_field import NameField
 
 
 class ReviewPage(Page):
@@ -52,7 +52,8 @@ class ReviewPage(Page):
         self.field = NameField(self.context)
         self.field.setMinimumWidth(180)
         self.field.textChanged.connect(self._typed)
-        on_enter(self.field, self._accept)
+        self.field.meaning_changed.connect(self._describe)
+        self.field.entered.connect(self._accept)
         for view in (self.list, self.grid):
             view.entered.connect(self._accept)
         for widget in (self.field, self.list, self.grid):
@@ -131,7 +132,6 @@ class ReviewPage(Page):
     def _typed(self) -> None:
         if self._held is not None:
             self._receive(self._held)
-        self._describe()
 
     def _choose_section(self, section: int) -> None:
         self._kept_section = section
@@ -199,12 +199,8 @@ class ReviewPage(Page):
         hint = "Or type another name" if question.yes else "Type a name"
         self.field.setPlaceholderText("Enter merges them" if self._pile.kind == Kind.DUPLICATE else hint)
         self.field.setReadOnly(self._pile.kind == Kind.DUPLICATE)
-        for widget, text in (
-            (self._yes, question.yes.text if question.yes and not named else "Name"),
-            (self._no, question.no.text if question.no else ""),
-        ):
-            widget.setText(f" {text}")
-            widget.setAccessibleName(text)
+        set_caption(self._yes, question.yes.text if question.yes and not named else self.field.caption("Name"))
+        set_caption(self._no, question.no.text if question.no else "")
         self._yes.setEnabled(chosen and (named or question.yes is not None))
         self._no.setVisible(question.no is not None)
         self._no.setEnabled(bool(selected) if self._pile.kind == Kind.GROUP else chosen)

@@ -12,11 +12,11 @@ from facelens.methods.recognizer import Candidate, Verdict
 from facelens.vision.faces import Face
 from facelens.workflows.portraits import nearest_faces, portrait, stored_portraits
 from facelens_ui.context import AppContext
-from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling
+from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling, set_caption
 from facelens_ui.widgets.cover_overlay import cover_text
 from facelens_ui.widgets.face_boxes import UNKNOWN
 from facelens_ui.widgets.images import rounded, to_qimage
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.name_field import NameField
 
 _PORTRAIT, _THUMBNAIL = 84, 52
 _SHOWN_CANDIDATES = 3
@@ -59,9 +59,10 @@ class FacePanel(QWidget):
         self._heading = label("Most alike", "heading")
         self._scroll = scroll = scrolling(self._list)
         self.field = NameField(context)
-        self.field.returnPressed.connect(self._submit)
+        self.field.entered.connect(self._submit)
         self._save = button("Save name", on_click=self._submit, kind="primary")
         self.field.textChanged.connect(lambda text: self._save.setEnabled(bool(text.strip())))
+        self.field.meaning_changed.connect(lambda: set_caption(self._save, self.field.caption("Save name")))
         self._save.setEnabled(False)
         head = row(self._portrait, gap=12)
         head.addLayout(column(None, self.name, self.remark, None, gap=2), 1)

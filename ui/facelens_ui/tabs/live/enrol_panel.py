@@ -15,7 +15,7 @@ from facelens_ui.jobs import Job
 from facelens_ui.phrases import count, explain
 from facelens_ui.widgets.basics import button, column, label, row
 from facelens_ui.widgets.images import rounded, to_qimage
-from facelens_ui.widgets.pickers import NameField
+from facelens_ui.widgets.name_field import NameField
 
 _SHOT_SIDE = 54
 
@@ -43,6 +43,7 @@ class EnrolPanel(QWidget):
             slot.setFixedSize(_SHOT_SIDE, _SHOT_SIDE)
             slot.setProperty("kind", "card")
         self.name = NameField(context)
+        self._meaning = label(kind="muted", wrap=True)
         self._warning, self._saved = label(kind="warning", wrap=True), label(kind="muted", wrap=True)
         self._next = button("Save and next", None, lambda: self._save(go_on=True), "primary")
         self._done = button("Save", None, lambda: self._save(go_on=False))
@@ -56,7 +57,7 @@ class EnrolPanel(QWidget):
                 self._progress,
                 row(*self._shots, gap=4),
                 row(again, other),
-                self.name,
+                column(self.name, self._meaning, gap=2),
                 self._warning,
                 row(self._done, self._next),
                 self._saved,
@@ -65,8 +66,8 @@ class EnrolPanel(QWidget):
                 gap=12,
             )
         )
-        self.name.textChanged.connect(self._enable)
-        self.name.returnPressed.connect(self._next.click)
+        self.name.meaning_changed.connect(self._enable)
+        self.name.entered.connect(self._next.click)
 
     @property
     def active(self) -> bool:
@@ -131,6 +132,7 @@ class EnrolPanel(QWidget):
             self._warn("The face is partly covered. Clear shots are recognised better." if covered else "")
 
     def _enable(self) -> None:
+        self._meaning.setText("Saving adds a new person." if self.name.is_new else "")
         for save in (self._next, self._done):
             save.setEnabled(bool(self.guidance.shots and self.name.text().strip()) and not self._saving)
 

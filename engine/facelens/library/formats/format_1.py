@@ -1,11 +1,6 @@
-"""The tables of a library, and the number of their format."""
+"""Library format 1. It has been released, so not a letter of its SQL may change."""
 
-from facelens.library import sightings, trained_models
-
-APPLICATION_ID = int.from_bytes(b"FLNS")
-FORMAT_VERSION = 1
-
-_CORE = """
+SCRIPT = """
 -- `revision` changes with the enrolled faces and their names, `activity` with anything about any face, and `epoch`
 -- when face ids may be given out again. The last three say what `groups` and `suggestions` were worked out from.
 CREATE TABLE state (
@@ -124,6 +119,67 @@ CREATE TRIGGER person_renamed AFTER UPDATE ON people
 BEGIN UPDATE state SET revision = random(); END;
 CREATE TRIGGER person_removed AFTER DELETE ON people
 BEGIN UPDATE state SET revision = random(); END;
-"""
 
-SCHEMA = _CORE + sightings.TABLES + trained_models.TABLES
+-- A stranger's sighting has no person, and never a thumbnail.
+CREATE TABLE sightings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person_id INTEGER REFERENCES people ON DELETE CASCADE,
+    started TEXT NOT NULL,
+    ended TEXT NOT NULL,
+    score REAL NOT NULL,
+    place TEXT NOT NULL
+);
+CREATE INDEX sightings_by_end ON sightings (ended);
+CREATE INDEX sightings_by_person ON sightings (person_id);
+
+CREATE TABLE sighting_thumbnails (
+    sighting_id INTEGER PRIMARY KEY REFERENCES sightings ON DELETE CASCADE,
+    jpeg BLOB NOT NULL
+);
+
+-- The user's own word on who was there, which overrules the sightings. After a merge, the later of two counts.
+CREATE TABLE register_ticks (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    day TEXT NOT NULL,
+    present INTEGER NOT NULL
+);
+CREATE INDEX register_ticks_by_person ON register_ticks (person_id, day);
+
+CREATE TABLE sighting_settings (thumbnail_days INTEGER NOT NULL);
+INSERT INTO sighting_settings VALUES (30);
+
+-- `folder` is NULL for a model trained on the library.
+CREATE TABLE models (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    method TEXT NOT NULL UNIQUE,
+    recipe TEXT NOT NULL,
+    folder BLOB,
+    safetensors BLOB NOT NULL
+);
+
+-- A model's people, in the order of its scores: someone in the library, or else a sub-folder's name.
+CREATE TABLE model_people (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    person_id INTEGER REFERENCES people ON DELETE CASCADE,
+    name TEXT
+);
+CREATE INDEX model_people_by_person ON model_people (person_id);
+
+-- The library faces that it learnt from, and whose they were then.
+CREATE TABLE model_faces (
+    model_id INTEGER NOT NULL REFERENCES models ON DELETE CASCADE,
+    face_id INTEGER NOT NULL,
+    owner INTEGER NOT NULL,
+    PRIMARY KEY (model_id, face_id)
+) WITHOUT ROWID;
+
+CREATE VIEW models_by_person AS
+SELECT model_id, people.id AS person_id FROM model_people
+JOIN people ON people.id = person_id OR people.name = model_people.name
+UNION SELECT model_id, faces.person_id FROM model_faces JOIN faces ON faces.id = face_id;
+
+CREATE TRIGGER models_follow_erasure BEFORE DELETE ON people
+BEGIN DELETE FROM models WHERE id IN (SELECT model_id FROM models_by_person WHERE person_id = old.id); END;
+"""

@@ -1,0 +1,18 @@
+"""What must be set before OpenCV is imported, because its FFmpeg reads it only once."""
+
+import os
+import sys
+
+# FFmpeg would print a stream's address, password included, and a stream that hangs while opening would hold a lock
+# that every other source waits for.
+_FFMPEG = {"OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENCV_FFMPEG_IS_THREAD_SAFE": "1"}
+
+
+def configure_ffmpeg() -> None:
+    os.environ.update(_FFMPEG)
+    if sys.platform == "win32":
+        import ctypes
+
+        # OpenCV's FFmpeg DLL uses the old C runtime, which has its own copy of the environment.
+        for name, value in _FFMPEG.items():
+            ctypes.cdll.msvcrt._putenv(f"{name}={value}".encode())

@@ -1,0 +1,59 @@
+"""What library format 2 adds to format 1."""
+
+from sqlite3 import Connection
+
+from facelens.library.crops import blank_erased
+
+SCRIPT = """
+-- It starts as the epoch, by which the library also knows its backups in format 1.
+ALTER TABLE state ADD identity INTEGER NOT NULL DEFAULT 0;
+UPDATE state SET identity = epoch;
+
+-- What a person was called before a rename or a merge. Paths and sidecars may still spell it.
+CREATE TABLE former_names (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person_id INTEGER NOT NULL REFERENCES people ON DELETE CASCADE,
+    name TEXT NOT NULL
+);
+CREATE INDEX former_names_by_person ON former_names (person_id);
+-- The undo history has them. A name that was merged away belongs to whoever got its faces.
+INSERT INTO former_names (person_id, name)
+SELECT DISTINCT people.id, renamed.value FROM changes AS renamed
+JOIN steps ON steps.id = renamed.step_id AND NOT undone
+JOIN people ON people.name NOT NULL AND (people.id = renamed.row OR people.id IN (
+    SELECT person_id FROM changes AS moved JOIN faces ON faces.id = moved.row
+    WHERE moved.step_id = renamed.step_id AND moved.place = 'faces.person_id' AND moved.value = renamed.row))
+WHERE renamed.place = 'people.name' AND renamed.value NOT NULL;
+
+-- Hashes of the file and folder names that spell an erased person. Stored paths hold these in their place.
+CREATE TABLE hidden_path_parts (hash BLOB PRIMARY KEY) WITHOUT ROWID;
+
+-- Tells the same picture in another file, and says nothing of the person in any other picture.
+ALTER TABLE erased_boxes ADD fingerprint BLOB;
+
+-- The vectors of the faces that a model learnt from a folder, by which erasure finds it.
+CREATE TABLE model_samples (
+    model_id INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
+    embedder TEXT NOT NULL,
+    safetensors BLOB NOT NULL
+);
+
+-- What the XMP of one file, its `source`, last called a face. Until it is `answered`, a difference waits in Review.
+CREATE TABLE xmp_names (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    face_id INTEGER NOT NULL REFERENCES faces ON DELETE CASCADE,
+    source BLOB NOT NULL,
+    name TEXT,
+    doubt TEXT,
+    answered INTEGER NOT NULL,
+    UNIQUE (face_id, source)
+);
+CREATE TRIGGER xmp_name_offered AFTER INSERT ON xmp_names WHEN NOT new.answered
+BEGIN UPDATE state SET activity = random(); END;
+"""
+
+
+def finish(db: Connection) -> None:
+    """Format 1 left erased people in their neighbours' crops."""
+    neighbours = db.execute("SELECT id FROM faces WHERE photo_id IN (SELECT photo_id FROM erased_boxes)")
+    blank_erased(db, [face for (face,) in neighbours])

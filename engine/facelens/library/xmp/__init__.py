@@ -1,0 +1,1 @@
+"""Names of faces in XMP, which digiKam, Lightroom and Windows share."""

@@ -1,0 +1,139 @@
+"""Typing a person's name. Someone who is already in the library comes first, and a new person is a visible choice."""
+
+import unicodedata
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QCompleter, QLineEdit
+
+from facelens.library.people import MAX_NAME_LENGTH
+from facelens.workflows.people import people
+from facelens_ui.context import AppContext
+from facelens_ui.theme import icon
+
+NEW_PERSON = "New person “{}”"
+
+_NAME = Qt.ItemDataRole.UserRole
+_MOST_LISTED = 50
+
+
+def folded(text: str) -> str:
+    """Without case or accents."""
+    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+
+
+class NameField(QLineEdit):
+    """While the user types, a list shows whom Enter will take. `entered` comes once the field holds that name.
+
+    `unknown` is the list's line for a name that nobody has, or None to offer no such line. With `unknown_first`, that
+    line is the one that Enter takes.
+    """
+
+    entered = Signal()
+    meaning_changed = Signal()
+    """The text has changed, or `is_new` may have."""
+
+    def __init__(
+        self,
+        context: AppContext,
+        placeholder: str = "Name",
+        unknown: str | None = NEW_PERSON,
+        unknown_first: bool = False,
+    ) -> None:
+        super().__init__(placeholderText=placeholder, maxLength=MAX_NAME_LENGTH)
+        self.setAccessibleName("Name")
+        self._context, self._unknown, self._unknown_first = context, unknown, unknown_first
+        self._names: dict[str, str] = {}
+        self._choices = QStandardItemModel(self)
+        self._completer = completer = QCompleter(self._choices, self)
+        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+        completer.setCompletionRole(_NAME)
+        completer.setWidget(self)
+        completer.activated.connect(self.setText)
+        popup = completer.popup()
+        assert popup is not None
+        self.popup = popup
+        popup.setAccessibleName("People")
+        popup.installEventFilter(self)
+        self.textEdited.connect(self._offer)
+        self.textChanged.connect(self._text_changed)
+        context.library_changed.connect(self._reload)
+        self._reload()
+
+    @property
+    def is_new(self) -> bool:
+        """Whether the text as it stands would create a person."""
+        return bool(self._typed) and self._typed not in self._names
+
+    def caption(self, usual: str) -> str:
+        """For the button that takes the name."""
+        return "Add new person" if self.is_new and self._unknown == NEW_PERSON else usual
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _is_enter(event):
+            super().keyPressEvent(event)
+        elif self.is_new and self.isModified() and not self.popup.isVisible() and self._matches():
+            self._offer()
+        else:
+            self._enter()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and _is_enter(event):
+            self._enter()
+            return True
+        return False
+
+    @property
+    def _typed(self) -> str:
+        return " ".join(unicodedata.normalize("NFC", self.text()).split())
+
+    def _enter(self) -> None:
+        if self.popup.isVisible() and self.popup.currentIndex().isValid():
+            self.setText(self.popup.currentIndex().data(_NAME))
+        self.popup.hide()
+        self.entered.emit()
+
+    def _matches(self) -> list[str]:
+        """Names with a word that starts as the text does: the very name first, then those that start so."""
+        typed = folded(self._typed)
+        found = [name for name, plain in self._names.items() if f" {typed}" in f" {plain}"]
+        return sorted(
+            found, key=lambda n: (n != self._typed, self._names[n] != typed, not self._names[n].startswith(typed))
+        )
+
+    def _offer(self) -> None:
+        self._choices.clear()
+        lines = [(name, name, "account-outline") for name in self._matches()[:_MOST_LISTED] if self._typed]
+        if self._unknown and self.is_new:
+            line = (self._unknown.format(self._typed), self._typed, "pencil-outline" if self._unknown_first else "plus")
+            lines.insert(0 if self._unknown_first else len(lines), line)
+        for text, name, picture in lines:
+            item = QStandardItem(icon(picture), text)
+            item.setData(name, _NAME)
+            self._choices.appendRow(item)
+        if lines:
+            self._completer.complete()
+            self.popup.setCurrentIndex(self.popup.model().index(0, 0))
+        else:
+            self.popup.hide()
+
+    def _text_changed(self) -> None:
+        if not self.isModified():
+            self.popup.hide()
+        self.meaning_changed.emit()
+
+    def _reload(self) -> None:
+        workspace = self._context.workspace
+        self._context.jobs.run(
+            self, lambda _: {p.name: folded(p.name) for p in people(workspace)}, self._know, lambda _: None, "names"
+        )
+
+    def _know(self, names: dict[str, str]) -> None:
+        changed, self._names = names != self._names, names
+        if changed and self.popup.isVisible():
+            self._offer()
+        self.meaning_changed.emit()
+
+
+def _is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
