@@ -6,9 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from facelens.features import occluders_shapes as shapes
-from facelens.features import occluders_textures as textures
-from facelens.features.occluders import CANVAS_POINTS, WORN, Occluder, draw_occluder, solid
+from facelens.features.occluders import CANVAS_POINTS, WORN, Occluder, draw_occluder, shapes, solid, textures
 from facelens.features.occlusion import MAP_INPUT_SIDE, MAP_POINTS, region_shares
 from facelens.vision.alignment import similarity_transform
 from facelens.vision.faces import Detection, Face

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from facelens.workflows.orl import unpack_orl
+from facelens.evaluation.orl import unpack_orl
 from facelens_ui.demo import enrol_samples, group_picture
 from facelens_ui.launch import application
 from facelens_ui.preferences import Preferences

@@ -20,9 +20,9 @@ from torch.nn import functional
 from facelens.compute.device import CPU
 from facelens.compute.model_files import choose_models
 from facelens.features.occluders import OCCLUDERS, occlude
-from facelens.vision.compass import DIRECTIONS, FILL, SIDE, looked_at
+from facelens.vision.detection.roll import DIRECTIONS, FILL, SIDE, centred_crop
+from facelens.vision.detection.search import YuNetDetector
 from facelens.vision.faces import cut_face
-from facelens.vision.finder import YuNetDetector
 from facelens.vision.photo_files import find_photos
 from facelens.vision.photos import read_photo
 from facelens_resources import resource
@@ -44,7 +44,7 @@ def upright_faces(lfw: Path, models: Path) -> torch.Tensor:
             if face.detection.confidence < 0.8:
                 continue
             for view in (face, occlude(face, str(rng.choice(list(OCCLUDERS))), rng)):
-                large, _ = looked_at(view, 2 * WIDE, FILL / 2, face.detection.angle)
+                large, _ = centred_crop(view, 2 * WIDE, FILL / 2, face.detection.angle)
                 grey = cv2.cvtColor(large, cv2.COLOR_RGB2GRAY)
                 pictures.append(cv2.resize(grey, (WIDE, WIDE), interpolation=cv2.INTER_AREA))
     return torch.from_numpy(np.array(pictures))[:, None]

@@ -10,11 +10,12 @@ import numpy as np
 import torch
 from torch import nn
 
+from facelens.features.models import Models
 from facelens.features.occluders import on_canvas
 from facelens.features.occlusion import CELLS, MAP_INPUT_SIDE, MAP_POINTS, MAP_WEIGHTS, map_crop
-from facelens.features.toolkit import Toolkit
-from facelens.vision.faces import Detector, main_face
+from facelens.vision.faces import Detector
 from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
 from facelens_resources import resource
 from scripts.occlusion_map_samples import Sampler, canvas_of
 from scripts.occlusion_map_split import is_held_out, spelling
@@ -125,7 +126,7 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=11000)
     parser.add_argument("--output", type=Path, default=resource(MAP_WEIGHTS))
     options = parser.parse_args()
-    canvases = training_faces(options.data, Toolkit.load(options.models).detector)
+    canvases = training_faces(options.data, Models.load(options.models).detector)
     print(f"{len(canvases)} faces", flush=True)
     export(train(canvases, options.steps), options.output)
 

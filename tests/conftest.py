@@ -13,16 +13,16 @@ for _name in ("FACELENS_LIBRARY", "FACELENS_MODELS", "FACELENS_DEVICE"):
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("FACELENS_TEST_PLATFORM", "offscreen")
 os.environ.update(HF_ENDPOINT="http://127.0.0.1:9", OPENBLAS_NUM_THREADS="1")
 
-import pytest  # noqa: E402
-from hypothesis import settings  # noqa: E402
+import pytest
+from hypothesis import settings
 
-from facelens.features.toolkit import Toolkit  # noqa: E402
-from facelens.vision.faces import main_face  # noqa: E402
-from facelens.vision.photos import read_photo  # noqa: E402
-from facelens.workflows.orl import unpack_orl  # noqa: E402
-from facelens.workflows.workspace import Workspace  # noqa: E402
-from facelens_ui.cli.app import run  # noqa: E402
-from tests.support.data import SHARED, dlib_weights  # noqa: E402
+from facelens.evaluation.orl import unpack_orl
+from facelens.features.models import Models
+from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
+from facelens.workflows.workspace import Workspace
+from facelens_ui.cli.app import run
+from tests.support.data import SHARED, dlib_weights
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -52,19 +52,19 @@ def models(request):
 
 
 @pytest.fixture(scope="session")
-def toolkit(models):
-    return Toolkit.load(models)
+def loaded(models):
+    return Models.load(models)
 
 
 @pytest.fixture(scope="session")
-def orl_face(orl, toolkit):
+def orl_face(orl, loaded):
     """orl_face(person, photo), both counted from 1."""
     found = {}
 
     def face(person, number):
         if (person, number) not in found:
             photo = read_photo(orl / f"s{person}" / f"{number}.pgm")
-            found[person, number] = main_face(toolkit.find_faces(photo), photo.size)
+            found[person, number] = main_face(loaded.find_faces(photo), photo.size)
         return found[person, number]
 
     return face

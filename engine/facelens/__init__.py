@@ -8,6 +8,7 @@ from facelens.environment import configure_ffmpeg
 if TYPE_CHECKING:
     from facelens.errors import Cancelled as Cancelled
     from facelens.errors import FaceLensError as FaceLensError
+    from facelens.methods.registry import MethodChoice as MethodChoice
     from facelens.workflows.backup import backup as backup
     from facelens.workflows.backup import restore as restore
     from facelens.workflows.compare import compare as compare
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from facelens.workflows.scan import scan as scan
     from facelens.workflows.train import train as train
     from facelens.workflows.watch import watch as watch
-    from facelens.workflows.workspace import MethodChoice as MethodChoice
     from facelens.workflows.workspace import Workspace as Workspace
 
 __version__ = "0.1.0"
@@ -33,7 +33,8 @@ configure_ffmpeg()
 # Imported on first use, so that `import facelens` and `facelens --help` load no vision library.
 _HOMES = {
     **dict.fromkeys(("Cancelled", "FaceLensError"), "errors"),
-    **dict.fromkeys(("MethodChoice", "Workspace"), "workflows.workspace"),
+    "MethodChoice": "methods.registry",
+    "Workspace": "workflows.workspace",
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
     **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
     "forget": "workflows.erase",

@@ -11,8 +11,8 @@ import numpy as np
 
 from facelens.compute.parallel import parallel_map
 from facelens.methods.recognizer import Recognizer
-from facelens.vision.faces import main_face
 from facelens.vision.photos import Photo, read_photo
+from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
 from tests.support.data import SHARED
 from tests.support.pictures import turned
@@ -26,7 +26,7 @@ if __name__ == "__main__":
 
     def describe(item):
         photo = Photo.from_pixels(turned(read_photo(item[0]).pixels, item[1]))
-        faces = method.toolkit.find_faces(photo)
+        faces = method.models.find_faces(photo)
         return method.describe([main_face(faces, photo.size)])[0] if faces else None
 
     recognizer = Recognizer.fit(method, list(parallel_map(describe, [(photos[0], 0) for photos in people])), names)

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from facelens.features.toolkit import Toolkit
+from facelens.evaluation.dataset import Dataset, Item
+from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from facelens.vision.faces import overlap
 from facelens.vision.photos import read_photo
-from facelens.workflows.evaluation.dataset import Dataset, Item
 from tests.support.data import SHARED
 
 # People enrolled, photos of each, and splits. Everyone else is a stranger.
@@ -28,15 +28,15 @@ LIBRARIES = {
 LFW_PEOPLE = 200
 
 
-def load(toolkit, folder):
-    dataset = Dataset.from_folder(toolkit, folder)
+def load(loaded, folder):
+    dataset = Dataset.from_folder(loaded, folder)
     if folder.name != "lfw":
         return dataset
     photos = defaultdict(list)
     for item in dataset.items:
         photos[item.name].append(Item(item.path, item.name))
     several = [own[:2] for own in photos.values() if len(own) > 1]
-    return Dataset(toolkit, [item for own in several[:LFW_PEOPLE] for item in own])
+    return Dataset(loaded, [item for own in several[:LFW_PEOPLE] for item in own])
 
 
 def try_library(method, features, kept, names, people, photos, seed):
@@ -56,8 +56,8 @@ def try_library(method, features, kept, names, people, photos, seed):
     )
 
 
-def naming(toolkit, folder):
-    method, dataset = Embedding(toolkit), load(toolkit, folder)
+def naming(loaded, folder):
+    method, dataset = Embedding(loaded), load(loaded, folder)
     dataset.describe([method])
     # Yale holds some photos twice.
     distinct = sorted(np.unique(dataset.digests, return_index=True)[1])
@@ -73,14 +73,14 @@ def naming(toolkit, folder):
         )
 
 
-def detection(toolkit, folder):
+def detection(loaded, folder):
     labelled = defaultdict(list)
     with (folder / "boxes.csv").open() as file:
         for row in csv.DictReader(file):
             labelled[row["file"]].append((tuple(float(row[key]) for key in "xywh"), row["ignore"] == "1"))
     found, false = [], 0
     for name, faces in labelled.items():
-        boxes = [face.in_photo.box for face in toolkit.detector.find(read_photo(folder / name))]
+        boxes = [face.in_photo.box for face in loaded.detector.find(read_photo(folder / name))]
         wanted = [box for box, ignore in faces if not ignore and min(box[2:]) >= 32]
         found += [any(overlap(box, each) >= 0.4 for each in boxes) for box in wanted]
         false += sum(all(overlap(box, each) < 0.4 for box, _ in faces) for each in boxes)
@@ -93,9 +93,9 @@ def main():
     parser.add_argument("--data", type=Path, default=SHARED / "data")
     parser.add_argument("--models", type=Path)
     arguments = parser.parse_args()
-    toolkit = Toolkit.load(arguments.models)
+    loaded = Models.load(arguments.models)
     for name in arguments.sets:
-        (naming if name in LIBRARIES else detection)(toolkit, arguments.data / name)
+        (naming if name in LIBRARIES else detection)(loaded, arguments.data / name)
 
 
 if __name__ == "__main__":

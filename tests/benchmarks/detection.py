@@ -10,7 +10,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from facelens.compute.parallel import parallel_map
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens.vision.faces import overlap
 from facelens.vision.photos import read_photo
 from tests.support.data import SHARED
@@ -38,7 +38,7 @@ def measure(detector, photos):
 
 
 if __name__ == "__main__":
-    detector = Toolkit.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models").detector
+    detector = Models.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models").detector
     for name in ("scenes", "masked-scenes"):
         photos = labelled(SHARED / "data" / name)
         print(f"{name}: {measure(detector, photos)}")

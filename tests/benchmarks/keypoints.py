@@ -11,18 +11,19 @@ from pathlib import Path
 
 import numpy as np
 
-from facelens.features.toolkit import Toolkit
+from facelens.evaluation.pairs_file import read_pairs
+from facelens.explanation.keypoints.pair import FacePair
+from facelens.features.models import Models
 from facelens.methods.keypoints import Sift, SiftRitf
 from facelens.methods.keypoints.gallery import evidence_score
 from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.msift import Msift
 from facelens.methods.recognizer import Recognizer
 from facelens.vision.alignment import Crop
-from facelens.vision.faces import main_face, whole_frame
+from facelens.vision.faces import whole_frame
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
-from facelens.workflows.evaluation.pairs_file import read_pairs
-from facelens.workflows.matches.pair import FacePair
+from facelens.vision.prominence import main_face
 from tests.support.data import SHARED
 
 # The settings were chosen on ORL's first twenty people, so the others are reported apart.
@@ -31,9 +32,9 @@ TURNS = (30, 45, 60, 90, 120, 150, 180)
 
 
 @cache
-def face_of(toolkit, path):
+def face_of(loaded, path):
     photo = read_photo(path)
-    faces = toolkit.find_faces(photo)
+    faces = loaded.find_faces(photo)
     return main_face(faces, photo.size) if faces else None
 
 
@@ -46,10 +47,10 @@ def described(method, paths):
     """None where no face is found, which counts as a miss."""
     if method.crop is Crop.FRAME:
         return method.describe([whole_frame(read_photo(path)) for path in paths])
-    return [(face := face_of(method.toolkit, path)) and method.describe([face])[0] for path in paths]
+    return [(face := face_of(method.models, path)) and method.describe([face])[0] for path in paths]
 
 
-def jaffe(toolkit, data):
+def jaffe(loaded, data):
     paths, names = listed(data / "jaffe")
     labels = np.unique(names, return_inverse=True)[1]
     neutral = np.flatnonzero([".NE" in path.name for path in paths])
@@ -61,7 +62,7 @@ def jaffe(toolkit, data):
     for preset, (title, settings) in itertools.product((None, "paper"), variants.items()):
         if preset and title == "two levels":
             continue
-        method = Msift(toolkit, preset, settings)
+        method = Msift(loaded, preset, settings)
         if method.feature_key not in features:
             features[method.feature_key] = described(method, paths)
         faces = features[method.feature_key]
@@ -106,39 +107,39 @@ def rank_1(method, features, names):
     print(f"orl {method.name} {method.preset or 'default'}: rank-1 {everyone:.2%}, people 21 to 40 {unseen:.2%}")
 
 
-def orl(toolkit, data):
-    (paths, names), method = listed(data / "orl"), SiftRitf(toolkit)
+def orl(loaded, data):
+    (paths, names), method = listed(data / "orl"), SiftRitf(loaded)
     features = described(method, paths)
     rank_1(method, features, names)
     naming("orl", method, features, names, 30, 5, 10)
 
 
-def baselines(toolkit, data):
+def baselines(loaded, data):
     paths, names = listed(data / "orl")
-    for method in (Sift(toolkit), SiftRitf(toolkit, "paper")):
+    for method in (Sift(loaded), SiftRitf(loaded, "paper")):
         rank_1(method, described(method, paths), names)
 
 
-def strangers(toolkit, data):
+def strangers(loaded, data):
     libraries = {"orl": [(30, 5, 1)], "yale": [(10, 5, 1)], "jaffe": [(5, 5, 2), (3, 1, 2), (1, 5, 6)]}
     for method, (title, sizes) in itertools.product((Sift, SiftRitf, Msift), libraries.items()):
         paths, names = listed(data / title)
-        features = described(method(toolkit), paths)
+        features = described(method(loaded), paths)
         for size in sizes:
-            naming(title, method(toolkit), features, names, *size)
+            naming(title, method(loaded), features, names, *size)
 
 
-def rotation(toolkit, data):
+def rotation(loaded, data):
     paths, names = listed(data / "orl")
     unseen = [(paths[a], paths[b]) for a, b in np.argwhere(np.triu(names[:, None] == names, 1)) if names[a] in UNSEEN]
     lfw = read_pairs(data / "lfw" / "pairs.txt", data / "lfw")
     same = [(lfw.items[a].path, lfw.items[b].path) for a, b in lfw.indices[lfw.same][::6]]
-    literal = SiftRitf(toolkit, None, {"texture": "literal", "balance": 1})
-    methods = {"sift": Sift(toolkit), "sift-ritf": SiftRitf(toolkit), "literal": literal}
+    literal = SiftRitf(loaded, None, {"texture": "literal", "balance": 1})
+    methods = {"sift": Sift(loaded), "sift-ritf": SiftRitf(loaded), "literal": literal}
     for title, pairs in (("orl, people 21 to 40", unseen), ("lfw", same)):
         tallies = defaultdict(list)
         for turn, ends in zip(itertools.cycle(TURNS), pairs):
-            faces = [face_of(toolkit, path) for path in ends]
+            faces = [face_of(loaded, path) for path in ends]
             for name, method in methods.items() if all(faces) else ():
                 found = FacePair(*faces).match(method, turn)
                 kept, before = found.having(Outcome.ACCEPTED), found.having(Outcome.ACCEPTED, Outcome.MISPLACED)
@@ -161,6 +162,6 @@ if __name__ == "__main__":
     parser.add_argument("--data", type=Path, default=SHARED / "data")
     parser.add_argument("--models", type=Path, default=SHARED / "models")
     arguments = parser.parse_args()
-    loaded = Toolkit.load(arguments.models)
+    loaded = Models.load(arguments.models)
     for figure in arguments.figures:
         FIGURES[figure](loaded, arguments.data)

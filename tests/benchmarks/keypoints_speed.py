@@ -8,12 +8,12 @@ import cv2
 import numpy as np
 from PySide6.QtGui import QImage, QPainter
 
-from facelens.features.sift_ritf import sift_ritf
-from facelens.features.toolkit import Toolkit
+from facelens.explanation.keypoints.pair import FacePair
+from facelens.features.keypoints.sift_ritf import sift_ritf
+from facelens.features.models import Models
 from facelens.methods.keypoints import Sift, SiftRitf
 from facelens.methods.msift import Msift
 from facelens.methods.recognizer import Recognizer
-from facelens.workflows.matches.pair import FacePair
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.launch import application
 from tests.benchmarks.keypoints import face_of, listed
@@ -78,8 +78,8 @@ if __name__ == "__main__":
     parser.add_argument("--models", type=Path, default=SHARED / "models")
     arguments = parser.parse_args()
     application()
-    toolkit = Toolkit.load(arguments.models)
-    orl = [face_of(toolkit, path) for path in listed(arguments.data / "orl")[0][:96]]
-    time_batch(SiftRitf(toolkit), orl)
+    loaded = Models.load(arguments.models)
+    orl = [face_of(loaded, path) for path in listed(arguments.data / "orl")[0][:96]]
+    time_batch(SiftRitf(loaded), orl)
     for kind in (Sift, SiftRitf, Msift):
-        time_method(kind(toolkit), orl)
+        time_method(kind(loaded), orl)

@@ -26,14 +26,13 @@ def build(folder):
     from facelens.library.naming import name_faces
     from facelens.library.photos import PhotoFile, PhotoRecord, add_photo
     from facelens.vision.photos import read_photo
-    from facelens.workflows.gallery import pack_faces
-    from facelens.workflows.sorting import sort_faces
+    from facelens.workflows.suggest import refresh_suggestions
     from facelens.workflows.workspace import Workspace
     from tests.benchmarks.grouping import synthetic_faces
 
     workspace = Workspace(folder, MODELS)
     paths = sorted((MODELS.parent / "data/lfw").glob("*/*.jpg"))[:100]
-    real = pack_faces(workspace, [workspace.toolkit.find_faces(read_photo(path))[0] for path in paths])
+    real = workspace.index.pack([workspace.models.find_faces(read_photo(path))[0] for path in paths])
     vectors, labels = synthetic_faces(FACES, 0.15)
     owned = {person: [] for person in range(PEOPLE)}
     keys = workspace.method().feature_key, workspace.method().enrolled_key
@@ -51,7 +50,7 @@ def build(folder):
                 owned[label].append(number)
         for person, faces in owned.items():
             name_faces(edit, faces, f"Person {person}")
-    sort_faces(workspace)
+    refresh_suggestions(workspace)
 
 
 def peak():
@@ -124,10 +123,10 @@ def erase(folder):
     """As `facelens forget` does it, with nothing in memory."""
     from facelens.workflows.erase import forget
     from facelens.workflows.people import people
-    from facelens.workflows.sorting import sort_faces
+    from facelens.workflows.suggest import refresh_suggestions
     from facelens.workflows.workspace import Workspace
 
-    sort_faces(Workspace(folder, MODELS))
+    refresh_suggestions(Workspace(folder, MODELS))
     # The first erasure leaves the suggestions out of date for the second.
     for suggestions in ("up to date", "out of date"):
         workspace = Workspace(folder, MODELS)

@@ -11,23 +11,23 @@ from pathlib import Path
 import numpy as np
 
 from facelens.methods.recognizer import Recognizer
+from facelens.video.observation import Observer
+from facelens.video.reader import Frame
+from facelens.video.search import Pace
+from facelens.video.tracking import Tracker
+from facelens.video.voting import Ballot
 from facelens.vision.alignment import LOOSE_POINTS, align
-from facelens.vision.faces import main_face
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
-from facelens.vision.video.reader import Frame
-from facelens.vision.video.search import Pace
-from facelens.vision.video.tracking import Tracker
-from facelens.workflows.live.comparer import EmbedderComparer
-from facelens.workflows.live.naming import Ballot
+from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
 from tests.benchmarks.strangers import described
 from tests.support.data import SHARED
 
 
-def name_after(recognizer, looks):
+def name_after(recognizer, observations):
     ballot = Ballot(recognizer)
-    for features in looks:
+    for features in observations:
         ballot.add(features)
     return ballot.verdict.name
 
@@ -53,14 +53,14 @@ def strangers(method, people, seeds=3):
 
 
 def cuts(workspace, folder, count=150):
-    rng, toolkit, heads = np.random.default_rng(0), workspace.toolkit, defaultdict(list)
+    rng, loaded, heads = np.random.default_rng(0), workspace.models, defaultdict(list)
     for path, name in find_labelled_photos(folder):
-        if len(heads[name]) < 3 and (faces := toolkit.find_faces(photo := read_photo(path))):
+        if len(heads[name]) < 3 and (faces := loaded.find_faces(photo := read_photo(path))):
             heads[name].append(align(main_face(faces, photo.size), LOOSE_POINTS, 128))
     passed = 0
     for _ in range(count):
         pair = [heads[name][rng.integers(len(heads[name]))] for name in rng.permutation(list(heads))[:2]]
-        tracker = Tracker(toolkit.detector, EmbedderComparer(workspace), Pace(0.1, np.inf, real_time=True))
+        tracker = Tracker(Observer(workspace.method()), Pace(0.1, np.inf, real_time=True))
         before, after = (tracker.update(Frame(head, at / 30)).faces for at, head in enumerate(pair))
         passed += bool({face.track for face in before} & {face.track for face in after if face.sure})
     print(f"{folder.name}: a track passed to the other person at {passed} of {count} cuts")

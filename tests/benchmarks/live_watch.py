@@ -14,8 +14,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from facelens.evaluation.orl import unpack_orl
 from facelens.workflows.enroll import enroll
-from facelens.workflows.orl import unpack_orl
 from facelens.workflows.watch import watch
 from facelens.workflows.workspace import Workspace
 from tests.benchmarks.peer import Peer

@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from facelens.vision.video.sources import Stream
-from facelens.workflows.orl import unpack_orl
+from facelens.evaluation.orl import unpack_orl
+from facelens.video.sources import Stream
 from facelens.workflows.workspace import Workspace
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from tests.support.covered import face_in, mfr2_photos, unseen_lfw_people
@@ -34,12 +34,12 @@ def strangers_named(method, enrolled, probes, size):
 
 
 def report(method, added):
-    photos = [(name, masked, face_in(method.toolkit, path)) for path, name, masked in mfr2_photos()]
+    photos = [(name, masked, face_in(method.models, path)) for path, name, masked in mfr2_photos()]
     faces = [(name, masked, method.describe_enrolled([face])[0]) for name, masked, face in photos if face]
     clear, masked = ([(name, f) for name, wears, f in faces if wears == wanted] for wanted in (False, True))
     total = sum(wears for _, wears, _ in photos)
     print(f"{len(masked)} of {total} masked faces found, and {len(clear)} of {len(photos) - total} unmasked")
-    others = [face for own in unseen_lfw_people()[:added] if (face := face_in(method.toolkit, own[0]))]
+    others = [face for own in unseen_lfw_people()[:added] if (face := face_in(method.models, own[0]))]
     crowd = [(f"LFW {number}", features) for number, features in enumerate(method.describe_enrolled(others))]
     first_only = list(dict(reversed(clear)).items())
     for title, enrolled in (("All unmasked photos", clear), ("One unmasked photo each", first_only)):
@@ -61,4 +61,4 @@ def report(method, added):
 
 if __name__ == "__main__":
     models = Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models"
-    report(Embedding(Toolkit.load(models)), int(sys.argv[2]) if len(sys.argv) > 2 else 1000)
+    report(Embedding(Models.load(models)), int(sys.argv[2]) if len(sys.argv) > 2 else 1000)

@@ -7,10 +7,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facelens.features import occluders_shapes as shapes
-from facelens.features.occluders import WORN, Occluder, draw_occluder
+from facelens.features.models import Models
+from facelens.features.occluders import WORN, Occluder, draw_occluder, shapes
 from facelens.features.occlusion import is_covered, map_crop, region_shares
-from facelens.features.toolkit import Toolkit
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
 from scripts.occlusion_map_split import is_held_out
@@ -78,13 +77,15 @@ def block(rng):
     return draw_occluder("block", rng, rng.uniform(0.1, 0.5))
 
 
-def regions(toolkit, faces, draw):
+def regions(loaded, faces, draw):
     """Whether each region is truly covered, and whether the map says so."""
     rng, pairs = np.random.default_rng(1), []
     for face in faces:
         occluder = draw(rng)
-        seen = seen_again(toolkit, occluder.put_on(face))
-        pairs.append((region_shares(map_crop(replace(seen, image=occluder.hides(face)), 96)) > 0.5, seen.cover > 0.5))
+        seen = seen_again(loaded, occluder.put_on(face))
+        pairs.append(
+            (region_shares(map_crop(replace(seen, image=occluder.hides(face)), 96)) > 0.5, seen.occlusion > 0.5)
+        )
     return np.array(pairs).swapaxes(0, 1)
 
 
@@ -95,31 +96,31 @@ def summary(truth, said):
     )
 
 
-def report(toolkit):
-    told = [(masked, (face := face_in(toolkit, path)) and is_covered(face)) for path, _, masked in mfr2_photos()]
+def report(loaded):
+    told = [(masked, (face := face_in(loaded, path)) and is_covered(face)) for path, _, masked in mfr2_photos()]
     print(
         f"MFR2: {np.mean([masked == said for masked, said in told]):.1%} told rightly; "
         f"{sum(masked and not said for masked, said in told)} masks missed, "
         f"{sum(not masked and bool(said) for masked, said in told)} clear faces called covered, "
         f"{sum(said is None for _, said in told)} faces not found"
     )
-    faces = [face for own in unseen_lfw_people()[:200] if (face := face_in(toolkit, own[0]))]
+    faces = [face for own in unseen_lfw_people()[:200] if (face := face_in(loaded, own[0]))]
     unseen = {
-        draw.__name__: regions(toolkit, faces, draw)
+        draw.__name__: regions(loaded, faces, draw)
         for draw in (block, printed_page, eye_patch, leaf, cap, static, post, photograph)
     }
     unseen["All kinds not trained on"] = np.concatenate(list(unseen.values()), axis=1)
-    unseen["New draws of the trained kinds"] = regions(toolkit, faces, lambda rng: draw_occluder(rng.choice(WORN), rng))
+    unseen["New draws of the trained kinds"] = regions(loaded, faces, lambda rng: draw_occluder(rng.choice(WORN), rng))
     for kind, outcome in unseen.items():
         print(f"{kind}: {summary(*outcome)}")
     for name in ("orl", "yale", "jaffe"):
-        found = [face for path, _ in find_labelled_photos(DATA / name) if (face := face_in(toolkit, path))]
+        found = [face for path, _ in find_labelled_photos(DATA / name) if (face := face_in(loaded, path))]
         print(f"{name}: {sum(map(is_covered, found))} of {len(found)} clear faces called covered")
     print(f"LFW, some in real sunglasses: {sum(map(is_covered, faces))} of {len(faces)} called covered")
     scenes = [path for path in (DATA / "scenes").glob("*.jpg") if is_held_out(path.name)]
-    wild = [face for path in scenes for face in toolkit.find_faces(read_photo(path))]
+    wild = [face for path in scenes for face in loaded.find_faces(read_photo(path))]
     print(f"scenes, some truly covered: {sum(map(is_covered, wild))} of {len(wild)} called covered")
 
 
 if __name__ == "__main__":
-    report(Toolkit.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models"))
+    report(Models.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models"))

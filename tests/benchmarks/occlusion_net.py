@@ -5,8 +5,8 @@ import time
 
 import numpy as np
 
+from facelens.features.models import Models
 from facelens.features.occluders import occlude
-from facelens.features.toolkit import Toolkit
 from facelens.methods.base import Samples
 from facelens.methods.occlusion_net import OcclusionNet
 from facelens.methods.recognizer import Recognizer
@@ -22,27 +22,27 @@ COVERS = {"sunglasses": 0, "scarf": 0, "mask": 0, "block 20%": 0.2, "block 40%":
 
 def at_alpha(method, model, samples, alpha):
     """The same weights, with the channels mixed otherwise."""
-    other = OcclusionNet(method.toolkit, settings={**method.settings, "alpha": alpha})
+    other = OcclusionNet(method.models, settings={**method.settings, "alpha": alpha})
     classifier = other.revive(under("classifier", model.arrays()), model.people)
     vectors = read_all(classifier, samples.features, silent).vectors
     centres = unit(np.array([vectors[samples.labels == person].sum(0) for person in range(model.people)]))
     return TrainedModel(classifier, centres, model.likeness)
 
 
-def orl_people(toolkit):
-    return [[face_in(toolkit, DATA / "orl" / f"s{p}" / f"{n}.pgm") for n in range(1, 11)] for p in range(1, 41)]
+def orl_people(loaded):
+    return [[face_in(loaded, DATA / "orl" / f"s{p}" / f"{n}.pgm") for n in range(1, 11)] for p in range(1, 41)]
 
 
 def report(method):
-    toolkit, rng = method.toolkit, np.random.default_rng(0)
-    people = orl_people(toolkit)
+    loaded, rng = method.models, np.random.default_rng(0)
+    people = orl_people(loaded)
     labels = np.arange(40).repeat(5)
     samples = Samples(method.describe([face for own in people for face in own[:5]]), labels)
     clear = [face for own in people for face in own[5:]]
     probes = {"clear": method.describe(clear)}
     for title, share in COVERS.items():
         covered = (occlude(face, title.split()[0], rng, share) for face in clear * DRAWS)
-        probes[title] = method.describe([seen_again(toolkit, face) for face in covered])
+        probes[title] = method.describe([seen_again(loaded, face) for face in covered])
 
     wall, cpu = time.perf_counter(), time.process_time()
     model = method.fit(samples)
@@ -55,17 +55,17 @@ def report(method):
 
 def report_strangers(method, enrolled, skipped):
     """Strangers are the rest of ORL, and five photos of each person in Yale and JAFFE."""
-    toolkit, rng, people = method.toolkit, np.random.default_rng(0), orl_people(method.toolkit)
+    loaded, rng, people = method.models, np.random.default_rng(0), orl_people(method.models)
     people = people[skipped:] + people[:skipped]
     features = method.describe([face for own in people[:enrolled] for face in own[:5]])
     names = [str(index // 5) for index in range(len(features))]
     recognizer = Recognizer.fit(method, features, names)
     known, rest = ([face for own in part for face in own[5:]] for part in (people[:enrolled], people[enrolled:]))
     folders = [path for title in ("yale", "jaffe") for path in sorted((DATA / title).iterdir()) if path.is_dir()]
-    others = [face_in(toolkit, path) for folder in folders for path in sorted(folder.iterdir())[:5]]
+    others = [face_in(loaded, path) for folder in folders for path in sorted(folder.iterdir())[:5]]
 
     def names_given(faces, kind):
-        probes = [seen_again(toolkit, occlude(face, kind, rng)) for face in faces] if kind else faces
+        probes = [seen_again(loaded, occlude(face, kind, rng)) for face in faces] if kind else faces
         return [verdict.name for verdict in recognizer.identify(method.describe(probes))]
 
     for kind in (None, "sunglasses", "scarf"):
@@ -80,7 +80,7 @@ if __name__ == "__main__":
     parser.add_argument("--enrol", type=int, help="measure names and strangers with this many people enrolled")
     parser.add_argument("--skip", type=int, default=0, help="pass over this many people before those enrolled")
     arguments = parser.parse_args()
-    chosen = OcclusionNet(Toolkit.load(SHARED / "models"), None, dict(pair.split("=") for pair in arguments.settings))
+    chosen = OcclusionNet(Models.load(SHARED / "models"), None, dict(pair.split("=") for pair in arguments.settings))
     if arguments.enrol:
         report_strangers(chosen, arguments.enrol, arguments.skip)
     else:

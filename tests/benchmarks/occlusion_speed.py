@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
+from facelens.features.models import Models
 from facelens.features.occluders import occlude
-from facelens.features.toolkit import Toolkit
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.trained.classifier import unit
@@ -24,9 +24,9 @@ def timed(title, work, repeats=30):
 
 
 def report(method):
-    toolkit, rng = method.toolkit, np.random.default_rng(0)
-    clear = face_in(toolkit, DATA / "orl" / "s1" / "1.pgm")
-    masked = toolkit.inspect(occlude(clear, "mask", rng))
+    loaded, rng = method.models, np.random.default_rng(0)
+    clear = face_in(loaded, DATA / "orl" / "s1" / "1.pgm")
+    masked = loaded.estimate_occlusion(occlude(clear, "mask", rng))
     (example,) = timed("Describing a face to enrol", lambda: method.describe_enrolled([clear]))
     labels, length = np.arange(FACES) % PEOPLE, len(example["vector"])
     people, noise = (rng.standard_normal((count, length), np.float32) for count in (PEOPLE, FACES))
@@ -34,7 +34,7 @@ def report(method):
     recognizer = timed(f"Fitting {FACES:,} faces", lambda: Recognizer.fit(method, features, list(map(str, labels))), 1)
 
     def measure(title, face):
-        timed(f"Map of a {title} face", lambda: toolkit.inspect(face), 300)
+        timed(f"Map of a {title} face", lambda: loaded.estimate_occlusion(face), 300)
         probe = timed(f"Describing a {title} probe", lambda: method.describe([face]))
         timed(f"First search for a {title} probe", lambda: recognizer.identify(probe), 1)
         timed(f"Later searches for a {title} probe", lambda: recognizer.identify(probe))
@@ -44,4 +44,4 @@ def report(method):
 
 
 if __name__ == "__main__":
-    report(Embedding(Toolkit.load(SHARED / "models")))
+    report(Embedding(Models.load(SHARED / "models")))

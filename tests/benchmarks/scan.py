@@ -17,7 +17,7 @@ from pathlib import Path
 
 from facelens.library.faces import faces_in_photo
 from facelens.library.photos import photo_at
-from facelens.vision.faces import prominence
+from facelens.vision.prominence import prominence
 from facelens.workflows.review import piles
 from facelens.workflows.scan import scan
 from facelens.workflows.workspace import Workspace

@@ -8,9 +8,9 @@ import numpy as np
 
 from facelens.compute.parallel import parallel_map
 from facelens.methods.recognizer import Recognizer
-from facelens.vision.faces import main_face
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
 from tests.support.data import SHARED
 
@@ -20,7 +20,7 @@ def described(method, folder):
 
     def describe(item):
         photo = read_photo(item[0])
-        faces = method.toolkit.find_faces(photo)
+        faces = method.models.find_faces(photo)
         return method.describe([main_face(faces, photo.size)])[0] if faces else None
 
     photos, people = find_labelled_photos(folder), defaultdict(list)

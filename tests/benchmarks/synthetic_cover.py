@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from facelens.features.models import Models
 from facelens.features.occluders import occlude
-from facelens.features.toolkit import Toolkit
 from facelens.methods.embedding import Embedding
 from facelens.vision.photo_files import find_labelled_photos
 from tests.benchmarks.masks import fit, known_people, strangers_named
@@ -17,8 +17,8 @@ from tests.support.data import SHARED
 
 def report(method, people, sizes):
     """Each person's first photo is enrolled, and the others are probes."""
-    toolkit, rng = method.toolkit, np.random.default_rng(0)
-    found = [[face for path in own if (face := face_in(toolkit, path))] for own in people]
+    loaded, rng = method.models, np.random.default_rng(0)
+    found = [[face for path in own if (face := face_in(loaded, path))] for own in people]
     firsts = [(str(name), own[0]) for name, own in enumerate(found) if len(own) > 1]
     others = [(str(name), face) for name, own in enumerate(found) for face in own[1:]]
 
@@ -26,7 +26,7 @@ def report(method, people, sizes):
         return [(name, describe([face])[0]) for name, face in faces]
 
     def wearing(kind, faces):
-        return [(name, seen_again(toolkit, occlude(face, kind, rng))) for name, face in faces]
+        return [(name, seen_again(loaded, occlude(face, kind, rng))) for name, face in faces]
 
     clear = described(firsts, method.describe_enrolled)
     for kind in ("mask", "sunglasses", "hand", "block"):
@@ -41,7 +41,7 @@ def report(method, people, sizes):
 
 
 if __name__ == "__main__":
-    method = Embedding(Toolkit.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models"))
+    method = Embedding(Models.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models"))
     count = int(sys.argv[2]) if len(sys.argv) > 2 else 200
     print(f"LFW, {count} people")
     report(method, [own[:2] for own in unseen_lfw_people() if len(own) > 1][:count], (10, count // 2))

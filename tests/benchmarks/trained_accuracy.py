@@ -8,8 +8,11 @@ import time
 from functools import cache
 from pathlib import Path
 
-from facelens.features.toolkit import Toolkit
-from facelens.workflows.evaluate import Dataset, SplitPlan, contenders, evaluate_splits
+from facelens.evaluation.configurations import configurations
+from facelens.evaluation.dataset import Dataset
+from facelens.evaluation.protocols import evaluate_splits
+from facelens.evaluation.splits import SplitPlan
+from facelens.features.models import Models
 from tests.support.data import SHARED
 
 # Method, preset, data, plan. No setting was chosen on "orl-unseen", which is people 21 to 40.
@@ -38,12 +41,12 @@ def main():
     parser.add_argument("--shared", type=Path, default=SHARED)
     parser.add_argument("--built-in", action="store_true")
     arguments = parser.parse_args()
-    toolkit = Toolkit.load(None if arguments.built_in else arguments.shared / "models")
+    loaded = Models.load(None if arguments.built_in else arguments.shared / "models")
 
     @cache
     def dataset(name):
-        found = Dataset.from_folder(toolkit, arguments.shared / "data" / name.removesuffix("-unseen"))
-        return Dataset(toolkit, found.items[200:]) if name.endswith("-unseen") else found
+        found = Dataset.from_folder(loaded, arguments.shared / "data" / name.removesuffix("-unseen"))
+        return Dataset(loaded, found.items[200:]) if name.endswith("-unseen") else found
 
     for name, preset, data, plan in EXPERIMENTS:
         title = f"{name} {preset} on {data}, {plan}"
@@ -51,7 +54,7 @@ def main():
             continue
         started = time.process_time()
         # Rehearsals set the threshold and leave the ranking alone.
-        methods = contenders(toolkit, [name], preset, {} if plan.strangers else {"rehearsals": 0})
+        methods = configurations(loaded, [name], preset, {} if plan.strangers else {"rehearsals": 0})
         (result,) = evaluate_splits(dataset(data), methods, plan).results
         named = result.naming
         names = f", named {named.rightly:.1%}, strangers named {named.strangers:.2%}" if plan.strangers else ""

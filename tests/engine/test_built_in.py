@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from facelens.features.dense import DenseEmbedder
-from facelens.features.sift import textured_pictures
-from facelens.features.toolkit import Toolkit
+from facelens.features.keypoints.sift import textured_pictures
+from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
+from facelens.vision.detection.haar import HaarDetector
 from facelens.vision.faces import cut_face, detection_from_box
-from facelens.vision.haar import HaarDetector
 from facelens.vision.photos import Photo, read_photo
 from tests.support.data import SHARED, needs_shared
 
@@ -111,8 +111,8 @@ def test_blank_crops_match_nothing():
     assert not EMBEDDER.similarity(vectors, vectors).any()
 
 
-def names_given(toolkit, enrolled, probes):
-    method = Embedding(toolkit)
+def names_given(loaded, enrolled, probes):
+    method = Embedding(loaded)
     names, faces = zip(*enrolled, strict=True)
     recognizer = Recognizer.fit(method, method.describe(faces), names)
     return [verdict.name for verdict in recognizer.identify(method.describe(probes))]
@@ -120,18 +120,18 @@ def names_given(toolkit, enrolled, probes):
 
 @pytest.mark.parametrize("with_dlib", [False, True])
 def test_people_are_named_and_strangers_are_not(face_of, dlib_models, with_dlib):
-    toolkit, people = Toolkit.load(dlib_models if with_dlib else None), range(21, 29)
+    loaded, people = Models.load(dlib_models if with_dlib else None), range(21, 29)
     enrolled = [(str(person), face_of(person, number)) for person in people for number in range(1, 6)]
     known = [(person, number) for person in people for number in (6, 7)]
-    names = names_given(toolkit, enrolled, [face_of(*each) for each in known])
+    names = names_given(loaded, enrolled, [face_of(*each) for each in known])
     assert all(name in (None, str(person)) for name, (person, _) in zip(names, known, strict=True))
     assert sum(map(bool, names)) >= (15 if with_dlib else 11)
-    assert not any(names_given(toolkit, enrolled, [face_of(person, 1) for person in range(1, 13)]))
+    assert not any(names_given(loaded, enrolled, [face_of(person, 1) for person in range(1, 13)]))
 
 
 def test_one_photo_of_one_person_is_enough_for_a_name(face_of):
     probes = [face_of(2, 3), face_of(1, 1), face_of(3, 1)]
-    assert names_given(Toolkit.load(None), [("Ada", face_of(2, 1))], probes) == ["Ada", None, None]
+    assert names_given(Models.load(None), [("Ada", face_of(2, 1))], probes) == ["Ada", None, None]
 
 
 @needs_shared
@@ -139,4 +139,4 @@ def test_strangers_from_the_same_sitting_get_no_name():
     folders = sorted(path for path in (SHARED / "data" / "jaffe").iterdir() if path.is_dir())
     faces = [DETECTOR.find(read_photo(min(folder.glob("*NE*"))))[0] for folder in folders]
     for index, face in enumerate(faces):
-        assert not any(names_given(Toolkit.load(None), [("Ada", face)], faces[:index] + faces[index + 1 :]))
+        assert not any(names_given(Models.load(None), [("Ada", face)], faces[:index] + faces[index + 1 :]))

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from facelens.features.embedding import ScoreScale
 from facelens.methods.base import HeldOut
-from facelens.methods.calibration import calibrate
-from facelens.methods.vector_gallery import VectorGallery
+from facelens.recognition.calibration import calibrate
+from facelens.recognition.templates import Templates
 
 SCALE = ScoreScale(0.285, 0.315, 0.025, unseen_people=80, typical_stranger=0.015)
 
@@ -35,7 +35,7 @@ class Population:
 
 
 def gallery_of(vectors, labels):
-    return VectorGallery(vectors, np.asarray(labels), lambda a, b: a @ b.T, SCALE)
+    return Templates(vectors, np.asarray(labels), lambda a, b: a @ b.T, SCALE)
 
 
 def thresholds_of(gallery, people, prior=SCALE, risk=0.01):

@@ -5,9 +5,9 @@ from functools import cache
 import numpy as np
 import pytest
 
+from facelens.features.masked import OccludedPart, occluded_in_either, occluded_part
+from facelens.features.models import Models
 from facelens.features.occluders import occlude
-from facelens.features.toolkit import Toolkit
-from facelens.features.visible import Hidden, hidden_in_either, hidden_part
 from facelens.methods.base import CLEAR, Samples
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
@@ -17,12 +17,12 @@ KNOWN, STRANGERS = range(1, 9), range(9, 15)
 
 
 @pytest.fixture(scope="module")
-def method(toolkit):
-    return Embedding(toolkit)
+def method(loaded):
+    return Embedding(loaded)
 
 
 @pytest.fixture(scope="module")
-def face(toolkit, orl_face):
+def face(loaded, orl_face):
     """Everyone wears the very same mask, which makes them as alike as they get."""
 
     @cache
@@ -30,7 +30,7 @@ def face(toolkit, orl_face):
         found = orl_face(person, number)
         for kind in kinds:
             found = occlude(found, kind, np.random.default_rng(1))
-        return toolkit.inspect(found)
+        return loaded.estimate_occlusion(found)
 
     return wearing
 
@@ -46,17 +46,22 @@ def recognizer_of(method, enrolled, photos):
 
 def test_each_kind_of_cover_is_calibrated_apart(method, face, enrolled):
     faces = [face(1, 1, *kinds) for kinds in ((), ("mask",), ("sunglasses",), ("mask", "sunglasses"))]
-    assert [hidden_part(each) for each in faces] == [Hidden.NOTHING, Hidden.MOUTH, Hidden.EYES, Hidden.MOST]
+    assert [occluded_part(each) for each in faces] == [
+        OccludedPart.NOTHING,
+        OccludedPart.MOUTH,
+        OccludedPart.EYES,
+        OccludedPart.MOST,
+    ]
     model = recognizer_of(method, enrolled, [(1, 3)]).model
     conditions = [model.condition(probe) for probe in method.describe(faces)]
     assert conditions[0] == CLEAR
     assert len(set(conditions)) == 4
-    assert hidden_in_either(Hidden.MOUTH, Hidden.EYES) is Hidden.MOST
-    assert hidden_in_either(Hidden.PATCH, Hidden.MOUTH) is Hidden.MOUTH
+    assert occluded_in_either(OccludedPart.MOUTH, OccludedPart.EYES) is OccludedPart.MOST
+    assert occluded_in_either(OccludedPart.PATCH, OccludedPart.MOUTH) is OccludedPart.MOUTH
 
 
 def test_a_clear_probe_costs_one_pass_and_scores_as_its_plain_vector(method, face, enrolled, monkeypatch):
-    embedder, passes = method.toolkit.embedder, []
+    embedder, passes = method.models.embedder, []
     plain = embedder.embed([face(1, 3), face(1, 1)])
     recognizer = recognizer_of(method, enrolled, [(1, 1)])
     embed = embedder.embed_crops
@@ -106,8 +111,8 @@ def test_faces_enrolled_without_their_views_can_still_be_searched(method, face, 
 
 
 @pytest.mark.parametrize("built_in", [False, True])
-def test_comparing_is_symmetric_and_agrees_with_evaluation(toolkit, face, built_in):
-    method = Embedding(Toolkit.load(None) if built_in else toolkit)
+def test_comparing_is_symmetric_and_agrees_with_evaluation(loaded, face, built_in):
+    method = Embedding(Models.load(None) if built_in else loaded)
     clear, masked, stranger = face(2, 3), face(2, 3, "mask"), face(9, 1, "mask")
     result = method.compare(clear, masked)
     assert result.same

@@ -4,7 +4,7 @@ import os
 
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
-from facelens.workflows.review import Kind, doubts
+from facelens.workflows.review import Kind, label_audit
 from facelens.workflows.scan import scan
 from tests.support.library import copy_photos, counts
 from tests.support.people_folders import people_folder
@@ -18,13 +18,13 @@ def test_a_folder_of_different_people_is_held_until_the_user_is_sure(workspace, 
     assert "--yes" in result.err
     assert counts(workspace) == {"s20": 3}
     assert cli("enroll", tmp_path / "people", "--yes").status == 0
-    assert (counts(workspace), doubts(workspace)) == ({"Class": 12, "s20": 3}, [])
+    assert (counts(workspace), label_audit(workspace)) == ({"Class": 12, "s20": 3}, [])
 
 
 def test_review_asks_about_a_person_who_is_several(workspace, orl, tmp_path):
     scan(workspace, copy_photos(orl, tmp_path / "pile", (2, 5, 6, 7), [1]))
     people.name_faces(workspace, [1, 2, 3, 4], "Class")
-    assert [(pile.kind, pile.faces) for pile in doubts(workspace)] == [(Kind.MISFILED, [1, 2, 3, 4])]
+    assert [(pile.kind, pile.faces) for pile in label_audit(workspace)] == [(Kind.MISFILED, [1, 2, 3, 4])]
 
 
 def test_a_photo_of_another_enrolled_person_is_held(workspace, orl, tmp_path):

@@ -8,18 +8,17 @@ from PIL import Image
 from facelens.errors import LibraryError
 from facelens.library.crops import load_crops
 from facelens.library.database import Library
+from facelens.methods.registry import MethodChoice
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces
 from facelens.workflows.erase import forget
 from facelens.workflows.find import find
 from facelens.workflows.review import piles
-from facelens.workflows.saved_models import saved_models
 from facelens.workflows.scan import Outcome, scan
 from facelens.workflows.sidecars import write_sidecars
-from facelens.workflows.sorting import sort_faces
-from facelens.workflows.train import train
-from facelens.workflows.workspace import MethodChoice
+from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.train import saved_models, train
 from tests.support.data import needs_shared
 from tests.support.library import copy_photos, counts, every_byte, query, side_by_side
 from tests.support.people_folders import people_folder
@@ -65,7 +64,7 @@ def test_neighbours_crops_lose_the_face(known, orl, tmp_path, neighbour):
     placed = [(orl / "s5/1.pgm", 200, 40, 2), (orl / "s2/4.pgm", 105, 110, 0.95)]
     path = group_photo(tmp_path / "two.png", placed)
     photo = read_photo(path)
-    front = max(known.toolkit.find_faces(photo), key=lambda face: face.in_photo.side)
+    front = max(known.models.find_faces(photo), key=lambda face: face.in_photo.side)
     if neighbour != "enrolled":
         scan(known, path)
     if neighbour == "enrolled afterwards":
@@ -86,7 +85,7 @@ def test_an_ignored_face_of_theirs_goes_and_a_strangers_stays(workspace, orl, tm
     if not suggested_first:
         people.remove_faces(workspace, [1, 2])
     enroll(workspace, [orl / f"s2/{number}.pgm" for number in (1, 2, 3)], "Ada")
-    sort_faces(workspace)
+    refresh_suggestions(workspace)
     people.remove_faces(workspace, [1, 2])
     scan(workspace, orl / "s6/1.pgm")
     forget(workspace, "Ada")

@@ -10,19 +10,14 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from facelens.errors import FaceLensError, UsageError
-from facelens.workflows.evaluate import (
-    Dataset,
-    SplitPlan,
-    contender_choices,
-    contenders,
-    evaluate_pairs,
-    evaluate_splits,
-    load_pairs,
-    occlusions,
-)
-from facelens.workflows.evaluation import metrics
-from facelens.workflows.evaluation.pairs_file import parse_pairs, read_pairs
-from facelens.workflows.evaluation.results import wrong_cases
+from facelens.evaluation import metrics
+from facelens.evaluation.configurations import configuration_choices, configurations
+from facelens.evaluation.dataset import Dataset
+from facelens.evaluation.occlusions import occlusions
+from facelens.evaluation.pairs_file import parse_pairs, read_pairs
+from facelens.evaluation.protocols import evaluate_pairs, evaluate_splits, load_pairs
+from facelens.evaluation.results import wrong_cases
+from facelens.evaluation.splits import SplitPlan
 from tests.support.people_folders import people_folder
 
 
@@ -112,24 +107,24 @@ def test_any_text_gives_pairs_or_a_clear_error(parts):
         assert all(name and number >= 0 for _, pair in pairs for name, number in pair)
 
 
-def test_a_faceless_or_broken_probe_is_a_failure_and_a_copy_is_no_probe(toolkit, folder):
+def test_a_faceless_or_broken_probe_is_a_failure_and_a_copy_is_no_probe(loaded, folder):
     Image.new("L", (92, 112), 128).save(folder / "s1" / "4.png")
     (folder / "s2" / "4.jpg").write_bytes(b"not a picture")
     shutil.copy(folder / "s3" / "1.pgm", folder / "s3" / "4.pgm")
-    dataset = Dataset.from_folder(toolkit, folder)
-    evaluation = evaluate_splits(dataset, contenders(toolkit, ["embedding"]), SplitPlan(1, first=True))
+    dataset = Dataset.from_folder(loaded, folder)
+    evaluation = evaluate_splits(dataset, configurations(loaded, ["embedding"]), SplitPlan(1, first=True))
     (result,) = evaluation.results
     assert (result.rank1, result.cmc[-1], result.undetected, len(evaluation.notes)) == (6 / 8, 6 / 8, 2, 2)
     assert result.confusion == {("s1", "s1"): 2, ("s2", "s2"): 2, ("s3", "s3"): 2}
     assert [len(case.faces) for case in wrong_cases(dataset, result)] == [1, 0]
 
     (folder / "pairs.txt").write_text("s1 1 2\ns2 1 2\ns3 1 2\ns1 1 s2 1\ns2 1 s3 1\ns1 4 s3 1\n")
-    (result,) = evaluate_pairs(*load_pairs(toolkit, folder, folder / "pairs.txt"), [result.method]).results
+    (result,) = evaluate_pairs(*load_pairs(loaded, folder, folder / "pairs.txt"), [result.method]).results
     assert (result.accuracy, result.tpr_at_fpr[0.001]) == (5 / 6, 1)
 
 
-def test_only_probes_are_altered_and_only_enrolled_faces_are_fitted(toolkit, folder, monkeypatch):
-    dataset, (method,) = Dataset.from_folder(toolkit, folder), contenders(toolkit, ["pca-scg"])
+def test_only_probes_are_altered_and_only_enrolled_faces_are_fitted(loaded, folder, monkeypatch):
+    dataset, (method,) = Dataset.from_folder(loaded, folder), configurations(loaded, ["pca-scg"])
     fitted, fit = [], method.fit
     monkeypatch.setattr(method, "fit", lambda samples, progress: fitted.append(samples) or fit(samples, progress))
     evaluation = evaluate_splits(dataset, [method], SplitPlan(2, first=True), occlusions(["block:60"]))
@@ -141,28 +136,30 @@ def test_only_probes_are_altered_and_only_enrolled_faces_are_fitted(toolkit, fol
     assert "gives no names" in evaluation.notes[0]
 
 
-def test_a_method_never_learns_from_the_clear_photo_of_a_covered_probe(toolkit, orl, tmp_path, monkeypatch):
+def test_a_method_never_learns_from_the_clear_photo_of_a_covered_probe(loaded, orl, tmp_path, monkeypatch):
     folder = people_folder(orl, tmp_path / "people", (1, 2, 3, 4), (1, 2))
     (folder / "pairs.txt").write_text("2 1\ns1 1 2\ns1 1 s2 1\ns3 1 2\ns3 1 s4 1\n")
-    (dataset, pairs), (method,) = load_pairs(toolkit, folder, folder / "pairs.txt"), contenders(toolkit, ["pca-scg"])
+    (dataset, pairs), (method,) = load_pairs(loaded, folder, folder / "pairs.txt"), configurations(loaded, ["pca-scg"])
     taught, learn = [], method.learn
     monkeypatch.setattr(method, "learn", lambda samples, _: taught.append(samples.people) or learn(samples, None))
     evaluate_pairs(dataset, pairs, [method], occlusions(["mask"]))
     assert taught == [2] * 4
 
 
-def test_pretraining_on_the_test_photos_is_refused(toolkit, folder):
-    methods = contenders(toolkit, ["sr-cnn"], "compact", {"pretrain": str(folder)})
+def test_pretraining_on_the_test_photos_is_refused(loaded, folder):
+    methods = configurations(loaded, ["sr-cnn"], "compact", {"pretrain": str(folder)})
     with pytest.raises(FaceLensError, match="both learnt from and tested on"):
-        evaluate_splits(Dataset.from_folder(toolkit, folder), methods, SplitPlan(1))
+        evaluate_splits(Dataset.from_folder(loaded, folder), methods, SplitPlan(1))
 
 
 def test_settings_go_to_the_methods_that_have_them():
-    choices = contender_choices(["embedding", "pca-scg"], "paper", {"levels": "2"}, 7, ("hidden", ["20", "30", "020"]))
+    choices = configuration_choices(
+        ["embedding", "pca-scg"], "paper", {"levels": "2"}, 7, ("hidden", ["20", "30", "020"])
+    )
     assert [(each.name, each.preset, each.seed, len(each.settings)) for each in choices] == [
         ("embedding", None, 7, 0),
         *[("pca-scg", "paper", 7, 2)] * 2,
     ]
     for wrong in ({"preset": "none"}, {"settings": {"none": 1}}, {"sweep": ("none", [1])}, {"sweep": ("hidden", [0])}):
         with pytest.raises(UsageError):
-            contender_choices(["embedding", "pca-scg"], **wrong)
+            configuration_choices(["embedding", "pca-scg"], **wrong)

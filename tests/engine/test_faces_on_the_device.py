@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from facelens.features.sift import agreement, find_keypoints
-from facelens.features.sift_ritf import FACE_SIFT
+from facelens.features.keypoints.sift import agreement, find_keypoints
+from facelens.features.keypoints.sift_ritf import FACE_SIFT
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import method_class
 from facelens.vision.photos import read_photo
@@ -25,7 +25,7 @@ def test_array_sift_agrees_with_opencv_on_real_faces(orl, gpu):  # noqa: F811
 
 
 @pytest.mark.parametrize("name", ["embedding", "sift-ritf", "msift", "pca-scg"])
-def test_methods_rank_real_faces_alike_on_both_devices(toolkit, orl_face, gpu, name):  # noqa: F811
+def test_methods_rank_real_faces_alike_on_both_devices(loaded, orl_face, gpu, name):  # noqa: F811
     people = range(1, 5)
     enrolled = [orl_face(person, number) for person in people for number in (1, 2)]
 
@@ -35,7 +35,7 @@ def test_methods_rank_real_faces_alike_on_both_devices(toolkit, orl_face, gpu, n
         recognizer = Recognizer.fit(method, method.describe_enrolled(enrolled), names)
         return recognizer.scores(method.describe([orl_face(person, 3) for person in people]))
 
-    ours, theirs = scores(replace(toolkit, device=gpu)), scores(toolkit)
+    ours, theirs = scores(replace(loaded, device=gpu)), scores(loaded)
     assert ours.argmax(axis=1).tolist() == theirs.argmax(axis=1).tolist()
     np.testing.assert_allclose(ours.max(axis=1), theirs.max(axis=1), rtol=0.05, atol=0.01)
 

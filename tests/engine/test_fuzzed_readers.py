@@ -61,7 +61,7 @@ def fuzz_descriptions(folder):
 
 
 def fuzz_pairs(folder):
-    from facelens.workflows.evaluation.pairs_file import read_pairs
+    from facelens.evaluation.pairs_file import read_pairs
 
     for photo in ("a/a_0001.jpg", "a/a_0002.jpg", "b/b_0001.jpg"):
         (folder / photo).parent.mkdir(exist_ok=True)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from facelens.features.embedding import ScoreScale
-from facelens.features.toolkit import Toolkit
-from facelens.methods import grouping
-from facelens.methods.grouping import group_faces
+from facelens.features.models import Models
+from facelens.recognition import clustering as grouping
+from facelens.recognition.clustering import cluster_faces
 
 COSINE = SimpleNamespace(scale=ScoreScale(0.36, 0.39, 0.026), similarity=lambda probes, gallery: probes @ gallery.T)
 
@@ -30,32 +30,32 @@ def test_batches_and_earlier_groups_give_the_same_people(monkeypatch):
     monkeypatch.setattr(grouping, "_BATCH", 50)
     labels = np.random.default_rng(1).permutation([0] * 100 + list(range(1, 21)) * 5 + list(range(21, 60))).tolist()
     vectors, photos = made_up(labels), range(len(labels))
-    groups = group_faces(COSINE, vectors, photos)
+    groups = cluster_faces(COSINE, vectors, photos)
     assert as_people(groups, labels) == [[person] for person in range(60)]
     earlier = labels[:150] + [None] * (len(labels) - 150)
-    assert sorted(group_faces(COSINE, vectors, photos, earlier)) == sorted(groups)
+    assert sorted(cluster_faces(COSINE, vectors, photos, earlier)) == sorted(groups)
 
 
 def test_a_chain_of_faces_between_two_people_does_not_join_them():
     labels = [0] * 20 + [1] * 20
     vectors = made_up(labels)
     chain = unit(np.linspace(vectors[0], vectors[-1], 6))
-    groups = group_faces(COSINE, np.concatenate([vectors, chain]), range(46))
+    groups = cluster_faces(COSINE, np.concatenate([vectors, chain]), range(46))
     assert as_people([[face for face in group if face < 40] for group in groups if group[0] < 40], labels) == [[0], [1]]
 
 
 def test_people_who_all_look_alike_to_the_model_stay_apart_and_one_person_stays_whole():
     labels = list(range(8)) * 10
-    assert len(group_faces(COSINE, made_up(labels, shared=1.25), range(80))) == 8
-    assert len(group_faces(COSINE, made_up([0] * 80), range(80))) == 1
-    assert group_faces(COSINE, np.empty((0, 128)), []) == []
+    assert len(cluster_faces(COSINE, made_up(labels, shared=1.25), range(80))) == 8
+    assert len(cluster_faces(COSINE, made_up([0] * 80), range(80))) == 1
+    assert cluster_faces(COSINE, np.empty((0, 128)), []) == []
 
 
 @pytest.mark.parametrize("folder", ["models", "dlib_models", None])
 def test_no_embedder_mixes_real_people(request, orl_face, folder):
-    toolkit = Toolkit.load(folder and request.getfixturevalue(folder))
+    loaded = Models.load(folder and request.getfixturevalue(folder))
     shots = [(person, number) for person in range(2, 8) for number in (1, 2, 3)]
-    vectors = toolkit.embedder.embed([toolkit.detector.refine(orl_face(*shot)) for shot in shots])
-    groups = group_faces(toolkit.embedder, vectors, range(len(shots)))
+    vectors = loaded.embedder.embed([loaded.detector.refine(orl_face(*shot)) for shot in shots])
+    groups = cluster_faces(loaded.embedder, vectors, range(len(shots)))
     assert all(len(people) == 1 for people in as_people(groups, [person for person, _ in shots]))
-    assert len(groups) <= (15 if toolkit.built_in else 7)
+    assert len(groups) <= (15 if loaded.built_in else 7)

@@ -95,18 +95,18 @@ def test_a_change_of_model_recomputes_from_the_crops(workspace, orl, tmp_path, d
     facelens.enroll(workspace, tmp_path / "people")
     shutil.rmtree(tmp_path / "people")
     (tmp_path / "none").mkdir()
-    for models in (tmp_path / "none", dlib_models, workspace.models):
+    for models in (tmp_path / "none", dlib_models, workspace.models_folder):
         changed = facelens.Workspace(workspace.library.folder, models)
         assert faces_in(changed, orl / "s2" / "9.pgm")[0]["name"] == "s2"
 
 
 def test_features_do_not_outlive_a_change_of_preprocessing(workspace, orl, monkeypatch):
     facelens.enroll(workspace, orl / "s1" / "1.pgm", "Ann")
-    embedder = type(workspace.toolkit.embedder)
+    embedder = type(workspace.models.embedder)
     crop = embedder.crop
     monkeypatch.setattr(embedder, "crop", lambda self, face: np.ascontiguousarray(crop(self, face)[::-1]))
     monkeypatch.setattr(Embedding, "version", Embedding.version + 1)
-    updated = facelens.Workspace(workspace.library.folder, workspace.models)
+    updated = facelens.Workspace(workspace.library.folder, workspace.models_folder)
     assert faces_in(updated, orl / "s1" / "1.pgm")[0]["score"] > 0.85
 
 

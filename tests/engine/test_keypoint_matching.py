@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelens.features.geometry import consistent
-from facelens.features.matching import (
+from facelens.features.keypoints.geometry import consistent
+from facelens.features.keypoints.matching import (
     KeypointBatch,
     chi_square,
     euclidean,
@@ -44,19 +44,19 @@ def test_pearsons_correlation():
     assert standardised(np.array([1.0, 2, 3])) @ standardised(np.array([11.0, 13, 12])) == pytest.approx(0.5)
 
 
-def test_equation_14_weighs_the_two_distances(toolkit):
+def test_equation_14_weighs_the_two_distances(loaded):
     first, second = keypoints(0, 1), keypoints(1, 1)
     sift, ritf = ([unpack(face[key][0]).tolist() for face in (first, second)] for key in ("sift", "ritf"))
     texture = sum((a - b) ** 2 / (a + b) for a, b in zip(*ritf, strict=True)) / 2
-    found = SiftRitf(toolkit, "paper").match_faces(first, [second])
+    found = SiftRitf(loaded, "paper").match_faces(first, [second])
     assert found.distance.item() == pytest.approx(0.6 * math.dist(*sift) + 0.4 * texture, abs=1e-4)
 
 
-def test_msift_scores_the_mean_best_correlation_both_ways(toolkit):
+def test_msift_scores_the_mean_best_correlation_both_ways(loaded):
     faces = keypoints(0, 4), keypoints(1, 6)
     first, second = (unpack(face["sift"]) - unpack(face["sift"]).mean(axis=0) for face in faces)
     correlations = np.corrcoef(first, second)[:4, 4:]
-    evidence = Msift(toolkit, "paper").match_faces(faces[0], [faces[1]]).evidence
+    evidence = Msift(loaded, "paper").match_faces(faces[0], [faces[1]]).evidence
     assert evidence.sum() == pytest.approx((correlations.max(0).mean() + correlations.max(1).mean()) / 2, abs=1e-5)
 
 
@@ -75,8 +75,8 @@ def test_the_quick_search_agrees_with_measuring_every_pair():
 
 
 @pytest.mark.parametrize("kind", [Sift, SiftRitf, Msift])
-def test_padding_changes_nothing(toolkit, kind):
-    method, probe = kind(toolkit), keypoints(4, 30)
+def test_padding_changes_nothing(loaded, kind):
+    method, probe = kind(loaded), keypoints(4, 30)
     others = [{key: values[:count] for key, values in probe.items()} for count in (30, 0, 1, 12)]
     together = method.match_faces(probe, others)
     assert (together.outcome == Outcome.ACCEPTED).sum(axis=1)[[0, 1, 3]].tolist() == [30, 0, 12]

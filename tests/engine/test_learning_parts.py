@@ -15,7 +15,7 @@ from facelens.methods.pca_scg.network import Perceptron
 from facelens.methods.pca_scg.optimizers import Point, gradient_descent, scaled_conjugate_gradient
 from facelens.methods.sr_cnn.forest import Forest, grow_tree
 from facelens.methods.sr_cnn.pooling import pooled
-from facelens.methods.trained.rehearsal import plan_rehearsals
+from facelens.methods.trained.folds import identity_disjoint_folds
 from facelens.vision.photos import read_photo
 
 
@@ -153,7 +153,7 @@ def test_a_face_without_keypoints_pools_to_zeros():
 
 def test_a_rehearsal_keeps_training_validation_and_strangers_apart():
     labels = np.arange(12).repeat(4)
-    rehearsals = plan_rehearsals(Samples(list(range(48)), labels), 1, 4, seed=0)
+    rehearsals = identity_disjoint_folds(Samples(list(range(48)), labels), 1, 4, seed=0)
     assert len({person for each in rehearsals for person in labels[each.strangers]}) >= 10
     for each in rehearsals:
         assert sorted([*each.training.features, *each.validation.features, *each.strangers]) == list(range(48))

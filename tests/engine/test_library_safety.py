@@ -19,7 +19,6 @@ from facelens.library.database import DamagedLibrary
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore
 from facelens.workflows.enroll import enroll
-from facelens.workflows.gallery import load_gallery
 from facelens.workflows.workspace import Workspace
 from tests.support.library import add_unnamed, contents, copy_photos, counts, made_up_face, query
 from tests.support.mishaps import disk_full_at, killed_at_random
@@ -57,10 +56,10 @@ def test_killed_re_embedding_is_finished_later(workspace, orl, tmp_path):
     enroll(workspace, copy_photos(orl, tmp_path / "photos", [1], [1, 2, 3]), "Ada")
     (tmp_path / "built-in").mkdir()
     other = Workspace(workspace.library.folder, tmp_path / "built-in")
-    for _ in killed_at_random(other, "gallery.load_gallery(workspace, workspace.method())", times=4):
+    for _ in killed_at_random(other, "workspace.index.gallery(workspace.method())", times=4):
         contents(other)
-        other.cache.clear()
-        assert len(load_gallery(other, other.method()).features) == 3
+        other.index.clear()
+        assert len(other.index.gallery(other.method()).features) == 3
 
 
 @pytest.mark.parametrize("damaged", [False, True])

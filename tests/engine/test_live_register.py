@@ -7,12 +7,12 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from facelens.library.sightings import SightingRecord, put_sighting
-from facelens.vision.video.sources import Camera
-from facelens.workflows import sightings as log
+from facelens.video.recorder import Recorder
+from facelens.video.sightings import Sighting
+from facelens.video.sources import Camera
+from facelens.workflows import register as log
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget
-from facelens.workflows.live.recorder import Recorder
-from facelens.workflows.live.sighting_log import Sighting
 from facelens.workflows.people import rename
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED, needs_shared
@@ -109,7 +109,8 @@ def test_the_register_has_first_times_and_ticks_and_exports_as_people_by_dates(c
 
 def test_sightings_that_the_library_refused_are_written_once_it_can_be(club, monkeypatch):
     monkeypatch.setattr("facelens.library.database._WAIT_SECONDS", 0)
-    recorder = Recorder(club.library, Camera(0), datetime(2026, 3, 2, 9))
+    recorder = Recorder(club.library, Camera(0))
+    recorder.recorded = datetime(2026, 3, 2, 9)
     left, staying = Sighting("s4", 0, 1, 0.7), Sighting("s7", 0, 3, 0.7)
     recorder.note(3, [staying], [left])
     with club.library.write():

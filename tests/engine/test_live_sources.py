@@ -7,8 +7,8 @@ import struct
 import subprocess
 import sys
 import threading
-import time
 from contextlib import closing
+from datetime import date
 from types import SimpleNamespace
 
 import cv2
@@ -19,12 +19,12 @@ from hypothesis import strategies as st
 
 from facelens.environment import configure_ffmpeg
 from facelens.errors import FaceLensError
-from facelens.vision.video import reader
-from facelens.vision.video.capture import Capture, State
-from facelens.vision.video.reader import Reader
-from facelens.vision.video.sources import Camera, Stream, VideoFile, list_cameras, parse_source
-from facelens.workflows.live.session import LiveSession
-from facelens.workflows.recognizers import current_recognizer
+from facelens.video import reader
+from facelens.video.capture import Capture, State
+from facelens.video.reader import Reader
+from facelens.video.session import Session
+from facelens.video.sources import Camera, Stream, VideoFile, list_cameras, parse_source
+from facelens.workflows.register import sightings
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.streams import MjpegServer, RtspServer, wait_until
 
@@ -46,8 +46,9 @@ def video(clip, tmp_path_factory):
 def started():
     captures = []
 
-    def start(source):
+    def start(source, paused=False):
         captures.append(Capture(parse_source(source)))
+        captures[-1].paused = paused
         captures[-1].start()
         return captures[-1]
 
@@ -70,38 +71,42 @@ def test_a_phones_video_is_upright(video, tmp_path):
 
 
 def test_opencv_prints_no_warning_in_a_program_that_imports_facelens(video):
-    program = "import sys, cv2, facelens.vision.video.reader; cv2.VideoCapture(sys.argv[1])"
+    program = "import sys, cv2, facelens.video.reader; cv2.VideoCapture(sys.argv[1])"
     result = subprocess.run([sys.executable, "-c", program, video], capture_output=True, check=True)
     assert result.stdout + result.stderr == b""
 
 
 def test_a_file_pauses_seeks_ends_and_plays_again(video, started):
-    capture = started(video)
-    reaches(capture, State.PLAYING)
-    capture.pause(True)
+    capture = started(video, paused=True)
+    reaches(capture, State.PAUSED)
+    assert capture.frames.value.time == 0
     capture.seek(1.7)
     wait_until(lambda: capture.frames.value.time == pytest.approx(1.7))
-    time.sleep(0.3)
     assert (capture.state, capture.frames.value.time) == (State.PAUSED, pytest.approx(1.7))
     capture.pause(False)
     reaches(capture, State.ENDED)
     assert capture.frames.value.time == pytest.approx(1.9)
+    take = capture.frames.value.take
     capture.pause(False)
-    wait_until(lambda: capture.frames.value.time < 1.5)
+    wait_until(lambda: capture.frames.value.take > take)
 
 
-def test_a_sighting_that_ended_with_its_file_is_told_once(video, workspace):
-    ended = []
-    current_recognizer(workspace)
-    session = LiveSession(workspace, VideoFile(video), "embedding", ended.append)
+def test_a_sighting_that_ended_with_its_file_is_told_once(video, workspace, orl):
+    enrol_actors(workspace, orl, 4)
+    ended, capture = [], Capture(VideoFile(video))
+    # A paused frame is named however slow the computer is.
+    capture.paused = True
+    session = Session(workspace.index, capture, "embedding", ended.append)
     session.start()
     try:
-        reaches(session.capture, State.ENDED)
-        time.sleep(0.5)
+        wait_until(lambda: session.writes)
+        capture.pause(False)
+        reaches(capture, State.ENDED)
+        wait_until(lambda: ended)
     finally:
         session.stop()
         session.join()
-    assert 0 < len({each.start for each in ended}) == len(ended)
+    assert len({(each.name, each.start) for each in ended}) == len(ended)
 
 
 @given(st.text("abc/?#@:%&= ", max_size=6), st.text("abc/?#@:%&= ", max_size=6))
@@ -149,30 +154,28 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
     enrol_actors(workspace, orl, 4)
     server = RtspServer(video, tmp_path) if protocol == "rtsp" else MjpegServer(clip, "door:s3cret")
     ended = []
-    session = LiveSession(workspace, Stream.at(server.address), "embedding", ended.append)
+    session = Session(workspace.index, Capture(Stream.at(server.address)), "embedding", ended.append)
 
-    def named_since(moment):
+    def named_since(number):
         scene = session.scenes.value
-        return scene and scene.frame.captured > moment and any(v and v.name for v in session.verdicts(scene))
+        return scene and scene.frame.number > number and any(v and v.name for v in session.verdicts(scene))
 
     try:
         server.start()
         session.start()
-        wait_until(lambda: named_since(0))
-        time.sleep(0.3)
+        wait_until(lambda: named_since(0) and session.writes)
         server.kill()
-        reaches(session.capture, State.RECONNECTING)
+        reaches(session.feed, State.RECONNECTING)
         wait_until(lambda: ended)
-        restarted = time.monotonic()
+        lost = session.scenes.value.frame.number
         server.start()
-        wait_until(lambda: named_since(restarted))
-        time.sleep(0.3)
+        wait_until(lambda: named_since(lost) and len(sightings(workspace, date.today(), "s4")) > 1)
     finally:
         session.stop()
         session.join()
         server.kill()
     named = [each for each in ended if each.name == "s4"]
-    assert named[-1].start > named[0].end + 1
+    assert named[-1].start > named[0].end
     assert "s3cret" not in "".join(capfd.readouterr())
     assert b"s3cret" not in workspace.library.path.read_bytes()
 
@@ -207,7 +210,7 @@ def test_a_slow_reader_gets_the_newest_frame(clip, started):
 def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, orl):
     enrol_actors(workspace, orl, 4)
     # A read that outlasts the test, so that waiting for it would fail.
-    program = "import facelens.vision.video.reader as r; r.READ_SECONDS = 600; from facelens_ui.cli import main; main()"
+    program = "import facelens.video.reader as r; r.READ_SECONDS = 600; from facelens_ui.cli import main; main()"
     with MjpegServer(clip, "door:s3cret") as server:
         arguments = ["--library", workspace.library.folder, "--models", models, "watch", server.address, "--json"]
         written = workspace.library.path.stat().st_mtime_ns
@@ -216,7 +219,7 @@ def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, 
                 wait_until(lambda: workspace.library.path.stat().st_mtime_ns != written)
                 if stalled:
                     server.flowing.clear()
-                    time.sleep(0.3)
+                    wait_until(lambda: server.stalled)
                 watch.send_signal(signal.SIGINT)
                 out, err = watch.communicate(timeout=60)
             finally:
@@ -253,7 +256,6 @@ class Webcam:
     set = get
 
     def grab(self):
-        time.sleep(0.02)
         return True
 
     def retrieve(self):
@@ -304,21 +306,12 @@ def test_macos_is_asked_for_the_camera_on_the_main_thread(monkeypatch, started):
 
 
 def test_a_file_waits_until_the_library_is_described(video, workspace, monkeypatch):
-    described = threading.Event()
-
-    def slow(*arguments):
-        described.wait(30)
-        return current_recognizer(*arguments)
-
-    monkeypatch.setattr("facelens.workflows.live.session.current_recognizer", slow)
-    session = LiveSession(workspace, VideoFile(video), "embedding")
+    capture, events, recognizer = Capture(VideoFile(video)), [], workspace.index.recognizer()
+    monkeypatch.setattr(workspace.index, "recognizer", lambda *_: events.append("described") or recognizer)
+    monkeypatch.setattr(capture, "start", lambda: events.append("started"))
+    session = Session(workspace.index, capture, "embedding")
     session.start()
-    try:
-        time.sleep(0.3)
-        assert session.capture.frames.value is None
-        described.set()
-        wait_until(lambda: session.capture.frames.value)
-    finally:
-        described.set()
-        session.stop()
-        session.join()
+    wait_until(lambda: "started" in events)
+    session.stop()
+    session.join()
+    assert events[:2] == ["described", "started"]

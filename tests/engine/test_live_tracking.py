@@ -9,18 +9,17 @@ import cv2
 import numpy as np
 import pytest
 
-from facelens.methods.recognizer import Candidate, Verdict
-from facelens.vision.video.search import LIVE, RECORDED
-from facelens.vision.video.sources import Camera
-from facelens.workflows.camera_enrolment import POSES, Guide, find_clash
-from facelens.workflows.enroll import enroll_faces
+from facelens.recognition.decision import Candidate, Verdict
+from facelens.video.guided_enrolment import POSES, Guide
+from facelens.video.pipeline import Pipeline
+from facelens.video.recorder import Recorder
+from facelens.video.search import LIVE, RECORDED
+from facelens.video.sources import Camera
+from facelens.video.voting import Ballot
+from facelens.workflows.enroll import enroll_faces, find_clash
 from facelens.workflows.erase import forget
-from facelens.workflows.live.naming import Ballot
-from facelens.workflows.live.recorder import Recorder
-from facelens.workflows.live.watcher import Watcher
 from facelens.workflows.people import rename
-from facelens.workflows.recognizers import current_recognizer
-from facelens.workflows.sightings import sightings
+from facelens.workflows.register import sightings
 from facelens.workflows.workspace import Workspace
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import needs_shared
@@ -35,16 +34,16 @@ class Showing:
     def __init__(self, workspace, method="embedding"):
         self.workspace, self.method = workspace, method
         self.recorder = Recorder(workspace.library, Camera(0))
-        self.watcher = Watcher(workspace, replace(LIVE, search_share=math.inf), self.recorder)
+        self.pipeline = Pipeline(workspace.index, replace(LIVE, search_share=math.inf), self.recorder)
         self.labels, self.sightings, self.tracks = [], [], set()
 
     def show(self, frame):
-        namer = self.watcher.namer
-        self.scene = scene = self.watcher.tracker.update(frame)
-        namer.use(current_recognizer(self.workspace, self.method))
+        namer = self.pipeline.namer
+        self.scene = scene = self.pipeline.track(frame)
+        namer.use(self.workspace.index.recognizer(self.method))
         while namer.update(scene):
             pass
-        self.sightings += self.watcher.log(scene)
+        self.sightings += self.pipeline.log(scene)
         self.tracks |= {face.track for face in scene.faces}
         names = [verdict and verdict.name for verdict in namer.verdicts(scene.faces)]
         shown = [
@@ -56,7 +55,7 @@ class Showing:
     def play(self, clip):
         for frame in clip.frames():
             self.show(frame)
-        self.sightings += self.watcher.finish()
+        self.sightings += self.pipeline.finish()
         assert not [(t, name) for t, found, name in self.labels if name and name not in clip.actors_at(found, t)]
         return self
 
@@ -150,7 +149,7 @@ def test_the_next_frame_reflects_every_change_to_the_library(workspace, orl):
     assert showing.show(next(frames)) == ["Ada"]
     forget(workspace, "Ada")
     assert showing.show(next(frames)) == [None]
-    showing.watcher.finish()
+    showing.pipeline.finish()
     showing.recorder.flush()
     assert sightings(workspace, date.today()) == []
 
@@ -171,10 +170,10 @@ def test_another_method_gives_the_names(workspace, orl):
 
 @needs_shared
 def test_a_small_face_in_a_large_frame_is_not_missed(club, orl):
-    watcher = Watcher(club, RECORDED, Recorder(club.library, Camera(0)))
+    pipeline = Pipeline(club.index, RECORDED, Recorder(club.library, Camera(0)))
     for frame in Clip(orl, [Actor(13, (900, 500), 0.5, 1.5, scale=0.4)], 1.6, (1920, 1080), rate=10).frames():
-        watcher.log(watcher.tracker.update(frame))
-    (sighting,) = watcher.finish()
+        pipeline.log(pipeline.track(frame))
+    (sighting,) = pipeline.finish()
     assert sighting.end == 1.4
 
 
@@ -191,9 +190,9 @@ class Scripted:
         return Verdict(name if risk >= least_risk else None, (Candidate(name or "Ada", 0.5, 0),))
 
 
-def names_after(looks):
+def names_after(observations):
     ballot = Ballot(Scripted())
-    return [(ballot.add(look), ballot.verdict and ballot.verdict.name)[1] for look in looks]
+    return [(ballot.add(look), ballot.verdict and ballot.verdict.name)[1] for look in observations]
 
 
 def test_a_name_needs_several_looks_and_outlasts_bad_ones():
@@ -215,7 +214,7 @@ def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(works
         Actor(4, (150, 96), end=10, photo=lambda t: 1 + int(t / 1.5) % 4, scale=1.2),
         Actor(7, (150, 96), start=11, scale=1.2),
     ]
-    clip, showing, guide = Clip(orl, actors, 13, (352, 192), rate=3), Showing(workspace), Guide(workspace)
+    clip, showing, guide = Clip(orl, actors, 13, (352, 192), rate=3), Showing(workspace), Guide(workspace.index)
     frames, steps = clip.frames(), []
     while not (steps and steps[-1].done):
         showing.show(next(frames))
@@ -228,21 +227,21 @@ def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(works
 
     enroll_faces(workspace, "s4", [(shot.photo, shot.face) for shot in shots])
     assert set(showing.show(next(frames))) == {"s4", None}
-    clash = find_clash(workspace, "S4", shots)
+    clash = find_clash(workspace, "S4", [shot.face for shot in shots])
     assert (clash.face_of, clash.name_of) == ("s4", "s4")
 
-    guide = Guide(workspace, previous=shots[0])
+    guide = Guide(workspace.index, previous=shots[0])
     for frame in frames:
         showing.show(frame)
         guidance = guide.see(showing.scene)
         assert frame.time >= 11 or (guidance.instruction, guidance.shots) == ("Next person, please", ())
     assert clip.actors_at(guidance.shots[0].face.in_photo, 12) == {"s7"}
-    assert find_clash(workspace, "s7", guidance.shots).face_of is None
+    assert find_clash(workspace, "s7", [shot.face for shot in guidance.shots]).face_of is None
 
 
 def test_enrolment_leaves_out_blurred_shots(workspace, orl):
     clip = Clip(orl, [Actor(4, (88, 80), photo=lambda t: 1 + int(t))], 4, ONE_FACE, rate=3)
-    showing, guide, blurred = Showing(workspace), Guide(workspace), []
+    showing, guide, blurred = Showing(workspace), Guide(workspace.index), []
     for frame in clip.frames():
         if frame.time < 2.5:
             frame.pixels[:] = cv2.blur(frame.pixels, (9, 5))

@@ -8,9 +8,9 @@ from onnx import TensorProto, helper, numpy_helper
 
 from facelens.compute.model_files import DLIB_FILE, choose_models, read_description
 from facelens.errors import ModelError
-from facelens.features.toolkit import Toolkit
-from facelens.vision.faces import main_face
+from facelens.features.models import Models
 from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
 from tests.support.data import SHARED, dlib_weights, needs_shared
 
 SFACE = "face_recognition_sface_2021dec.onnx"
@@ -30,7 +30,7 @@ def write_embedder(path, side=112):
 
 def test_sface_is_cropped_and_fed_as_opencv_does(tmp_path, orl_face):
     write_embedder(tmp_path / SFACE)
-    embedder, reference = Toolkit.load(tmp_path).embedder, cv2.FaceRecognizerSF.create(str(tmp_path / SFACE), "")
+    embedder, reference = Models.load(tmp_path).embedder, cv2.FaceRecognizerSF.create(str(tmp_path / SFACE), "")
     grey = orl_face(1, 1)
     face = type(grey)((grey.image * (1.0, 0.7, 0.4)).astype(np.uint8), grey.detection)
     row = np.array([*face.detection.box, *face.detection.landmarks.ravel(), 1], np.float32)
@@ -47,16 +47,16 @@ def test_the_rewritten_yunet_sees_what_opencv_sees():
     weights = choose_models(SHARED / "models").detector.path
     reference = cv2.FaceDetectorYN.create(str(weights), "", pixels.shape[1::-1], 0.7, 0.3)
     _, expected = reference.detect(np.ascontiguousarray(pixels[..., ::-1]))
-    found = Toolkit.load(SHARED / "models").detector.detect(pixels)
+    found = Models.load(SHARED / "models").detector.detect(pixels)
     rows = np.array([[*each.box, *each.landmarks.ravel(), each.confidence] for each in found])
     assert rows == pytest.approx(expected, abs=0.01)
 
 
 def test_dlibs_weights_recognise_real_faces(dlib_models, orl):
-    toolkit = Toolkit.load(dlib_models)
+    loaded = Models.load(dlib_models)
     photos = [read_photo(orl / f"s{person}" / f"{n}.pgm") for n in (1, 4) for person in range(1, 13)]
-    vectors = toolkit.embedder.embed([main_face(toolkit.find_faces(photo), photo.size) for photo in photos])
-    scores = toolkit.embedder.similarity(vectors[12:], vectors[:12])
+    vectors = loaded.embedder.embed([main_face(loaded.find_faces(photo), photo.size) for photo in photos])
+    scores = loaded.embedder.similarity(vectors[12:], vectors[:12])
     assert scores.argmax(axis=1).tolist() == list(range(12))
     assert scores[0, 1] == pytest.approx(1 - np.linalg.norm(vectors[12] - vectors[1]), abs=1e-5)
 
@@ -64,17 +64,17 @@ def test_dlibs_weights_recognise_real_faces(dlib_models, orl):
 def test_the_best_embedder_of_a_folder_is_chosen(tmp_path):
     folder = tmp_path / "modèles 模型"
     folder.mkdir()
-    assert Toolkit.load(folder).built_in
+    assert Models.load(folder).built_in
     shutil.copy(dlib_weights(), folder)
     assert choose_models(folder).embedder.path.name == DLIB_FILE
     write_embedder(folder / SFACE)
     write_embedder(folder / "mine.onnx")
     assert choose_models(folder).embedder.title == "SFace"
     assert "mine.toml" in choose_models(folder).notes[0]
-    published = Toolkit.load(folder).embedder
+    published = Models.load(folder).embedder
     (folder / "mine.toml").write_text(DESCRIPTION)
-    assert Toolkit.load(folder).embedder.title == "mine"
-    assert Toolkit.load(folder).embedder.identity != published.identity
+    assert Models.load(folder).embedder.title == "mine"
+    assert Models.load(folder).embedder.identity != published.identity
 
 
 def test_a_description_saved_by_notepad_is_read(tmp_path):
@@ -84,14 +84,14 @@ def test_a_description_saved_by_notepad_is_read(tmp_path):
 
 def test_unusable_models_name_their_file(tmp_path):
     with pytest.raises(ModelError, match="absent"):
-        Toolkit.load(tmp_path / "absent")
+        Models.load(tmp_path / "absent")
     write_embedder(tmp_path / "mine.onnx", side=160)
     (tmp_path / "mine.toml").write_text(DESCRIPTION)
     with pytest.raises(ModelError, match=r"mine\.onnx takes"):
-        Toolkit.load(tmp_path)
+        Models.load(tmp_path)
     (tmp_path / "mine.onnx").write_bytes(b"<html>Not found</html>")
     with pytest.raises(ModelError, match=r"mine\.onnx is damaged"):
-        Toolkit.load(tmp_path)
+        Models.load(tmp_path)
     (tmp_path / "mine.toml").write_text(DESCRIPTION.replace("mean", "average"))
     with pytest.raises(ModelError, match=r"mine\.toml needs “mean”"):
-        Toolkit.load(tmp_path)
+        Models.load(tmp_path)

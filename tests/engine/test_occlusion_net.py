@@ -3,15 +3,15 @@ import pytest
 import torch
 from torch import nn
 
+from facelens.features.models import Models
 from facelens.features.occluders import occlude
-from facelens.features.toolkit import Toolkit
 from facelens.methods.base import CLEAR, HeldOut, Samples
-from facelens.methods.calibration import calibrate
 from facelens.methods.occlusion_net import OcclusionNet, examples
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.occlusion_net.network import SIZES, DoubleChannel
 from facelens.methods.trained.classifier import under
-from facelens.methods.trained.strangers import usual_threshold
+from facelens.methods.trained.fold_scores import usual_threshold
+from facelens.recognition.calibration import calibrate
 
 PEOPLE = range(1, 9)
 BRIEF = {"teacher_epochs": 1, "epochs": 1, "examples": 4, "batch": 2, "rehearsals": 0}
@@ -26,7 +26,7 @@ def few_occluders():
 
 @pytest.fixture(scope="module")
 def built_in():
-    return Toolkit.load(None)
+    return Models.load(None)
 
 
 def samples_of(method, orl_face, people, photos):
@@ -34,8 +34,8 @@ def samples_of(method, orl_face, people, photos):
     return Samples(method.describe(faces), np.arange(len(people)).repeat(len(photos)))
 
 
-def test_it_learns_to_recognise_covered_faces_and_survives_saving(toolkit, orl_face):
-    method = OcclusionNet(toolkit, settings={"teacher_epochs": 6, "epochs": 1, "batch": 16, "rehearsals": 0})
+def test_it_learns_to_recognise_covered_faces_and_survives_saving(loaded, orl_face):
+    method = OcclusionNet(loaded, settings={"teacher_epochs": 6, "epochs": 1, "batch": 16, "rehearsals": 0})
     steps = []
     model = method.fit(samples_of(method, orl_face, PEOPLE, (1, 2, 3)), steps.append)
     errors = [step.values["error"] for step in steps if step.values and step.stage.startswith("Stage 1")]
@@ -52,7 +52,7 @@ def test_it_learns_to_recognise_covered_faces_and_survives_saving(toolkit, orl_f
 def test_covered_strangers_are_calibrated_apart(built_in, orl_face):
     method = OcclusionNet(built_in, settings=BRIEF | {"rehearsals": 1})
     model = method.fit(samples_of(method, orl_face, PEOPLE, (1, 2, 3, 4)))
-    masked = built_in.inspect(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
+    masked = built_in.estimate_occlusion(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
     clear, covered = map(model.condition, method.describe([orl_face(1, 1), masked]))
     assert clear == CLEAR != covered
     assert not np.allclose(model.held_out(clear).scores, model.held_out(covered).scores, equal_nan=True)

@@ -15,8 +15,8 @@ from facelens.library.formats import FORMAT_VERSION
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore
 from facelens.workflows.identify import identify
-from facelens.workflows.saved_models import saved_models
-from facelens.workflows.sightings import register
+from facelens.workflows.register import register
+from facelens.workflows.train import saved_models
 from facelens.workflows.workspace import Workspace
 from tests.support.data import RELEASED
 from tests.support.library import contents, counts, query

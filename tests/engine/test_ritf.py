@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelens.features.ritf import (
+from facelens.features.keypoints.ritf import (
     RitfOptions,
     binary_patterns,
     code_map,
@@ -15,7 +15,7 @@ from facelens.features.ritf import (
     smallest_rotations,
     texture_map,
 )
-from facelens.features.sift_ritf import FACE_RITF, literal_ritf, sift_ritf
+from facelens.features.keypoints.sift_ritf import FACE_RITF, literal_ritf, sift_ritf
 from facelens.features.wavelets import low_band, wavelet_bands
 
 READINGS = pytest.mark.parametrize("options", [FACE_RITF, literal_ritf((64, 64))], ids=["pooled", "literal"])

@@ -5,15 +5,14 @@ from PIL import Image
 
 from facelens.errors import Cancelled, LibraryError, ModelError
 from facelens.methods.pca_scg import PcaScg
+from facelens.methods.registry import MethodChoice
 from facelens.workflows import people
 from facelens.workflows.compare import compare
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget, models_trained_on
 from facelens.workflows.identify import identify
-from facelens.workflows.recognizers import current_recognizer
-from facelens.workflows.saved_models import delete_model, saved_models
-from facelens.workflows.train import train
-from facelens.workflows.workspace import MethodChoice, Workspace
+from facelens.workflows.train import delete_model, saved_models, train
+from facelens.workflows.workspace import Workspace
 from tests.support.people_folders import people_folder
 
 QUICK = MethodChoice("pca-scg", settings={"iterations": 15, "rehearsals": 0})
@@ -37,7 +36,7 @@ def test_a_model_follows_renames_and_goes_out_of_date_with_new_faces(trained, or
     enroll(trained, orl / "s4" / "1.pgm", "Dan")
     (model,) = saved_models(trained)
     assert "changed" in model.outdated
-    assert len(current_recognizer(trained, "pca-scg").names) == 3
+    assert len(trained.index.recognizer("pca-scg").names) == 3
     train(trained, model.choice, model.folder)
     assert saved_models(trained)[0].outdated is None
     assert nearest(trained, orl / "s4" / "1.pgm") == "Dan"
@@ -55,10 +54,10 @@ def test_erasing_a_person_deletes_only_the_models_that_learnt_from_them(trained,
     enroll(trained, orl / "s4" / "1.pgm", "Dan")
     assert (models_trained_on(trained, "Dan"), models_trained_on(trained, "s1")) == ([], ["pca-scg"])
     forget(trained, "Dan")
-    assert current_recognizer(trained, "pca-scg").names == ("s1", "s2", "s3")
+    assert trained.index.recognizer("pca-scg").names == ("s1", "s2", "s3")
     forget(trained, "s1")
     with pytest.raises(ModelError, match="no trained model"):
-        current_recognizer(trained, "pca-scg")
+        trained.index.recognizer("pca-scg")
     assert b"classifier.axes" not in trained.library.path.read_bytes()
 
 
@@ -94,7 +93,7 @@ def test_a_model_with_a_setting_of_another_version_is_listed_as_outdated(trained
     monkeypatch.setattr(PcaScg, "options", tuple(option for option in PcaScg.options if option.key != "decay"))
     assert "another version" in saved_models(trained)[0].outdated
     with pytest.raises(ModelError, match="another version"):
-        current_recognizer(trained, "pca-scg")
+        trained.index.recognizer("pca-scg")
 
 
 def test_comparing_looks_at_the_face_as_training_did_even_with_the_papers_crop(trained, orl, tmp_path):
@@ -110,12 +109,12 @@ def test_comparing_looks_at_the_face_as_training_did_even_with_the_papers_crop(t
 
 def test_other_settings_other_weights_and_damage_are_refused_in_plain_words(trained, tmp_path):
     with pytest.raises(ModelError, match="trained with hidden=50"):
-        current_recognizer(trained, MethodChoice("pca-scg", settings={"hidden": 9}))
+        trained.index.recognizer(MethodChoice("pca-scg", settings={"hidden": 9}))
     train(trained, MethodChoice("sr-cnn", settings={"trees": 2, "rehearsals": 0}))
     (tmp_path / "none").mkdir()
     with pytest.raises(ModelError, match="another detector or embedder"):
-        current_recognizer(Workspace(trained.library.folder, tmp_path / "none"), "sr-cnn")
+        Workspace(trained.library.folder, tmp_path / "none").index.recognizer("sr-cnn")
     with trained.library.write() as db:
         db.execute("UPDATE models SET safetensors = x'00'")
     with pytest.raises(LibraryError, match="damaged"):
-        current_recognizer(trained, "sr-cnn")
+        trained.index.recognizer("sr-cnn")

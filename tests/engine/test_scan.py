@@ -12,9 +12,9 @@ from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces, face_in_box
 from facelens.workflows.erase import forget
 from facelens.workflows.find import export_photos, find, locate_faces
-from facelens.workflows.review import Kind, doubts, piles
+from facelens.workflows.review import Kind, label_audit, piles
 from facelens.workflows.scan import Outcome, missing_folders, scan, scan_each
-from facelens.workflows.sorting import sort_faces
+from facelens.workflows.suggest import refresh_suggestions
 from tests.support.library import copy_photos, every_byte, query, side_by_side
 
 
@@ -28,7 +28,7 @@ def pile(orl, tmp_path):
 
 
 def sorted_piles(workspace):
-    sort_faces(workspace)
+    refresh_suggestions(workspace)
     return [(pile.kind, pile.name, len(pile.faces)) for pile in piles(workspace)]
 
 
@@ -146,13 +146,13 @@ def test_misfiled_faces_and_doubled_people_are_flagged_until_answered(workspace,
         enroll(workspace, copy_photos(orl, tmp_path / name, [person], numbers), name)
     enroll(workspace, orl / "s6/3.pgm", "Cy")
     people.name_faces(workspace, [people.faces_of(workspace, "Cy")[-1].id], "Bob")
-    doubled, misfiled = doubts(workspace)
+    doubled, misfiled = label_audit(workspace)
     assert (doubled.kind, doubled.name, doubled.other) == (Kind.DUPLICATE, "Ada L", "Ada")
     assert (misfiled.kind, misfiled.name, misfiled.other) == (Kind.MISFILED, "Bob", "Cy")
     assert [place.path for place in locate_faces(workspace, misfiled.faces)] == [orl / "s6/3.pgm"]
     people.keep_apart(workspace, "Ada L", "Ada")
     people.vouch_for_faces(workspace, misfiled.faces)
-    assert doubts(workspace) == []
+    assert label_audit(workspace) == []
 
 
 def test_a_drawn_box_is_enrolled_only_if_it_holds_a_face(workspace, orl, tmp_path):
@@ -213,7 +213,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     left = every_byte(workspace.library.folder)
     assert not [trace for trace in traces if trace in left]
     assert people.history(workspace).undo is None
-    assert workspace.cache == {}
+    assert workspace.index.memory.features == {}
     with workspace.library.read() as db:
         assert photo_at(db, root / "May 2019/s5-3.pgm")
 
@@ -227,7 +227,7 @@ def test_erasure_refreshes_the_persons_suggestions_and_leaves_the_others(workspa
     scan(workspace, pile)
     larger, smaller, _ = piles(workspace)
     people.name_faces(workspace, smaller.faces[:1], "Bob")
-    sort_faces(workspace)
+    refresh_suggestions(workspace)
     people.name_faces(workspace, larger.faces[:1], "Ada")
     forget(workspace, "Ada")
     assert sorted_piles(workspace) == [(Kind.SUGGESTED, "Bob", 1), (Kind.LONE, None, 1)]

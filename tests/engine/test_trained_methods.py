@@ -8,7 +8,7 @@ import pytest
 import safetensors.numpy
 
 from facelens.errors import Cancelled, FaceLensError
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens.methods.base import Samples
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import method_class
@@ -24,9 +24,9 @@ QUICK = {
 }
 
 
-def make(toolkit, title, seed=0, **settings):
+def make(loaded, title, seed=0, **settings):
     name, preset, quick = QUICK[title]
-    return method_class(name)(toolkit, preset, quick | settings, seed)
+    return method_class(name)(loaded, preset, quick | settings, seed)
 
 
 def describe(method, orl_face, people, photos):
@@ -36,8 +36,8 @@ def describe(method, orl_face, people, photos):
 
 
 @pytest.mark.parametrize("title", QUICK)
-def test_it_learns_reports_its_curves_and_survives_saving(toolkit, orl_face, title):
-    method, steps = make(toolkit, title), []
+def test_it_learns_reports_its_curves_and_survives_saving(loaded, orl_face, title):
+    method, steps = make(loaded, title), []
     features, people = describe(method, orl_face, range(1, 4), range(1, 5))
     model = method.fit(Samples(features, people - 1), steps.append)
     probes, truth = describe(method, orl_face, range(1, 4), (5, 6))
@@ -50,7 +50,7 @@ def test_it_learns_reports_its_curves_and_survives_saving(toolkit, orl_face, tit
     assert points[-1][ACCURACY] > 0.8
 
     saved = safetensors.numpy.save({key: np.asarray(each, order="C") for key, each in model.arrays().items()})
-    restored = make(toolkit, title).restore(safetensors.numpy.load(saved))
+    restored = make(loaded, title).restore(safetensors.numpy.load(saved))
     assert restored.score(probes) == pytest.approx(scores, abs=1e-5)
     # Three people say too little about strangers.
     verdicts = Recognizer(method, restored, "abc").identify(features)
@@ -58,8 +58,8 @@ def test_it_learns_reports_its_curves_and_survives_saving(toolkit, orl_face, tit
 
 
 @pytest.mark.parametrize("title", ["pca-scg", "sr-cnn", "ensemble-cnn"])
-def test_ten_people_with_five_photos_get_names_and_strangers_do_not(toolkit, orl_face, title):
-    method = make(toolkit, title)
+def test_ten_people_with_five_photos_get_names_and_strangers_do_not(loaded, orl_face, title):
+    method = make(loaded, title)
     features, people = describe(method, orl_face, range(1, 11), range(1, 6))
     fitted = Recognizer.fit(method, features, list(map(str, people)))
     recognizer = Recognizer(method, method.restore(fitted.model.arrays()), fitted.names)
@@ -73,11 +73,11 @@ def test_ten_people_with_five_photos_get_names_and_strangers_do_not(toolkit, orl
 
 
 @pytest.mark.parametrize("title", ["pca-scg", "ensemble-cnn"])
-def test_the_seed_decides_the_model_and_rehearsals_do_not(toolkit, orl_face, title):
+def test_the_seed_decides_the_model_and_rehearsals_do_not(loaded, orl_face, title):
     brief = {"epochs": 2} if title == "ensemble-cnn" else {}
-    features, people = describe(make(toolkit, title), orl_face, range(1, 4), (1, 2))
+    features, people = describe(make(loaded, title), orl_face, range(1, 4), (1, 2))
     first, rehearsed, other = (
-        make(toolkit, title, seed, rehearsals=count, **brief).fit(Samples(features, people - 1)).score(features)
+        make(loaded, title, seed, rehearsals=count, **brief).fit(Samples(features, people - 1)).score(features)
         for seed, count in ((1, 0), (1, 1), (2, 0))
     )
     assert first == pytest.approx(rehearsed, abs=1e-6)
@@ -85,12 +85,12 @@ def test_the_seed_decides_the_model_and_rehearsals_do_not(toolkit, orl_face, tit
 
 
 @pytest.mark.parametrize("title", QUICK)
-def test_training_stops_when_cancelled_and_needs_two_people(toolkit, orl_face, title):
+def test_training_stops_when_cancelled_and_needs_two_people(loaded, orl_face, title):
     def cancel(step):
         if step.done:
             raise Cancelled
 
-    method = make(toolkit, title)
+    method = make(loaded, title)
     features, people = describe(method, orl_face, (1, 2), (1, 2))
     with pytest.raises(Cancelled):
         method.fit(Samples(features, people - 1), cancel)
@@ -111,30 +111,30 @@ EnsembleCnn(None).fit(Samples([{}] * 2, numpy.arange(2)), lambda step: sys.exit(
 
 @pytest.mark.parametrize("title", ["pca-scg", "sr-cnn", "ensemble-cnn"])
 def test_one_photo_each_is_enough_to_rank_with_the_built_in_models(orl_face, title):
-    method = make(Toolkit.load(None), title, rehearsals=1)
+    method = make(Models.load(None), title, rehearsals=1)
     features, people = describe(method, orl_face, (1, 2), [1])
     assert method.fit(Samples(features, people - 1)).score(features).argmax(axis=1).tolist() == [0, 1]
 
 
-def test_training_that_runs_away_is_an_error(toolkit, orl_face):
-    method = make(toolkit, "pca-scg", optimizer="descent", rate=100, decay=1, iterations=500)
+def test_training_that_runs_away_is_an_error(loaded, orl_face):
+    method = make(loaded, "pca-scg", optimizer="descent", rate=100, decay=1, iterations=500)
     features, people = describe(method, orl_face, (1, 2), (1, 2))
     with pytest.raises(FaceLensError, match="Lower the learning rate"), np.errstate(all="ignore"):
         method.fit(Samples(features, people - 1))
 
 
-def test_the_papers_ensemble_takes_a_step_in_colour(toolkit, orl_face):
-    method = method_class("ensemble-cnn")(toolkit, "paper", {"epochs": 1, "rehearsals": 0})
+def test_the_papers_ensemble_takes_a_step_in_colour(loaded, orl_face):
+    method = method_class("ensemble-cnn")(loaded, "paper", {"epochs": 1, "rehearsals": 0})
     features, people = describe(method, orl_face, (1, 2), (1, 2))
     assert features[0]["picture"].shape == (64, 64, 3)
     assert method.fit(Samples(features, people - 1)).score(features).sum(axis=1) == pytest.approx(1, abs=1e-5)
 
 
-def test_fine_tuning_starts_from_the_pretrained_weights(toolkit, orl, orl_face, tmp_path):
+def test_fine_tuning_starts_from_the_pretrained_weights(loaded, orl, orl_face, tmp_path):
     folder = people_folder(orl, tmp_path, (21, 22), (1, 2))
 
     def first_layer(**settings):
-        method = make(toolkit, "sr-cnn compact", rehearsals=0, trees=1, layer="conv5", **settings)
+        method = make(loaded, "sr-cnn compact", rehearsals=0, trees=1, layer="conv5", **settings)
         features, people = describe(method, orl_face, (1, 2), (1, 2))
         return method.fit(Samples(features, people - 1)).arrays()["classifier.cnn.0.0.weight"]
 
@@ -148,8 +148,8 @@ def test_fine_tuning_starts_from_the_pretrained_weights(toolkit, orl, orl_face, 
 
 
 @pytest.mark.parametrize("title", ["pca-scg", "sr-cnn"])
-def test_a_pairs_score_owes_nothing_to_the_answers_of_its_own_fold(toolkit, orl_face, title):
-    method = make(toolkit, title)
+def test_a_pairs_score_owes_nothing_to_the_answers_of_its_own_fold(loaded, orl_face, title):
+    method = make(loaded, title)
     features, people = describe(method, orl_face, range(1, 7), (1, 2))
     pairs = np.array([[0, 1], [2, 3], [0, 2], [1, 3]] * 3) + np.repeat([0, 4, 8], 4)[:, None]
     same, folds = np.tile([True, True, False, False], 3), np.repeat([0, 1, 2], 4)
@@ -160,10 +160,10 @@ def test_a_pairs_score_owes_nothing_to_the_answers_of_its_own_fold(toolkit, orl_
     assert lied_to[:4] == pytest.approx(honest[:4])
 
 
-def test_insights_show_eigenfaces_and_the_importance_of_each_group(toolkit, orl_face):
+def test_insights_show_eigenfaces_and_the_importance_of_each_group(loaded, orl_face):
     found = {}
     for title in ("pca-scg", "sr-cnn"):
-        method = make(toolkit, title, rehearsals=0)
+        method = make(loaded, title, rehearsals=0)
         features, people = describe(method, orl_face, range(1, 4), (1, 2))
         (found[title],) = method.fit(Samples(features, people - 1)).classifier.insights()
     assert list(found["pca-scg"].pictures)[:3] == ["Mean", "1", "2"]

@@ -119,7 +119,7 @@ def test_names_go_out_of_one_library_and_into_another_on_a_turned_photo(workspac
     people.name_faces(workspace, [2], NAMES[3])
     assert [sidecar.written for sidecar in write_sidecars(workspace)] == [True]
     assert b'stDim:w="192"' in sidecar_of(path).read_bytes()
-    other = Workspace(tmp_path / "other", workspace.models)
+    other = Workspace(tmp_path / "other", workspace.models_folder)
     scan(other, path)
     assert named(other) == named(workspace)
     assert path.read_bytes() == original

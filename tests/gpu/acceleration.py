@@ -10,10 +10,10 @@ from PIL import Image
 
 from facelens.compute.device import CPU, to_numpy
 from facelens.compute.parallel import batches, parallel_map
-from facelens.features.array_sift.extraction import extract
-from facelens.features.matching import KeypointBatch, nearest_neighbours, pack
-from facelens.features.ritf import ritf_descriptors
-from facelens.features.sift_ritf import FACE_RITF, FACE_SIFT, sift_ritf
+from facelens.features.keypoints.array_sift.extraction import extract
+from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours, pack
+from facelens.features.keypoints.ritf import ritf_descriptors
+from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT, sift_ritf
 from facelens.vision.photo_files import find_photos
 from facelens.vision.photos import read_photo
 from tests.gpu.pictures import sittings

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from facelens.features.sift import textured_pictures
+from facelens.features.keypoints.sift import textured_pictures
 
 
 def sittings(people, photos, side=96):

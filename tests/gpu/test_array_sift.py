@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from facelens.compute.device import CPU, to_numpy
-from facelens.features.array_sift.extraction import extract
-from facelens.features.matching import KeypointBatch, nearest_neighbours
-from facelens.features.sift import LOWE, SiftOptions, agreement, find_keypoints, textured_pictures
-from facelens.features.sift_ritf import FACE_SIFT, sift_ritf
+from facelens.features.keypoints.array_sift.extraction import extract
+from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
+from facelens.features.keypoints.sift import LOWE, SiftOptions, agreement, find_keypoints, textured_pictures
+from facelens.features.keypoints.sift_ritf import FACE_SIFT, sift_ritf
 from tests.gpu import acceleration
 from tests.gpu.pictures import sittings
 

@@ -7,8 +7,8 @@ import pytest
 
 from facelens.compute.device import CPU, Device, choose_device
 from facelens.errors import Cancelled, DeviceError, UsageError
-from facelens.features.sift import agreement, find_keypoints, textured_pictures
-from facelens.features.sift_ritf import sift_ritf
+from facelens.features.keypoints.sift import agreement, find_keypoints, textured_pictures
+from facelens.features.keypoints.sift_ritf import sift_ritf
 from tests.gpu import acceleration
 
 PICTURES = textured_pictures(8, 64)

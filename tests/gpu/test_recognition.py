@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from facelens.compute.device import CPU, to_numpy
+from facelens.features.models import Models
 from facelens.features.pca import fit_pca
-from facelens.features.toolkit import Toolkit
 from facelens.methods.base import Samples
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import method_class
@@ -25,7 +25,7 @@ def people(count, photos):
 def test_a_library_enrolled_on_one_device_works_on_the_other(gpu, name):
     faces, labels = people(8, 2)
     names = [f"Person {label}" for label in labels[::2]]
-    methods = {device: method_class(name)(Toolkit.load(None, device)) for device in (CPU, gpu)}
+    methods = {device: method_class(name)(Models.load(None, device)) for device in (CPU, gpu)}
     features = {device: method.describe(faces) for device, method in methods.items()}
     assert methods[CPU].feature_key == methods[gpu].feature_key
 
@@ -53,7 +53,7 @@ def test_pca_finds_the_same_components(gpu, shape):
 def test_a_network_trained_on_the_device_is_restored_on_the_cpu(gpu):
     faces, labels = people(5, 4)
     settings = {"epochs": 12, "size": 24, "width": 8, "augment": 0, "rehearsals": 0}
-    method, on_cpu = (method_class("ensemble-cnn")(Toolkit.load(None, each), settings=settings) for each in (gpu, CPU))
+    method, on_cpu = (method_class("ensemble-cnn")(Models.load(None, each), settings=settings) for each in (gpu, CPU))
     features = method.describe(faces)
     model = method.fit(Samples(features, labels))
     scores = on_cpu.restore(model.arrays()).score(features)

@@ -12,7 +12,7 @@ from pathlib import Path
 import pillow_heif
 from PIL import Image
 
-from facelens.workflows.orl import unpack_orl
+from facelens.evaluation.orl import unpack_orl
 from tests.support.clips import Actor, Clip
 from tests.support.people_folders import people_folder
 

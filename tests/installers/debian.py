@@ -112,10 +112,6 @@ def _check_with_models(root, models):
     shutil.copytree(models, user.folder / "models")
     facelens = Installed([*user.command, "--library", "second-library", "--models", "models"], user.folder)
     command_line.check_main_job(facelens)
-    # So many photos that the embedder is quantised, which takes libraries of its own.
-    shutil.copytree(user.folder / "orl", user.folder / "orl-again")
-    assert not any(each["error"] for each in facelens.records("identify", "orl", "orl-again"))
-    assert list((user.folder.parent / ".cache").rglob("int8-*.onnx"))
 
 
 def _digests(folder):

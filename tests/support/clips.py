@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facelens.vision.video.reader import Frame
+from facelens.video.reader import Frame
 from facelens.workflows.enroll import enroll
 from tests.support.data import SHARED
 
@@ -94,7 +94,7 @@ def swaying(x, y, reach=12):
 
 def enrol_actors(workspace, orl, *people):
     """Start a library with them, from other photos than the one that actors show. Each cast is enrolled only once."""
-    key, file = (workspace.models, people), workspace.library.path
+    key, file = (workspace.models_folder, people), workspace.library.path
     if key in _libraries:
         file.parent.mkdir()
         file.write_bytes(_libraries[key])

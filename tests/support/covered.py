@@ -1,16 +1,16 @@
 """Faces for the benchmarks of covered faces."""
 
-from facelens.vision.faces import main_face
 from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
 from scripts.occlusion_map_split import is_held_out, spelling
 from tests.support.data import SHARED
 
 DATA = SHARED / "data"
 
 
-def face_in(toolkit, path):
+def face_in(loaded, path):
     photo = read_photo(path)
-    faces = toolkit.find_faces(photo)
+    faces = loaded.find_faces(photo)
     return main_face(faces, photo.size) if faces else None
 
 
@@ -28,6 +28,6 @@ def unseen_lfw_people():
     return [sorted(f.glob("*.jpg")) for f in folders if is_held_out(f.name) and spelling(f.name) not in in_mfr2]
 
 
-def seen_again(toolkit, covered):
+def seen_again(loaded, covered):
     """A face under synthetic cover as the product would meet it, without the landmarks of the clear face."""
-    return toolkit.inspect(toolkit.detector.refine(covered))
+    return loaded.estimate_occlusion(loaded.detector.refine(covered))

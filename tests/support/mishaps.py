@@ -10,7 +10,7 @@ from contextlib import contextmanager
 # One process loads the models, and forks a victim for each line that it reads.
 KILLER = """
 import os, random, signal, sqlite3, sys
-from facelens.workflows import backup, enroll, gallery, people, scan
+from facelens.workflows import backup, enroll, people, scan
 from facelens.workflows.workspace import Workspace
 
 library, models, action = sys.argv[1:]
@@ -48,7 +48,7 @@ for line in sys.stdin:
 def killed_at_random(workspace, action, times=5):
     """Yields after each kill, and once after a whole run. Each run starts from the library as it is now."""
     folder, start = workspace.library.folder, workspace.library.path.read_bytes()
-    command = [sys.executable, "-c", KILLER, folder, workspace.models, action]
+    command = [sys.executable, "-c", KILLER, folder, workspace.models_folder, action]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
 
         def run(fatal):

@@ -31,7 +31,7 @@ class MjpegServer:
     def __init__(self, clip, login=""):
         self.port = free_port()
         self.address = f"http://{login}{'@' * bool(login)}127.0.0.1:{self.port}/video"
-        self.viewers = 0
+        self.viewers, self.stalled = 0, False
         self.sent = {}
         self.flowing = threading.Event()
         self.flowing.set()
@@ -89,7 +89,7 @@ class MjpegServer:
             # A stall or a kill strikes in the middle of a frame.
             request.wfile.write(head + jpeg[:500])
             while request.server is self._server and not self.flowing.wait(0.05):
-                pass
+                self.stalled = True
             if request.server is not self._server:
                 return
             request.wfile.write(jpeg[500:] + b"\r\n")

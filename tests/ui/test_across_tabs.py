@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtWidgets import QAbstractItemView
 
 import facelens
-from facelens.vision.video.sources import parse_source
+from facelens.video.sources import parse_source
 from facelens.workflows.erase import forget
 from facelens_ui.window import TABS
 from tests.support.clips import Actor, Clip, swaying
@@ -54,7 +54,7 @@ def test_someone_erased_by_another_program_leaves_every_tab(qtbot, open_window, 
 
 def test_an_import_during_live_view_equals_the_serial_result(qtbot, window, workspace, orl, tmp_path):
     folder, probe = people_folder(orl, tmp_path / "people", [2, 4, 5], [1, 2]), orl / "s4" / "9.pgm"
-    alone = facelens.Workspace(tmp_path / "alone", workspace.models)
+    alone = facelens.Workspace(tmp_path / "alone", workspace.models_folder)
     facelens.enroll(alone, folder)
     live = window.show_tab("Live")
     with MjpegServer(Clip(orl, [Actor(4, swaying(90, 80, reach=3))], 2, (256, 160), 10)) as server:
@@ -73,5 +73,5 @@ def test_an_import_during_live_view_equals_the_serial_result(qtbot, window, work
 
 def test_the_status_bar_says_which_device_runs_and_why(qtbot, window):
     settle(qtbot, window)
-    assert window.context.workspace.toolkit.device.status in visible_text(window.statusBar())
+    assert window.context.workspace.models.device.status in visible_text(window.statusBar())
     assert "CPU" in visible_text(window.statusBar())

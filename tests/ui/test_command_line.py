@@ -115,8 +115,8 @@ def test_reading_creates_no_library(cli, orl, tmp_path):
     assert not (tmp_path / "library").exists()
 
 
-def test_models_and_doctor_say_what_runs(cli, toolkit):
-    assert toolkit.embedder.title in [line["name"] for line in cli("models", "--json").lines]
+def test_models_and_doctor_say_what_runs(cli, loaded):
+    assert loaded.embedder.title in [line["name"] for line in cli("models", "--json").lines]
     checks = cli("doctor", "--json")
     assert checks.status == 0
     assert "CPU" in next(line["detail"] for line in checks.lines if line["check"] == "device")

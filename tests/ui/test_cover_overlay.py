@@ -1,12 +1,12 @@
 from dataclasses import replace
 
 import numpy as np
+from facelens_ui.figures.occlusion import save_cover_map
 from PySide6.QtGui import QImage, QPainter
 
 from facelens.features.occluders import occlude
 from facelens.features.occlusion import region_grid
 from facelens.vision.faces import Face, detection_from_box
-from facelens_ui.figures.cover import save_cover_map
 from facelens_ui.widgets.cover_overlay import cover_text, paint_cover
 from facelens_ui.widgets.images import to_pixels, to_qimage
 
@@ -32,12 +32,12 @@ def test_covered_regions_are_hatched_where_they_lie_in_the_photo(qapp):
     assert inside(5, 1).min() > 0
     assert np.ptp(inside(5, 1)) > 60, "a line crosses the tint"
     assert not inside(1, 5).any()
-    assert not painted(replace(face, cover=None)).any()
-    assert (cover_text(face), cover_text(replace(face, cover=cover * 0))) == ("2% covered", "Not covered")
+    assert not painted(replace(face, occlusion=None)).any()
+    assert (cover_text(face), cover_text(replace(face, occlusion=cover * 0))) == ("2% covered", "Not covered")
 
 
-def test_a_map_is_saved_as_a_picture(themed, toolkit, orl_face, tmp_path):
-    masked = toolkit.inspect(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
+def test_a_map_is_saved_as_a_picture(themed, loaded, orl_face, tmp_path):
+    masked = loaded.estimate_occlusion(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
     save_cover_map(masked, tmp_path / "map.png")
     pixels = to_pixels(QImage(str(tmp_path / "map.png"))).astype(int)
     plain, mapped = np.array_split(pixels[..., 0] - pixels[..., 2] > 40, 2, axis=1)

@@ -44,10 +44,10 @@ def test_the_python_examples_run(readers_folder, capsys):
     assert printed.endswith("Stopped\n")
 
 
-def test_the_example_method_recognises(toolkit, orl_face):
+def test_the_example_method_recognises(loaded, orl_face):
     defined = {}
     exec(examples("docs/architecture.md", "python"), defined)
-    method = defined["Pixels"](toolkit)
+    method = defined["Pixels"](loaded)
     enrolled = method.describe([orl_face(person, n) for person in range(1, 7) for n in (1, 2, 3)])
     recognizer = Recognizer.fit(method, enrolled, [f"s{person}" for person in range(1, 7) for _ in range(3)])
     assert recognizer.identify(method.describe([orl_face(2, 5)]))[0].candidates[0].name == "s2"

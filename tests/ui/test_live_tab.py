@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from facelens.methods.keypoints.base import KeypointMethod
 from facelens.workflows.enroll import enroll
 from facelens.workflows.people import people
-from facelens.workflows.sightings import register
+from facelens.workflows.register import register
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.streams import MjpegServer
 from tests.support.ui import click, drop, find_button, settle, visible_text

@@ -8,13 +8,12 @@ from PIL import Image
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
+from facelens.explanation.keypoints.evidence import evidence_of
 from facelens.methods.base import Comparison
 from facelens.methods.keypoints.matches import Outcome
-from facelens.workflows.compare import ComparedFaces
-from facelens.workflows.matches.evidence import evidence_of
 from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.tabs.matches.choosing import GalleryDialog
-from facelens_ui.tabs.matches.views import STACKED, TURNING, VIEWS
+from facelens_ui.tabs.matches.views import MASKED_PARTS, STACKED, TURNING
 from tests.support.ui import click, drop, settle, visible_text
 
 
@@ -124,7 +123,7 @@ def test_a_match_is_inspected_by_mouse_or_keyboard(pair):
 def test_every_view_draws_and_exports(pair, wait, tmp_path):
     pair.panel.switches["cover"].setChecked(True)
     drawings = {}
-    for view in VIEWS:
+    for view in MASKED_PARTS:
         pair.mode.setCurrentText(view)
         wait()
         drawings[view] = pair.view.drawing
@@ -170,7 +169,7 @@ def test_compare_plots_any_method(cli, themed, orl, tmp_path, method):
 def test_the_matches_of_a_method_without_keypoints_are_placed_in_its_crops(workspace, orl_face):
     first, second = orl_face(22, 1), orl_face(22, 2)
     lines = np.hstack([first.in_photo.landmarks, second.in_photo.landmarks])
-    found = evidence_of(ComparedFaces(first, second, workspace.method(), Comparison(1, 0, lines)))
+    found = evidence_of(workspace.method(), (first, second), Comparison(1, 0, lines))
     assert found.correct(found.having(Outcome.ACCEPTED)).tolist() == [True] * 5
 
 

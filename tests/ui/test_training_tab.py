@@ -3,11 +3,10 @@
 import pytest
 from PySide6.QtWidgets import QLabel
 
-from facelens.methods.registry import method_class, method_names
+from facelens.methods.registry import MethodChoice, method_class, method_names
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget
-from facelens.workflows.saved_models import saved_models
-from facelens.workflows.workspace import MethodChoice
+from facelens.workflows.train import saved_models
 from facelens_ui.tabs.training import evaluate_page, train_page
 from facelens_ui.tabs.training.settings_form import SettingsForm
 from facelens_ui.widgets.pickers import MethodPicker

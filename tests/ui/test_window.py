@@ -126,7 +126,7 @@ def test_first_start_offers_the_download_and_survives_its_failure(qtbot, open_wi
         click(window.banner, "Download")
         settle(qtbot, window)
     assert "403" in visible_text(window.banner)
-    assert window.context.workspace.toolkit.built_in
+    assert window.context.workspace.models.built_in
 
 
 def test_a_job_is_silenced_by_the_one_that_replaces_it(qtbot, window):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from facelens.compute.folders import settings_folder
 from facelens.workflows.erase import erasures
-from facelens.workflows.sightings import expire_thumbnails
+from facelens.workflows.register import expire_thumbnails
 from facelens.workflows.workspace import Workspace
 from facelens_ui.jobs import Job, JobRunner
 from facelens_ui.preferences import Preferences
@@ -27,7 +27,8 @@ class AppContext(QObject):
     """An error that has no better place to appear than the window's banner."""
     status = Signal(str)
     """A passing remark for the status bar."""
-    show_tab = Signal(str)
+    identify_with = Signal(str)
+    """A method's name, for Identify."""
     show_files = Signal(object)
     """A list of paths for Identify."""
     show_photo = Signal(object)

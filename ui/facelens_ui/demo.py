@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from facelens.evaluation.orl import unpack_orl
 from facelens.features.occluders import occlude
-from facelens.workflows.compare import compare, read_main_face
+from facelens.workflows.compare import compare, faces_in
 from facelens.workflows.enroll import enroll_each
 from facelens.workflows.identify import identify
-from facelens.workflows.orl import unpack_orl
 from facelens.workflows.train import train
 from facelens.workflows.workspace import Workspace
 from facelens_ui.cli.output import progress_bar
@@ -31,8 +31,8 @@ def run_demo(preferences: Preferences, output: Path) -> int:
         orl = unpack_orl(Path(scratch, "orl"))
         preferences = replace(preferences, library=str(Path(scratch, "library")))
         workspace = preferences.workspace()
-        toolkit = workspace.toolkit
-        print(f"ORL faces (Samaria and Harter), with {toolkit.detector.title} and {toolkit.embedder.title}")
+        models = workspace.models
+        print(f"ORL faces (Samaria and Harter), with {models.detector.title} and {models.embedder.title}")
         enrol_samples(workspace, orl)
         probes = _identify_the_rest(workspace, orl)
         output.mkdir(parents=True, exist_ok=True)
@@ -81,8 +81,8 @@ def _save_pictures(workspace: Workspace, orl: Path, group: Path, output: Path) -
     from facelens_ui.figures.curves import save_error_curve
     from facelens_ui.figures.matches import save_comparison
 
-    toolkit, first, second = workspace.toolkit, orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
-    masked = toolkit.inspect(occlude(read_main_face(toolkit, first), "mask", np.random.default_rng(0)))
+    models, first, second = workspace.models, orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
+    masked = models.estimate_occlusion(occlude(faces_in(workspace, first).faces[0], "mask", np.random.default_rng(0)))
     save_annotated(identify(workspace, group)[0], output / "identified.png")
     save_comparison(compare(workspace, first, second, "sift-ritf"), output / "matches.png")
     save_cover_map(masked, output / "occlusion-map.png")

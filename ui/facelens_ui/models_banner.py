@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from facelens.compute.download import download_models
 from facelens.compute.folders import downloaded_models
 from facelens.compute.model_files import manifest
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import BUILT_IN_LIMITS, explain
 from facelens_ui.preferences import Preferences
@@ -25,7 +25,7 @@ class ModelsBanner(QWidget):
         self.notice, self._progress = Notice(), JobBar()
         self._offers = (("Download", self._download), ("Choose folder…", self._choose_folder))
         self.setLayout(column(self.notice, self._progress, gap=0))
-        self._toolkit: Toolkit | None = None
+        self._models: Models | None = None
         # Any job may have fallen back from the GPU.
         context.jobs.ended.connect(self._summarise)
         context.workspace_changed.connect(self._load)
@@ -33,22 +33,22 @@ class ModelsBanner(QWidget):
 
     def _load(self) -> None:
         workspace = self._context.workspace
-        self._toolkit = None
+        self._models = None
         self.summary.setText("Loading the models…")
-        self._context.jobs.run(self, lambda _: workspace.toolkit, self._loaded, self._load_failed, "load")
+        self._context.jobs.run(self, lambda _: workspace.models, self._loaded, self._load_failed, "load")
 
-    def _loaded(self, toolkit: Toolkit) -> None:
-        self._toolkit = toolkit
+    def _loaded(self, models: Models) -> None:
+        self._models = models
         self._summarise()
         self.notice.hide()
-        if toolkit.built_in:
+        if models.built_in:
             megabytes = sum(entry["size"] for entry in manifest().values()) / 1e6
             offer = f"For everyday photos, download the face models ({megabytes:.0f} MB, once, from Hugging Face)."
-            self.notice.inform(" ".join([*toolkit.files.notes, BUILT_IN_LIMITS, offer]), *self._offers)
+            self.notice.inform(" ".join([*models.files.notes, BUILT_IN_LIMITS, offer]), *self._offers)
 
     def _summarise(self) -> None:
-        if toolkit := self._toolkit:
-            self.summary.setText(f"{toolkit.detector.title} + {toolkit.embedder.title}  ·  {toolkit.device.status}")
+        if models := self._models:
+            self.summary.setText(f"{models.detector.title} + {models.embedder.title}  ·  {models.device.status}")
 
     def _load_failed(self, error: Exception) -> None:
         self.summary.setText("No models are loaded")

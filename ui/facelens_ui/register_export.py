@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from facelens_ui.exports import write_csv
 
 if TYPE_CHECKING:
-    from facelens.workflows.sightings import Attendance
+    from facelens.workflows.register import Attendance
 
 Register = Mapping[date, Sequence["Attendance"]]
 

@@ -66,7 +66,7 @@ class SettingsDialog(QDialog):
         )
 
         def try_out(workspace: Workspace) -> object:
-            return workspace.toolkit, workspace.library.state()
+            return workspace.models, workspace.library.state()
 
         self._context.jobs.run(
             self, lambda _: try_out(chosen.workspace()), lambda _: self._save(chosen), self.notice.show_error, "check"

@@ -53,13 +53,9 @@ class Network:
         return self._session.run(None, {self._input: batch})
 
 
-def cached_graph(key: str) -> Path:
-    return cache_folder() / f"{key}.onnx"
-
-
 def load_network(source: Path, key: str, build: Callable[[], bytes], device: Device) -> Network:
     """The network that `build` makes from `source`, cached under `key` since building imports onnx, which is slow."""
-    cached = cached_graph(key)
+    cached = cache_folder() / f"{key}.onnx"
     # onnxruntime's errors share no base class. A missing or damaged cache is simply rebuilt.
     with contextlib.suppress(Exception):
         return Network(cached.read_bytes(), device)

@@ -14,7 +14,7 @@ import numpy as np
 
 from facelens.compute.device import array_module
 from facelens.features.embedding import Embedder, ScoreScale
-from facelens.features.ritf import code_map
+from facelens.features.keypoints.ritf import code_map
 from facelens.vision.alignment import ARCFACE_POINTS, align
 from facelens.vision.faces import Face
 

@@ -1,6 +1,5 @@
 """A face as one vector, from a pre-trained network."""
 
-import copy
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -9,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from facelens.compute.device import CPU, Device, array_module
+from facelens.compute.device import Device, array_module
 from facelens.compute.model_files import ModelFile
-from facelens.compute.runtime import cached_graph, load_network
+from facelens.compute.runtime import load_network
 from facelens.errors import ModelError
 from facelens.vision.alignment import ARCFACE_POINTS, DLIB_POINTS, align
 from facelens.vision.faces import Face
@@ -105,25 +104,6 @@ class ArcFaceEmbedder(_NetworkEmbedder):
         super().__init__(file, device)
         pair = self.feed.pair_threshold
         self.scale = ScoreScale(pair, pair + 0.03, 0.025, unseen_people=80, typical_stranger=pair - 0.27)
-        self._file = file
-        self._int8_key = f"int8-1-{self.identity}"
-
-    @property
-    def was_quantised(self) -> bool:
-        """Whether `quantised` only has to load what an earlier run made."""
-        return cached_graph(self._int8_key).exists()
-
-    def quantised(self, typical: Sequence[Face]) -> "ArcFaceEmbedder":
-        """An 8-bit copy, whose vectors only approximate this one's and are never stored."""
-
-        def build() -> bytes:
-            from facelens.compute.quantise import quantised_graph
-
-            return quantised_graph(self._graph(self._file), [self.network_input(self.crop(face)) for face in typical])
-
-        quick = copy.copy(self)
-        quick._network = load_network(self._file.path, self._int8_key, build, CPU)
-        return quick
 
     def _graph(self, file: ModelFile) -> bytes:
         from facelens.compute.graphs import embedder_graph

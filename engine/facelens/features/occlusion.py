@@ -45,16 +45,16 @@ def _cut(face: Face, matrix: np.ndarray, side: int) -> np.ndarray:
     return cv2.warpAffine(face.image, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 
-def with_cover(face: Face) -> Face:
+def with_occlusion(face: Face) -> Face:
     """The face with its occlusion map. A detector misplaces hidden landmarks, so a covered face's are corrected."""
     corrections = 0
     while True:
         matrix = map_matrix(face, MAP_INPUT_SIDE)
         planes = _cut(face, matrix, MAP_INPUT_SIDE).transpose(2, 0, 1).astype(np.float32, order="C")
         logits, landmarks = _decision_units()(planes[None])
-        cover = (1 + np.tanh(logits[0] / 2)) / 2
-        _clear_beyond_profile(cover, face.detection.landmarks @ matrix[0, :2] + matrix[0, 2])
-        face = replace(face, cover=cover)
+        occlusion = (1 + np.tanh(logits[0] / 2)) / 2
+        _clear_beyond_profile(occlusion, face.detection.landmarks @ matrix[0, :2] + matrix[0, 2])
+        face = replace(face, occlusion=occlusion)
         if corrections == _CORRECTIONS or not is_covered(face):
             return face
         back = cv2.invertAffineTransform(matrix)
@@ -62,13 +62,13 @@ def with_cover(face: Face) -> Face:
         corrections += 1
 
 
-def _clear_beyond_profile(cover: np.ndarray, across: np.ndarray) -> None:
+def _clear_beyond_profile(occlusion: np.ndarray, across: np.ndarray) -> None:
     """When the nose sticks out past both eyes, the regions on that side show only background."""
     left_eye, right_eye, nose = (across[:3] * (CELLS / MAP_INPUT_SIDE)).tolist()
     if nose > right_eye:
-        cover[:, np.arange(1, CELLS) > right_eye] = 0
+        occlusion[:, np.arange(1, CELLS) > right_eye] = 0
     if nose < left_eye:
-        cover[:, np.arange(1, CELLS) < left_eye] = 0
+        occlusion[:, np.arange(1, CELLS) < left_eye] = 0
 
 
 @cache
@@ -90,12 +90,12 @@ def region_shares(opacity: np.ndarray) -> np.ndarray:
 
 def covered_points(face: Face, points: np.ndarray) -> np.ndarray:
     """Which of `points` (n, 2), in pixels of `face.image`, lie under cover. None does on a clear face."""
-    if face.cover is None or not is_covered(face):
+    if face.occlusion is None or not is_covered(face):
         return np.zeros(len(points), bool)
     matrix = map_matrix(face, CELLS)
     # Cover that reaches the map's edge, such as a scarf, goes on beyond it.
     nearest = np.rint(points @ matrix[:, :2].T + matrix[:, 2] - 1).clip(0, REGIONS - 1).astype(int)
-    return face.cover[nearest[:, 1], nearest[:, 0]] > 0.5
+    return face.occlusion[nearest[:, 1], nearest[:, 0]] > 0.5
 
 
 def region_grid(face: Face) -> np.ndarray:

@@ -1,1 +1,1 @@
-"""Recognition methods, and the calibrator that turns their scores into a name or "unknown"."""
+"""The recognition methods, their interface and their registry."""

@@ -10,9 +10,10 @@ import numpy as np
 
 from facelens.errors import UsageError
 from facelens.features.embedding import ScoreScale
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens.methods.settings import Setting, Value
 from facelens.progress import Progress, silent
+from facelens.recognition.calibration import HeldOut
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
 
@@ -36,17 +37,6 @@ class Samples:
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """How faces score against people who they are not, as strangers' faces would.
-
-    `scores` is (faces, people), NaN where not measured and against the face's own person, whom `labels` gives.
-    """
-
-    scores: np.ndarray
-    labels: np.ndarray
-
-
-@dataclass(frozen=True)
 class Comparison:
     """`matches` (n, 4) are the accepted xa, ya, xb, yb, in pixels of the two photos."""
 
@@ -54,6 +44,12 @@ class Comparison:
     threshold: float
     matches: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
     note: str = ""
+    by_keypoints: bool = False
+
+    @property
+    def words(self) -> str:
+        """The verdict. Keypoints miss so many true pairs that their lack proves nothing."""
+        return "The same person" if self.same else "Too few matches" if self.by_keypoints else "Not a match"
 
     @property
     def same(self) -> bool:
@@ -104,9 +100,9 @@ class Method(ABC):
     """Whether new faces need `train`. Otherwise fitting is quick and follows every change to the library."""
 
     def __init__(
-        self, toolkit: Toolkit, preset: str | None = None, settings: Mapping[str, Value] | None = None, seed: int = 0
+        self, models: Models, preset: str | None = None, settings: Mapping[str, Value] | None = None, seed: int = 0
     ) -> None:
-        self.toolkit = toolkit
+        self.models = models
         self.preset = preset
         self.settings = self.resolve(preset, settings or {})
         self.seed = seed
@@ -133,7 +129,7 @@ class Method(ABC):
     def feature_key(self) -> str:
         """Names everything that `describe` depends on. Methods that use the embedder add its identity."""
         chosen = {option.key: self.settings[option.key] for option in self.options if option.describes}
-        return f"{self.name}/{self.version} {self.toolkit.detector.identity} {json.dumps(chosen, sort_keys=True)}"
+        return f"{self.name}/{self.version} {self.models.detector.identity} {json.dumps(chosen, sort_keys=True)}"
 
     @abstractmethod
     def describe(self, faces: Sequence[Face]) -> list[Features]:

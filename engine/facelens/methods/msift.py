@@ -9,8 +9,8 @@ import numpy as np
 
 from facelens.compute.device import array_module
 from facelens.features.embedding import ScoreScale
-from facelens.features.matching import KeypointBatch, squared_distances, standardised
-from facelens.features.sift import LOWE, SiftOptions, find_keypoints
+from facelens.features.keypoints.matching import KeypointBatch, squared_distances, standardised
+from facelens.features.keypoints.sift import LOWE, SiftOptions, find_keypoints
 from facelens.features.wavelets import low_band
 from facelens.methods.base import Features
 from facelens.methods.keypoints.base import KeypointMethod
@@ -85,7 +85,7 @@ class Msift(KeypointMethod):
         bands = np.array([cv2.resize(band, size, interpolation=cv2.INTER_CUBIC) for band in bands])
         masks = np.array([cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST) for mask in masks])
         options = replace(_FACE_SIFT if dense else LOWE, clip=bool(self.settings["clip"]))
-        found = find_keypoints(np.rint(bands.clip(0, 255)).astype(np.uint8), options, self.toolkit.device, masks)
+        found = find_keypoints(np.rint(bands.clip(0, 255)).astype(np.uint8), options, self.models.device, masks)
         step = 2**levels / zoom
         gain, shift = np.array([[step, step, step, 1], [(step - 1) / 2, (step - 1) / 2, 0, 0]], np.float32)
         return [{"frames": each.frames * gain + shift, "sift": each.descriptors} for each in found]
@@ -98,14 +98,14 @@ class Msift(KeypointMethod):
     def match(self, probe: KeypointBatch, others: KeypointBatch) -> Matches:
         xp = array_module(probe.sift)
         present = probe.present[:, :, None] & others.present[:, None]
-        likeness = xp.maximum(self._likeness(self._modified(probe)[0], self._modified(others)), 0) * present
-        faces, rows = xp.arange(len(likeness))[:, None], xp.arange(likeness.shape[1])
-        anywhere, wanted = likeness.argmax(axis=2), _mutual(likeness)
+        correlation = xp.maximum(self._correlation(self._modified(probe)[0], self._modified(others)), 0) * present
+        faces, rows = xp.arange(len(correlation))[:, None], xp.arange(correlation.shape[1])
+        anywhere, wanted = correlation.argmax(axis=2), _mutual(correlation)
         if tolerance := float(self.settings["tolerance"]):
-            near = likeness * (squared_distances(probe.frames[0, :, :2], others.frames[..., :2]) < tolerance**2)
+            near = correlation * (squared_distances(probe.frames[0, :, :2], others.frames[..., :2]) < tolerance**2)
             near *= xp.cos(probe.frames[:, :, 3:] - others.frames[:, None, :, 3]) > _LEAST_COSINE
         else:
-            near = likeness
+            near = correlation
         accepted = _mutual(near)
         partner = xp.where(accepted, near.argmax(axis=2), anywhere)
         outcome = xp.where(accepted, Outcome.ACCEPTED.value, wanted * Outcome.MISPLACED.value).astype(np.int8)
@@ -116,7 +116,7 @@ class Msift(KeypointMethod):
         forward = near.max(axis=2) ** power / xp.maximum(ours, full)
         backward = (near.max(axis=1) ** power).sum(axis=1, keepdims=True) / xp.maximum(theirs, full)
         evidence = (forward + backward * probe.present / ours) / 2
-        return Matches(partner, 1 - likeness[faces, rows, partner], outcome, evidence)
+        return Matches(partner, 1 - correlation[faces, rows, partner], outcome, evidence)
 
     def _modified(self, batch: KeypointBatch) -> Any:
         """The descriptors with the average subtracted."""
@@ -125,15 +125,17 @@ class Msift(KeypointMethod):
         counts = array_module(batch.sift).maximum(batch.present.sum(axis=1), 1).astype(np.float32)
         return batch.sift - batch.sift.sum(axis=1, keepdims=True) / counts[:, None, None]
 
-    def _likeness(self, probe: Any, others: Any) -> Any:
+    def _correlation(self, probe: Any, others: Any) -> Any:
         """(b, n, m), 1 between equal descriptors."""
         if self.settings["measure"] == "correlation":
             return standardised(probe) @ standardised(others).swapaxes(1, 2)
         return 1 - squared_distances(probe, others)
 
 
-def _mutual(likeness: Any) -> Any:
+def _mutual(correlation: Any) -> Any:
     """(b, n): whether each keypoint of the probe is also the favourite of its own favourite."""
-    xp = array_module(likeness)
-    best = likeness.max(axis=2)
-    return (best > 0) & (best >= likeness.max(axis=1)[xp.arange(len(likeness))[:, None], likeness.argmax(axis=2)])
+    xp = array_module(correlation)
+    best = correlation.max(axis=2)
+    return (best > 0) & (
+        best >= correlation.max(axis=1)[xp.arange(len(correlation))[:, None], correlation.argmax(axis=2)]
+    )

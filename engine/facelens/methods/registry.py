@@ -1,9 +1,12 @@
 """Every method by name. A method's module is imported when it is first wanted."""
 
 import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from facelens.errors import UsageError
 from facelens.methods.base import Method
+from facelens.methods.settings import Value
 
 DEFAULT_METHOD = "embedding"
 
@@ -17,6 +20,14 @@ _METHODS = {
     "sr-cnn": "sr_cnn:SrCnn",
     "occlusion-net": "occlusion_net:OcclusionNet",
 }
+
+
+@dataclass(frozen=True)
+class MethodChoice:
+    name: str = DEFAULT_METHOD
+    preset: str | None = None
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    seed: int = 0
 
 
 def method_names() -> list[str]:

@@ -76,14 +76,14 @@ class Face:
     """A wide crop around a face, which is what the library keeps and what every method cuts its own crop from.
 
     `detection` is in pixels of `image` (RGB). Those times `zoom`, plus `origin`, are pixels of the photo.
-    `cover` (7, 7) is how likely each region of the aligned face is to be covered.
+    `occlusion` (7, 7) is how likely each region of the aligned face is to be covered.
     """
 
     image: np.ndarray
     detection: Detection
     zoom: float = 1.0
     origin: tuple[float, float] = (0.0, 0.0)
-    cover: np.ndarray | None = None
+    occlusion: np.ndarray | None = None
 
     @cached_property
     def in_photo(self) -> Detection:
@@ -92,10 +92,10 @@ class Face:
     @property
     def covered(self) -> float:
         """The share of the face that is covered, from 0 to 1."""
-        return 0.0 if self.cover is None else int(np.count_nonzero(self.cover > 0.5)) / self.cover.size
+        return 0.0 if self.occlusion is None else int(np.count_nonzero(self.occlusion > 0.5)) / self.occlusion.size
 
     def located_at(self, detection: Detection) -> "Face":
-        return replace(self, detection=detection, cover=None)
+        return replace(self, detection=detection, occlusion=None)
 
 
 class Detector(Protocol):
@@ -145,21 +145,6 @@ def detection_from_box(box: Box) -> Detection:
     """Landmarks where they usually lie in a box drawn round a face."""
     usual = np.array([[0.28, 0.40], [0.72, 0.40], [0.50, 0.59], [0.32, 0.74], [0.68, 0.74]])
     return Detection(box, usual * box[2:] + box[:2])
-
-
-def prominence(found: Detection, photo_size: tuple[int, int]) -> float:
-    """Large and central faces score high: the area, fading with distance from the middle of the photo."""
-    off_centre = float(np.hypot(*(found.centre / photo_size - 0.5)))
-    return found.box[2] * found.box[3] * math.exp(-((off_centre / 0.25) ** 2))
-
-
-def by_prominence(faces: Sequence[Face], photo_size: tuple[int, int]) -> list[Face]:
-    """The most prominent first."""
-    return sorted(faces, key=lambda face: -prominence(face.in_photo, photo_size))
-
-
-def main_face(faces: Sequence[Face], photo_size: tuple[int, int]) -> Face:
-    return max(faces, key=lambda face: prominence(face.in_photo, photo_size))
 
 
 def overlap(first: Box, second: Box) -> float:

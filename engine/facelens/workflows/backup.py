@@ -26,4 +26,4 @@ def would_replace_work(workspace: Workspace) -> bool:
 def restore(workspace: Workspace, file: str | Path, progress: Progress = silent) -> None:
     """Replace the library, even a damaged one, with the backup. A bad backup changes nothing."""
     restore_backup(workspace.library, Path(file), progress)
-    workspace.cache.clear()
+    workspace.index.clear()

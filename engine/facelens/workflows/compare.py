@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from facelens.errors import PhotoError
-from facelens.features.toolkit import Toolkit
+from facelens.library.faces import faces_of_person
 from facelens.methods.base import Comparison, Method
-from facelens.methods.registry import DEFAULT_METHOD
+from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.vision.alignment import Crop
-from facelens.vision.faces import Face, main_face, whole_frame
-from facelens.vision.photos import read_photo
-from facelens.workflows.recognizers import current_recognizer
-from facelens.workflows.workspace import MethodChoice, Workspace
+from facelens.vision.faces import Face, whole_frame
+from facelens.vision.photos import Photo, read_photo
+from facelens.vision.prominence import by_prominence
+from facelens.workflows.workspace import Workspace
+
+MOST_STORED = 200
 
 
 @dataclass(frozen=True)
@@ -41,20 +43,35 @@ def compare(
     """Compare the large, central face of each photo."""
     chosen, model = workspace.method(method), None
     if chosen.trained:
-        recognizer = current_recognizer(workspace, method)
+        recognizer = workspace.index.recognizer(method)
         chosen, model = recognizer.method, recognizer.model
     # A trained model has only met detected faces, whatever its crop.
-    crop = Crop.ALIGNED if chosen.trained else chosen.crop
-    one, other = (read_main_face(workspace.toolkit, Path(path), crop) for path in (first, second))
+    frames = chosen.crop is Crop.FRAME and not chosen.trained
+    found = (faces_in(workspace, Path(path)) for path in (first, second))
+    one, other = (whole_frame(each.photo) if frames else each.faces[0] for each in found)
     return ComparedFaces(one, other, chosen, chosen.compare(one, other, model))
 
 
-def read_main_face(toolkit: Toolkit, path: Path, crop: Crop = Crop.ALIGNED) -> Face:
+@dataclass(frozen=True)
+class PhotoFaces:
+    """`faces` holds one at least, and the most prominent first."""
+
+    photo: Photo
+    faces: list[Face]
+
+
+def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
     try:
-        photo = read_photo(path)
+        photo = read_photo(source) if isinstance(source, Path) else source
+        if not (faces := workspace.models.find_faces(photo)):
+            raise PhotoError("No face was found.")
     except PhotoError as error:
-        raise PhotoError(f"{path}: {error}") from error
-    faces = toolkit.find_faces(photo)
-    if not faces:
-        raise PhotoError(f"{path}: No face was found.")
-    return whole_frame(photo) if crop is Crop.FRAME else main_face(faces, photo.size)
+        raise PhotoError(f"{source if isinstance(source, Path) else 'The pasted picture'}: {error}") from error
+    return PhotoFaces(photo, by_prominence(faces, photo.size))
+
+
+def newest_faces(workspace: Workspace, name: str) -> list[Face]:
+    """A person's newest enrolled faces, `MOST_STORED` at most."""
+    with workspace.library.read() as db:
+        faces = [face.id for face in faces_of_person(db, name)[-MOST_STORED:]]
+    return list(workspace.index.faces(faces).values())

@@ -20,11 +20,11 @@ class Check:
 
 def doctor(workspace: Workspace) -> list[Check]:
     def device() -> str:
-        return workspace.toolkit.device.status
+        return workspace.models.device.status
 
     def models() -> str:
-        toolkit = workspace.toolkit
-        return " ".join([f"{toolkit.detector.title} and {toolkit.embedder.title}.", *toolkit.files.notes])
+        models = workspace.models
+        return " ".join([f"{models.detector.title} and {models.embedder.title}.", *models.files.notes])
 
     def library() -> str:
         workspace.library.verify()

@@ -13,18 +13,18 @@ from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
 from facelens.features.occlusion import is_covered
 from facelens.library import faces as library_faces
+from facelens.library.face_choice import choose_faces
 from facelens.library.faces import SMALLEST_ENROLLED, PackedFace, Status
 from facelens.library.history import Edit, editing
 from facelens.library.naming import name_faces, vouch_for_faces
 from facelens.library.people import clean_name
 from facelens.library.photos import PhotoRecord, add_photo
+from facelens.library.screening import Screening
 from facelens.progress import Progress, counted, silent
 from facelens.vision.faces import CROP_FACE_SIDE, Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import as_paths, find_labelled_photos, find_photos
 from facelens.vision.photos import Photo, read_photo
-from facelens.workflows.face_choice import choose_faces
-from facelens.workflows.gallery import pack_faces, stored_features
-from facelens.workflows.screening import Screening
+from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
 
 T = TypeVar("T")
@@ -94,9 +94,9 @@ def enroll_each(
     """Enrol each (path, name), giving its outcome once it is safely stored."""
     with workspace.library.read() as db:
         known = library_faces.enrolled_photos(db)
-    toolkit = workspace.toolkit
+    models = workspace.models
 
-    def look(item: tuple[Path, str | None]) -> _Read:
+    def examine(item: tuple[Path, str | None]) -> _Read:
         path, name = item
         try:
             if name is None:
@@ -106,16 +106,16 @@ def enroll_each(
             record = PhotoRecord.of(photo, path)
             if (photo.digest, name) in known:
                 return _Read(Enrolment(path, name), record)
-            faces = toolkit.find_faces(photo)
+            faces = models.find_faces(photo)
             if not faces:
                 raise PhotoError("No face was found.")
         except (PhotoError, UsageError) as error:
             return _Read(Enrolment(path, name, str(error)))
-        packed = zip(pack_faces(workspace, faces), map(_remark, faces), strict=True)
+        packed = zip(workspace.index.pack(faces), map(_remark, faces), strict=True)
         return _Read(Enrolment(path, name), record, tuple(packed))
 
     step = None
-    reads = _with_one_face(workspace, counted(parallel_map(look, photos), "Enrolling", len(photos), progress))
+    reads = _with_one_face(workspace, counted(parallel_map(examine, photos), "Enrolling", len(photos), progress))
     for batch in timed_batches(reads if sure else _screened(workspace, reads)):
         outcomes = [read.outcome for read in batch]
         if any(read.photo for read in batch):
@@ -129,7 +129,7 @@ def enroll_faces(
     workspace: Workspace, name: str, shots: Sequence[tuple[Photo, Face]], path: Path | None = None
 ) -> None:
     """Enrol faces that the user has pointed out. One that was enrolled as someone else is corrected."""
-    packed = pack_faces(workspace, [face for _, face in shots])
+    packed = workspace.index.pack([face for _, face in shots])
     with editing(workspace.library, f"Add {clean_name(name)}") as edit:
         for (photo, _), face in zip(shots, packed, strict=True):
             photo_id = add_photo(edit.db, PhotoRecord.of(photo, path))
@@ -139,12 +139,12 @@ def enroll_faces(
 
 def face_in_box(workspace: Workspace, photo: Photo, box: Box) -> Face:
     """The face in a box that someone drew. Its confidence is 0 if the detector sees none there even now."""
-    toolkit, drawn = workspace.toolkit, replace(detection_from_box(box), confidence=0.0)
+    models, drawn = workspace.models, replace(detection_from_box(box), confidence=0.0)
     face = cut_face(photo.at_scale(CROP_FACE_SIDE / drawn.side), drawn)
-    refined = toolkit.detector.refine(face) if drawn.side >= SMALLEST_ENROLLED else face
+    refined = models.detector.refine(face) if drawn.side >= SMALLEST_ENROLLED else face
     if np.array_equal(refined.detection.landmarks, face.detection.landmarks):
-        return toolkit.inspect(face)
-    return toolkit.inspect(refined.located_at(replace(refined.detection, confidence=_DRAWN_CONFIDENCE)))
+        return models.estimate_occlusion(face)
+    return models.estimate_occlusion(refined.located_at(replace(refined.detection, confidence=_DRAWN_CONFIDENCE)))
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:
@@ -173,7 +173,7 @@ def _with_one_face(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Re
             continue
         with workspace.library.read() as db:
             enrolled = [face.id for face in library_faces.faces_of_person(db, name) if face.status == Status.ENROLLED]
-        references += stored_features(workspace, method, enrolled).values()
+        references += workspace.index.features(method, enrolled, enrolled=True).values()
         photos = [(read.photo.size, [face for face, _ in read.faces]) for read in crowded if read.photo]
         choices = choose_faces(method, photos, references)
         for read, index in zip(crowded, choices, strict=True):
@@ -186,7 +186,7 @@ def _with_one_face(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Re
 
 def _screened(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Read]:
     """Hold back the faces that are not their person's, judging each person's photos some dozens at a time."""
-    screening, key = Screening(workspace), workspace.method().enrolled_key
+    screening, key = Screening(workspace.index), workspace.method().enrolled_key
     for name, own in itertools.groupby(reads, key=lambda read: read.outcome.name):
         while batch := list(itertools.islice(own, _SCREENED_AT_ONCE)):
             faces = [read.faces[0][0].features[key] for read in batch if read.faces]
@@ -223,3 +223,22 @@ def _remark(face: Face) -> str | None:
     if face.in_photo.side < SMALLEST_ENROLLED:
         return "The face is too small to recognise anyone by. Add a larger photo too."
     return f"About {face.covered:.0%} of the face is covered. Add a clear photo too." if is_covered(face) else None
+
+
+@dataclass(frozen=True)
+class Clash:
+    """Who the library already takes the face for, and the person who already has the name, in their own spelling."""
+
+    face_of: str | None
+    name_of: str | None
+
+
+def find_clash(workspace: Workspace, name: str, faces: Sequence[Face]) -> Clash:
+    """`name` may still be empty."""
+    recognizer = workspace.index.recognizer()
+    verdicts = recognizer.identify(recognizer.method.describe(faces))
+    names = [verdict.name for verdict in verdicts if verdict.name]
+    face_of = max(names, key=names.count) if 2 * len(names) >= len(faces) > 0 else None
+    wanted = clean_name(name) if name.strip() else ""
+    namesakes = [person.name for person in people(workspace) if person.name.casefold() == wanted.casefold()]
+    return Clash(face_of, wanted if wanted in namesakes else next(iter(namesakes), None))

@@ -9,19 +9,19 @@ import numpy as np
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import DeviceError, LibraryError, ModelError, PhotoError
 from facelens.library import erasure, trained_models
+from facelens.library.clusters import cluster_state
 from facelens.library.crops import load_crops
 from facelens.library.faces import Status, faces_of_person, faces_with_ids
 from facelens.library.paths import spelling
 from facelens.library.people import all_names, clean_name, require_person
 from facelens.library.photos import photos_with_ids
 from facelens.library.sightings import others_thumbnails
-from facelens.library.sorting import sort_state
 from facelens.library.xmp.holders import NameHolders, files_naming
 from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, Step, counted, silent
 from facelens.vision.faces import Box, Face, overlap, whole_frame
 from facelens.vision.photos import Photo, decode_photo
-from facelens.workflows.sorting import plain_features, plain_recognizer, sort_faces
+from facelens.workflows.suggest import plain_recognizer, refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
 # Painting out a bystander who only resembles the person costs nobody anything.
@@ -56,7 +56,7 @@ def erase(workspace: Workspace, name: str, progress: Progress = silent) -> Erasu
     try:
         faces = erasure.erase_person(workspace.library, name, traces)
     finally:
-        workspace.cache.clear()
+        workspace.index.clear()
     try:
         workspace.library.compact()
     except LibraryError:
@@ -93,7 +93,7 @@ def _may_have_learnt(
     """Whether a model that was trained on a folder met one of these faces' person, or nothing can tell any more."""
     try:
         samples = _samples(workspace, model, progress)
-        own = list(plain_features(workspace, faces, progress).values())
+        own = list(workspace.index.features(workspace.method(), faces, progress).values())
     except (ModelError, DeviceError, PhotoError):
         return True
     person = Recognizer.fit(workspace.method(), own, ["person"] * len(own), workspace.risk / len(samples))
@@ -102,15 +102,15 @@ def _may_have_learnt(
 
 def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: Progress) -> np.ndarray:
     """The vectors that were kept, or else those of its folder, if that has lost none of them."""
-    from facelens.workflows.evaluation.dataset import Dataset
+    from facelens.evaluation.dataset import Dataset
     from facelens.workflows.train import folder_samples
 
     with workspace.library.read() as db:
-        kept = trained_models.load_samples(db, model.id, workspace.toolkit.embedder.identity)
+        kept = trained_models.load_samples(db, model.id, workspace.models.embedder.identity)
     if kept is not None:
         return kept
     assert model.folder is not None
-    dataset = Dataset.from_folder(workspace.toolkit, model.folder, frames=False)
+    dataset = Dataset.from_folder(workspace.models, model.folder, frames=False)
     samples = folder_samples(workspace, dataset, progress)
     if len(samples) < model.recipe["faces"] or len(set(dataset.names)) < len(model.names):
         raise PhotoError(f"{model.folder} has lost photos.")
@@ -120,10 +120,10 @@ def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: 
 def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progress: Progress) -> erasure.Traces:
     method = workspace.method()
     with workspace.library.read() as db:
-        sorted_by = sort_state(db).key
+        sorted_by = cluster_state(db).key
     # Other models than the last would take hours to describe every face.
     if not sorted_by or sorted_by.startswith(method.feature_key):
-        sort_faces(workspace, progress)
+        refresh_suggestions(workspace, progress)
     with workspace.library.read() as db:
         person = require_person(db, name)
         unsuggested = erasure.unsuggested_faces(db, person)
@@ -135,7 +135,7 @@ def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progres
 
     faces = []
     for batch in batches(unsuggested, 512):
-        probes = plain_features(workspace, batch, progress)
+        probes = workspace.index.features(workspace.method(), batch, progress)
         faces += [
             face
             for face, verdict in zip(probes, everybody.identify(list(probes.values())), strict=True)
@@ -160,12 +160,12 @@ def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progres
 
 def _bystanders(recognizer: Recognizer, name: str, crop: Face) -> list[Face]:
     """The person where they stand beside the crop's own face, placed in its photo."""
-    toolkit = recognizer.method.toolkit
+    models = recognizer.method.models
     others = [
-        toolkit.inspect(
+        models.estimate_occlusion(
             replace(face, zoom=face.zoom * crop.zoom, origin=tuple(np.multiply(face.origin, crop.zoom) + crop.origin))
         )
-        for face in toolkit.detector.find(Photo.from_pixels(crop.image))
+        for face in models.detector.find(Photo.from_pixels(crop.image))
         if overlap(face.in_photo.box, crop.detection.box) < 0.5
     ]
     verdicts = recognizer.identify(recognizer.method.describe(others))

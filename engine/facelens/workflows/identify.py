@@ -9,15 +9,15 @@ from typing import Any
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError
 from facelens.methods.base import Features
-from facelens.methods.recognizer import Recognizer, Verdict, one_face_per_name
-from facelens.methods.registry import DEFAULT_METHOD
+from facelens.methods.recognizer import Recognizer
+from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import Detection, Face, by_prominence
+from facelens.recognition.decision import Verdict, one_face_per_name
+from facelens.vision.faces import Detection
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import WORKING_SIDE, Photo, read_photo
-from facelens.workflows.recognizers import current_recognizer
-from facelens.workflows.shortcut import Shortcut, trial_faces, try_shortcut
-from facelens.workflows.workspace import MethodChoice, Workspace
+from facelens.vision.prominence import by_prominence
+from facelens.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -92,49 +92,23 @@ def identify_each(
     progress: Progress = silent,
 ) -> Iterator[IdentifiedPhoto]:
     """Each result, in order, as soon as it is ready. Earlier results of the same method are only judged again."""
-    recognizer = current_recognizer(workspace, method, progress)
-    yield from counted(_results(recognizer, photos), "Identifying", len(photos), progress)
+    recognizer = workspace.index.recognizer(method, progress)
+    results = parallel_map(partial(_identify, recognizer, recognizer.method.feature_key), photos)
+    yield from counted(results, "Identifying", len(photos), progress)
 
 
-def _results(recognizer: Recognizer, photos: Sequence[IdentifiedPhoto]) -> Iterator[IdentifiedPhoto]:
-    key, shortcut, done = recognizer.method.feature_key, None, 0
-    if wanted := trial_faces(recognizer.method, sum(photo.described_by != key for photo in photos)):
-        seen: list[tuple[Face, Features]] = []
-        for count in (4, 8, 16, 60):
-            if len(seen) >= wanted:
-                break
-            for result, faces in parallel_map(partial(_identify, recognizer, key, None), photos[done : done + count]):
-                seen += [(face, known.features) for face, known in zip(faces[:32], result.faces, strict=False)]
-                done += 1
-                yield result
-        if len(seen) >= wanted:
-            shortcut = try_shortcut(recognizer, seen, to_come=len(seen) / done * (len(photos) - done))
-    for result, _ in parallel_map(partial(_identify, recognizer, key, shortcut), photos[done:]):
-        yield result
-
-
-def _identify(
-    recognizer: Recognizer, key: str, shortcut: Shortcut | None, result: IdentifiedPhoto
-) -> tuple[IdentifiedPhoto, list[Face]]:
-    """The result, and its faces' crops if the photo had to be read."""
-    if result.described_by == key:
-        return _judged_again(recognizer, result), []
-    method = recognizer.method
-    try:
-        photo = result.read()
-        found = by_prominence(method.toolkit.find_faces(photo), photo.size)
-    except PhotoError as error:
-        return IdentifiedPhoto(result.source, str(error), described_by=key), []
-    answers = {face: answer for face in found if shortcut and (answer := shortcut.describe(face))}
-    if exact := [face for face in found if face not in answers]:
-        features = method.describe(exact)
-        answers.update(zip(exact, zip(features, recognizer.identify(features), strict=True), strict=True))
-    verdicts = one_face_per_name([answers[face][1] for face in found])
-    faces = (IdentifiedFace(f.in_photo, f.covered, answers[f][0], v) for f, v in zip(found, verdicts, strict=True))
-    return IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key), found
-
-
-def _judged_again(recognizer: Recognizer, result: IdentifiedPhoto) -> IdentifiedPhoto:
+def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> IdentifiedPhoto:
+    if result.described_by != key:
+        method = recognizer.method
+        try:
+            photo = result.read()
+            found = by_prominence(method.models.find_faces(photo), photo.size)
+        except PhotoError as error:
+            return IdentifiedPhoto(result.source, str(error), described_by=key)
+        faces = (
+            IdentifiedFace(f.in_photo, f.covered, own) for f, own in zip(found, method.describe(found), strict=True)
+        )
+        result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key)
     verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
     judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))
     return replace(result, faces=tuple(judged))

@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
+from facelens.library.clusters import cluster_state, count_unnamed, ignored_faces, unnamed_faces
 from facelens.library.faces import enrolled_details
 from facelens.library.people import different_pairs
-from facelens.library.sorting import count_unnamed, ignored_faces, sort_state, unnamed_faces
 from facelens.library.xmp.sync import count_offers_beside_unnamed, offers
-from facelens.methods.doubts import find_doubts
 from facelens.progress import Progress, Step, silent
-from facelens.workflows.sorting import light_features, vectors_of
+from facelens.recognition.label_audit import audit_labels
+from facelens.workflows.suggest import light_features, vectors_of
 from facelens.workflows.workspace import Workspace
 
 _SHOWN = 7
@@ -60,12 +60,12 @@ class Activity:
 
 def activity(workspace: Workspace) -> Activity:
     with workspace.library.read() as db:
-        state = sort_state(db)
+        state = cluster_state(db)
         return Activity(state.epoch, state.activity, count_unnamed(db) + count_offers_beside_unnamed(db))
 
 
 def piles(workspace: Workspace) -> list[Pile]:
-    """Suggestions and groups as `sort_faces` left them, largest first; then the faces that are in neither."""
+    """Suggestions and groups as `refresh_suggestions` left them, largest first; then the faces that are in neither."""
     with workspace.library.read() as db:
         faces, ignored, waiting = unnamed_faces(db), ignored_faces(db), offers(db)
     offered = defaultdict(list)
@@ -91,7 +91,7 @@ def piles(workspace: Workspace) -> list[Pile]:
     return main + [Pile(kind, sorted(own)) for kind, own in rest.items() if own]
 
 
-def doubts(workspace: Workspace, progress: Progress = silent) -> list[Pile]:
+def label_audit(workspace: Workspace, progress: Progress = silent) -> list[Pile]:
     """People who look like one person entered twice, and faces that look misfiled."""
     with workspace.library.read() as db:
         details, different = enrolled_details(db), different_pairs(db)
@@ -102,7 +102,7 @@ def doubts(workspace: Workspace, progress: Progress = silent) -> list[Pile]:
     names = list(dict.fromkeys(owners))
     numbers = {name: number for number, name in enumerate(names)}
     progress(Step("Checking people"))
-    found = find_doubts(workspace.toolkit.embedder, vectors_of(features, faces), [numbers[o] for o in owners], photos)
+    found = audit_labels(workspace.models.embedder, vectors_of(features, faces), [numbers[o] for o in owners], photos)
 
     own = defaultdict(list)
     for face, owner in zip(faces, owners, strict=True):

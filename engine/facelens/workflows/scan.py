@@ -22,15 +22,14 @@ from facelens.library.xmp import sync
 from facelens.library.xmp.files import sidecar_of
 from facelens.library.xmp.regions import Doubt, PhotoXmp, Region, coincides, pair_up
 from facelens.methods.base import Features
-from facelens.methods.grouping import link_threshold
 from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, counted, silent
+from facelens.recognition.clustering import link_threshold
 from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import Photo, decode_photo, has_more_pages, open_image, read_file
 from facelens.workflows.enroll import face_in_box, timed_batches
-from facelens.workflows.gallery import pack_faces, stored_features
-from facelens.workflows.sorting import plain_features, plain_recognizer, sort_faces
+from facelens.workflows.suggest import plain_recognizer, refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
 
@@ -80,7 +79,7 @@ def scan(
 ) -> list[ScannedPhoto]:
     """Scan the pictures at or under `paths`, or else every folder scanned before, and sort the faces into groups."""
     results = list(scan_each(workspace, paths, progress))
-    sort_faces(workspace, progress)
+    refresh_suggestions(workspace, progress)
     return results
 
 
@@ -94,7 +93,7 @@ def missing_folders(workspace: Workspace) -> list[Path]:
 def scan_each(
     workspace: Workspace, paths: str | Path | Iterable[str | Path] = (), progress: Progress = silent
 ) -> Iterator[ScannedPhoto]:
-    """Give each photo's result once it is safely stored. `sort_faces` may run meanwhile, and must run afterwards."""
+    """Give each result once it is safely stored. `refresh_suggestions` may run meanwhile, and must run afterwards."""
     roots = [Path(os.path.realpath(path)) for path in as_paths(paths)]
     if not roots:
         with workspace.library.read() as db:
@@ -108,7 +107,7 @@ def scan_each(
     files = list(counted(find_photos(roots), "Looking for photos", 0, progress))
 
     scanner = _Scanner(workspace, roots)
-    for batch in timed_batches(counted(parallel_map(scanner.look, files), "Scanning", len(files), progress)):
+    for batch in timed_batches(counted(parallel_map(scanner.examine, files), "Scanning", len(files), progress)):
         yield from scanner.store(batch)
     if scanner.overwritten:
         with workspace.library.write() as db:
@@ -119,7 +118,7 @@ class _Scanner:
     def __init__(self, workspace: Workspace, roots: Sequence[Path]) -> None:
         self.overwritten: set[int] = set()
         self._workspace, self._roots = workspace, roots
-        self._detector = workspace.toolkit.detector.identity
+        self._detector = workspace.models.detector.identity
         self._step: int | None = None
         self._recognizer: Recognizer | None = None
         self._lock = threading.Lock()
@@ -128,7 +127,7 @@ class _Scanner:
             self._digests = photos.digests(db)
             self._erased = erasure.ErasedPictures(db)
 
-    def look(self, path: Path) -> _Read:
+    def examine(self, path: Path) -> _Read:
         """All the work that needs no writing. Runs on every core."""
         file = PhotoFile(path, file_stamp(path), file_stamp(sidecar_of(path)))
         if self._stamps.get(os.fsencode(path)) == (file.stamp, file.sidecar_stamp):
@@ -163,9 +162,9 @@ class _Scanner:
             record, outcome, found = PhotoRecord(digest, known.size, known.taken, file), Outcome.KNOWN, []
         else:
             record, outcome = PhotoRecord(digest, photo().size, photo().taken, file), Outcome.READ
-            found = workspace.toolkit.find_faces(photo())
+            found = workspace.models.find_faces(photo())
         gone += [(face.in_photo.box, face) for face in found if self._erased.shown_by(face, record.size)]
-        faces = pack_faces(workspace, found, enrolled=False)
+        faces = workspace.index.pack(found, enrolled=False)
         with open_image(io.BytesIO(data)) as image:
             xmp = PhotoXmp.read(file.path, image, record.size)
             pages = "It has several pages, and only the first was read." if has_more_pages(image) else None
@@ -174,7 +173,7 @@ class _Scanner:
         places += map(detection_from_box, erased)
         taken = [place.box for place in places] + [face.box for face in stored]
         missed = [face_in_box(workspace, photo(), r.box) for r in xmp.regions(places)[0] if not coincides(r.box, taken)]
-        marked = pack_faces(workspace, missed, enrolled=False)
+        marked = workspace.index.pack(missed, enrolled=False)
         regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
         if regions:
             with workspace.library.read() as db:
@@ -190,7 +189,7 @@ class _Scanner:
     ) -> list[Region]:
         """With a doubt on each region whose face the library knows as someone else."""
         key = self._workspace.method().feature_key
-        kept = plain_features(self._workspace, [face.id for face in stored if not face.named])
+        kept = self._workspace.index.features(self._workspace.method(), [face.id for face in stored if not face.named])
         probes: list[tuple[Box, Features]] = [(face.in_photo.box, face.features[key]) for face in faces]
         probes += [(face.box, kept[face.id]) for face in stored if face.id in kept]
         pairs = pair_up([region.box for region in regions], [box for box, _ in probes])
@@ -211,8 +210,8 @@ class _Scanner:
         with self._workspace.library.read() as db:
             stored = [face for face in faces_in_photo(db, was.id) if face.seen and face.status != Status.TAGGED]
         method = self._workspace.method()
-        embedder = method.toolkit.embedder
-        earlier = stored_features(self._workspace, method, [face.id for face in stored], enrolled=False)
+        embedder = method.models.embedder
+        earlier = self._workspace.index.features(method, [face.id for face in stored], enrolled=False)
         threshold, recognised = link_threshold(embedder.scale, len(self._digests)), set()
         for face in faces:
             if (twin := same_face(stored, face.in_photo.box)) and twin.id in earlier:

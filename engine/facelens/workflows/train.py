@@ -1,4 +1,4 @@
-"""Training a method on the library or on a folder of people."""
+"""Training a method on the library or on a folder of people, and the models that come of it."""
 
 import time
 from dataclasses import dataclass, field
@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from facelens.errors import LibraryError, UsageError
+from facelens.errors import LibraryError, ModelError, UsageError
+from facelens.evaluation.dataset import Dataset, Item
 from facelens.library import trained_models as store
 from facelens.library.people import clean_name
+from facelens.library.saved_models import choice_of, mismatch
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
-from facelens.methods.registry import method_class, method_names
+from facelens.methods.registry import MethodChoice, method_class, method_names
+from facelens.methods.trained.advice import Advice, advice_on
 from facelens.methods.trained.classifier import Insight
 from facelens.methods.trained.method import TrainedModel
 from facelens.progress import Progress, Step, silent
-from facelens.workflows.advice import Advice, advice_on
-from facelens.workflows.evaluation.dataset import Dataset, Item
-from facelens.workflows.gallery import load_gallery, stored_faces
-from facelens.workflows.workspace import MethodChoice, Workspace
+from facelens.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def require_trainable(name: str) -> None:
 
 def advise(workspace: Workspace, choice: str | MethodChoice, folder: Path | None = None) -> Advice:
     """Whether the library or a folder of people suits a method, judged without reading a photo."""
-    dataset = Dataset.from_folder(workspace.toolkit, folder) if folder else library_dataset(workspace)
+    dataset = Dataset.from_folder(workspace.models, folder) if folder else library_dataset(workspace)
     return advice_on(workspace.method(choice), dataset.names)
 
 
@@ -89,11 +89,11 @@ def library_dataset(workspace: Workspace) -> Dataset:
     """The enrolled faces, to evaluate on."""
 
     def item(face: int, name: str) -> Item:
-        return Item(Path(f"face {face}"), name, lambda: stored_faces(workspace, [face]).get(face))
+        return Item(Path(f"face {face}"), name, lambda: workspace.index.faces([face]).get(face))
 
     with workspace.library.read() as db:
         items = [item(face, name) for face, (_, name) in sorted(store.enrolment(db).items())]
-    return Dataset(workspace.toolkit, items, "the library")
+    return Dataset(workspace.models, items, "the library")
 
 
 def folder_samples(workspace: Workspace, dataset: Dataset, progress: Progress) -> np.ndarray:
@@ -118,7 +118,7 @@ def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> 
     with workspace.library.read() as db:
         owners = store.enrolment(db)
     advice_on(method, [name for _, name in owners.values()]).require_suitable()
-    gallery = load_gallery(workspace, method, progress)
+    gallery = workspace.index.gallery(method, progress)
     features = {face: each for face, each in zip(gallery.ids, gallery.features, strict=True) if face in owners}
     owners = {face: owners[face] for face in features}
     return _Faces(list(features.values()), [name for _, name in owners.values()], owners, [])
@@ -126,7 +126,7 @@ def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> 
 
 def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: Progress) -> _Faces:
     # Faces are found as `identify` will find them, even for a method that is evaluated on whole frames.
-    dataset = Dataset.from_folder(workspace.toolkit, folder, frames=False)
+    dataset = Dataset.from_folder(workspace.models, folder, frames=False)
     advice_on(method, list(map(clean_name, dataset.names))).require_suitable()
     dataset.describe([method, workspace.method()], progress=progress)
     samples = folder_samples(workspace, dataset, progress)
@@ -156,4 +156,49 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         people = [ids.get(name, name) for name in recognizer.names]
         model = store.save_model(db, method.name, recipe, recognizer.model.arrays(), people, faces, folder)
         if data.samples is not None:
-            store.save_samples(db, model, workspace.toolkit.embedder.identity, data.samples)
+            store.save_samples(db, model, workspace.models.embedder.identity, data.samples)
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    """`train(workspace, choice, folder)` makes it again. `outdated` says why that is needed, if it is."""
+
+    choice: MethodChoice
+    folder: Path | None
+    people: int
+    faces: int
+    trained: datetime
+    outdated: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        recipe = {"preset": self.choice.preset or "default", "settings": self.choice.settings, "seed": self.choice.seed}
+        data = {"folder": self.folder and str(self.folder), "people": self.people, "faces": self.faces}
+        return (
+            {"method": self.choice.name, "trained": self.trained.isoformat(), "outdated": self.outdated} | data | recipe
+        )
+
+
+def saved_models(workspace: Workspace) -> list[SavedModel]:
+    with workspace.library.read() as db:
+        models = store.list_models(db)
+    return [
+        SavedModel(
+            choice_of(each),
+            each.folder,
+            len(each.names),
+            each.recipe["faces"],
+            datetime.fromisoformat(each.recipe["trained"]),
+            mismatch(workspace.index.method, each)
+            or ("The library has changed since it was trained." if each.stale else None),
+        )
+        for each in models
+    ]
+
+
+def delete_model(workspace: Workspace, method: str) -> None:
+    with workspace.library.read() as db:
+        if store.model_id(db, method) is None:
+            raise ModelError(f"{method} has no trained model.")
+    with workspace.library.write() as db:
+        store.delete_model(db, method)
+    workspace.index.clear()

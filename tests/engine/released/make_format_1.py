@@ -11,12 +11,12 @@ import sys
 from datetime import date, datetime
 from pathlib import Path
 
+from facelens.workflows.orl import unpack_orl
 from PIL import Image
 
 import facelens
 from facelens.library.sightings import SightingRecord, put_sighting
 from facelens.workflows import people, review, sightings
-from facelens.workflows.orl import unpack_orl
 
 root = Path("/tmp/format-1")
 orl = unpack_orl(root / "orl")

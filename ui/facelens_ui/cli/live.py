@@ -47,7 +47,7 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Say who appears before a camera, in a stream or in a video file, and when. Ctrl+C stops it."""
-    from facelens.vision.video.sources import VideoFile, parse_source
+    from facelens.video.sources import VideoFile, parse_source
     from facelens.workflows import watch as workflow
 
     choice, parsed = method_choice(method, preset, settings, seed), parse_source(source)
@@ -77,7 +77,7 @@ def register(
     as_json: JsonOption = False,
 ) -> None:
     """Show who was seen on which day, as people by dates."""
-    from facelens.workflows import sightings
+    from facelens.workflows import register as sightings
     from facelens_ui.register_export import register_table, write_register_csv
 
     period = (first.date() if first else date.min, last.date() if last else date.max)

@@ -11,7 +11,8 @@ from facelens_ui.phrases import BUILT_IN_LIMITS
 from facelens_ui.preferences import Preferences
 
 if TYPE_CHECKING:
-    from facelens.workflows.workspace import MethodChoice, Workspace
+    from facelens.methods.registry import MethodChoice
+    from facelens.workflows.workspace import Workspace
 
 JsonOption = Annotated[bool, typer.Option("--json", help="Write one JSON object a line.")]
 MethodOption = Annotated[str, typer.Option("--method", metavar="M", help="The method; “facelens models” lists them.")]
@@ -22,8 +23,7 @@ SeedOption = Annotated[int, typer.Option("--seed", min=0, help="The seed of anyt
 
 def method_choice(name: str, preset: str | None, settings: list[str] | None, seed: int) -> "MethodChoice":
     """Checked at once, so that wrong usage is reported before any work or download."""
-    from facelens.methods.registry import method_class
-    from facelens.workflows.workspace import MethodChoice
+    from facelens.methods.registry import MethodChoice, method_class
 
     values = dict(key_and_value("--set", each) for each in settings or [])
     method_class(name).resolve(preset, values)
@@ -69,20 +69,20 @@ def ready_workspace(context: typer.Context) -> "Workspace":
     from facelens.compute.folders import downloaded_models
 
     workspace = library_workspace(context)
-    if workspace.models is None:
+    if workspace.models_folder is None:
         try:
             with progress_bar() as progress:
                 download_models(downloaded_models(), progress)
         except ModelError as error:
             say(f"{error} Carrying on without it. {BUILT_IN_LIMITS} To use your own weights, pass --models DIR.")
-    for note in workspace.toolkit.files.notes:
+    for note in workspace.models.files.notes:
         say(note)
     return workspace
 
 
 def warn_if_outdated(workspace: "Workspace", choice: "MethodChoice") -> None:
     if workspace.method(choice).trained:
-        from facelens.workflows.saved_models import saved_models
+        from facelens.workflows.train import saved_models
 
         for model in saved_models(workspace):
             if model.choice.name == choice.name and model.outdated:

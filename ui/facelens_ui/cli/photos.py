@@ -134,7 +134,7 @@ def compare(
     else:
         evidence = result.comparison
         matches = f", {count(len(evidence.matches), 'match', 'matches')}" if len(evidence.matches) else ""
-        verdict = "The same person" if result.same else "Not a match"
+        verdict = evidence.words
         print(f"{verdict}: score {result.score:.3f} (needs {evidence.threshold:.3f}){matches}. {evidence.note}".strip())
     if plot:
         from facelens_ui.figures.matches import save_comparison

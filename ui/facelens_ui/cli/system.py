@@ -26,13 +26,13 @@ def models(
     workspace = library_workspace(context)
     if download:
         with progress_bar() as progress:
-            download_models(workspace.models or downloaded_models(), progress)
-    toolkit = workspace.toolkit
+            download_models(workspace.models_folder or downloaded_models(), progress)
+    models = workspace.models
     rows = [
         (role, part.title, str(file.path) if file else "built in")
         for role, part, file in (
-            ("detector", toolkit.detector, toolkit.files.detector),
-            ("embedder", toolkit.embedder, toolkit.files.embedder),
+            ("detector", models.detector, models.files.detector),
+            ("embedder", models.embedder, models.files.embedder),
         )
     ]
     rows += [("method", name, method_class(name).summary) for name in method_names()]
@@ -41,9 +41,9 @@ def models(
             print_json(dict(zip(("role", "name", "detail"), row, strict=True)))
     else:
         print_table(["Role", "Name", "Detail"], rows)
-    for note in toolkit.files.notes:
+    for note in models.files.notes:
         say(note)
-    if toolkit.built_in:
+    if models.built_in:
         say(f"{BUILT_IN_LIMITS} “facelens models --download” fetches better models.")
 
 
@@ -72,7 +72,7 @@ def demo(
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where the pictures go.")] = Path("output/demo"),
 ) -> None:
     """Try FaceLens on sample faces, in a scratch library."""
-    from facelens.workflows.orl import orl_source
+    from facelens.evaluation.orl import orl_source
     from facelens_ui.demo import run_demo
 
     orl_source()

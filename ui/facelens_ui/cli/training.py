@@ -66,7 +66,7 @@ def trained(
     as_json: JsonOption = False,
 ) -> None:
     """List the trained models."""
-    from facelens.workflows.saved_models import delete_model, saved_models
+    from facelens.workflows.train import delete_model, saved_models
 
     workspace = library_workspace(context)
     if delete:
@@ -113,33 +113,37 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Measure methods on labelled photos. The library is neither used nor changed."""
-    from facelens.workflows import evaluate as workflow
+    from facelens.evaluation import protocols
+    from facelens.evaluation.configurations import configuration_choices
+    from facelens.evaluation.dataset import Dataset
+    from facelens.evaluation.occlusions import occlusions
+    from facelens.evaluation.splits import SplitPlan
     from facelens_ui.figures.evaluation import results_table, write_evaluation_csv
 
     if (pairs is None) == (enroll_per_person is None):
         raise UsageError("Give either --pairs FILE or --enroll-per-person N.")
     if pairs and (repeats > 1 or strangers or first):
         raise UsageError("--repeats, --strangers and --first go with --enroll-per-person, not with --pairs.")
-    plan = workflow.SplitPlan(enroll_per_person or 1, repeats, strangers, seed, first)
+    plan = SplitPlan(enroll_per_person or 1, repeats, strangers, seed, first)
     swept = None
     if sweep:
         key, values = key_and_value("--sweep", sweep)
         swept = key, _listed([values]) or [values]
     chosen = dict(key_and_value("--set", each) for each in settings or [])
-    choices = workflow.contender_choices(_listed(methods or ["embedding"]), preset, chosen, seed, swept)
-    alterations = workflow.occlusions(_listed(occlude or []))
+    choices = configuration_choices(_listed(methods or ["embedding"]), preset, chosen, seed, swept)
+    alterations = occlusions(_listed(occlude or []))
     check_output(report, (".html", ".htm"))
     check_output(csv, (".csv",), pairs)
 
     workspace = ready_workspace(context)
-    contenders = [workspace.method(choice) for choice in choices]
+    configurations = [workspace.method(choice) for choice in choices]
     with progress_bar() as progress:
         if pairs:
-            dataset, listed = workflow.load_pairs(workspace.toolkit, folder, pairs)
-            evaluation = workflow.evaluate_pairs(dataset, listed, contenders, alterations, progress)
+            dataset, listed = protocols.load_pairs(workspace.models, folder, pairs)
+            evaluation = protocols.evaluate_pairs(dataset, listed, configurations, alterations, progress)
         else:
-            dataset = workflow.Dataset.from_folder(workspace.toolkit, folder)
-            evaluation = workflow.evaluate_splits(dataset, contenders, plan, alterations, workspace.risk, progress)
+            dataset = Dataset.from_folder(workspace.models, folder)
+            evaluation = protocols.evaluate_splits(dataset, configurations, plan, alterations, workspace.risk, progress)
     for note in evaluation.notes:
         say(note)
     if as_json:
@@ -165,15 +169,15 @@ def reproduce(
     quick: Annotated[bool, typer.Option("--quick", help="Run a small part of each experiment.")] = False,
 ) -> None:
     """Redraw the papers' experiments under their own figure and table numbers."""
-    from facelens.workflows.papers import PaperData, run_experiments
+    from facelens.evaluation.papers import PaperData, run_experiments
     from facelens_ui.figures.papers import PaperBook
 
     sets = PaperData.find(data)
     book = PaperBook(output)
-    toolkit = ready_workspace(context).toolkit
+    models = ready_workspace(context).models
     with progress_bar() as progress:
-        for exhibit in run_experiments(toolkit, sets, quick, progress):
-            print(book.add(exhibit), flush=True)
+        for result in run_experiments(models, sets, quick, progress):
+            print(book.add(result), flush=True)
     print(f"Everything is in {book.index}.")
 
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from facelens.evaluation.results import method_label
 from facelens.methods.trained.classifier import ACCURACY, ERROR, VALIDATION_ACCURACY, VALIDATION_ERROR
 from facelens.progress import Step
-from facelens.workflows.evaluation.results import method_label
 from facelens.workflows.train import Training
 from facelens_ui.figures.charts import Chart, Series
 

@@ -8,11 +8,10 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
-from facelens.methods.base import Comparison
+from facelens.explanation.keypoints.evidence import evidence_of
+from facelens.explanation.keypoints.pair import PairMatches
 from facelens.methods.keypoints.matches import Outcome
 from facelens.workflows.compare import ComparedFaces
-from facelens.workflows.matches.evidence import evidence_of
-from facelens.workflows.matches.pair import PairMatches
 from facelens_ui.figures.drawing import save_drawing, write
 from facelens_ui.launch import application
 from facelens_ui.theme import NAMED, UNNAMED, colours
@@ -50,15 +49,10 @@ class Layers:
         return [each for each, shown in zip(OUTCOMES, (True, self.misplaced, self.ambiguous), strict=True) if shown]
 
 
-def verdict(comparison: Comparison, by_keypoints: bool = False) -> str:
-    """Keypoints miss so many true pairs that their lack proves nothing."""
-    return "The same person" if comparison.same else "Too few matches" if by_keypoints else "Not a match"
-
-
 def save_comparison(result: ComparedFaces, path: Path) -> None:
     """Draw any method's verdict and evidence, as PNG or SVG. It needs no display."""
     application()
-    save_drawing(MatchDrawing([evidence_of(result)]), path)
+    save_drawing(MatchDrawing([evidence_of(result.method, (result.first, result.second), result.comparison)]), path)
 
 
 class MatchDrawing:
@@ -197,5 +191,5 @@ class _Row:
             facts = f"{len(matches.having(Outcome.ACCEPTED))} accepted  ·  {facts}"
         area.setWidth(area.width() - 16 - write(painter, area, facts, 15, c.muted, align=Qt.AlignmentFlag.AlignRight))
         area.setLeft(write(painter, area, matches.title, 18, c.text, bold=True) + 14)
-        words = verdict(matches.comparison, by_keypoints=bool(len(matches.outcome)))
+        words = matches.comparison.words
         write(painter, area, words, 18, NAMED if matches.comparison.same else c.warning)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtGui import QImage
 
-from facelens.workflows.papers import Exhibit
+from facelens.evaluation.papers import FigureOrTable
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.chart_view import save_charts
 from facelens_ui.figures.charts import Chart, Series
@@ -24,35 +24,35 @@ class PaperBook:
         self.index = folder / "index.html"
         self._page = Page("The papers' experiments, reproduced")
 
-    def add(self, exhibit: Exhibit) -> str:
+    def add(self, result: FigureOrTable) -> str:
         """Returns a line that says what became of it."""
-        title = f"{exhibit.paper}, {exhibit.number}: {exhibit.title}"
-        note = exhibit.note if exhibit.rows else f"Cannot be reproduced. {exhibit.note}"
-        stem = self.index.with_name(re.sub(r"\W+", "-", f"{exhibit.paper} {exhibit.number}".lower()))
+        title = f"{result.paper}, {result.number}: {result.title}"
+        note = result.note if result.rows else f"Cannot be reproduced. {result.note}"
+        stem = self.index.with_name(re.sub(r"\W+", "-", f"{result.paper} {result.number}".lower()))
         self._page.heading(title)
         self._page.paragraph(note)
         picture = stem.with_suffix(".png")
-        if exhibit.matches:
-            save_drawing(MatchDrawing(exhibit.matches), picture)
-        elif exhibit.plot:
-            save_charts(picture, _chart(exhibit))
-        if exhibit.matches or exhibit.plot:
+        if result.matches:
+            save_drawing(MatchDrawing(result.matches), picture)
+        elif result.plot:
+            save_charts(picture, _chart(result))
+        if result.matches or result.plot:
             self._page.picture(QImage(str(picture)), title)
-        if exhibit.rows:
-            write_csv(stem.with_suffix(".csv"), exhibit.header, exhibit.rows)
-            if exhibit.plot != "log":
-                self._page.table(exhibit.header, exhibit.rows)
+        if result.rows:
+            write_csv(stem.with_suffix(".csv"), result.header, result.rows)
+            if result.plot != "log":
+                self._page.table(result.header, result.rows)
         self._page.save(self.index)
         return f"{title}. {note}"
 
 
-def _chart(exhibit: Exhibit) -> Chart:
-    first, *others = zip(*exhibit.rows, strict=True)
-    bars, log = exhibit.plot == "bars", exhibit.plot == "log"
+def _chart(result: FigureOrTable) -> Chart:
+    first, *others = zip(*result.rows, strict=True)
+    bars, log = result.plot == "bars", result.plot == "log"
     x = range(len(first)) if bars else first
     series = [
         Series(label, x, y, place, "bars" if bars else "line" if log else "points")
-        for place, (label, y) in enumerate(zip(exhibit.header[1:], others, strict=True))
+        for place, (label, y) in enumerate(zip(result.header[1:], others, strict=True))
     ]
-    title = f"{exhibit.number}. {exhibit.title}"
-    return Chart(title, exhibit.header[0], exhibit.measure, series, log_y=log, ticks=first if bars else ())
+    title = f"{result.number}. {result.title}"
+    return Chart(title, result.header[0], result.measure, series, log_y=log, ticks=first if bars else ())

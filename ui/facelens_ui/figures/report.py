@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from facelens import __version__
+from facelens.evaluation.results import Evaluation, WrongCase, wrong_cases
 from facelens.progress import Progress, silent
-from facelens.workflows.evaluation.results import Evaluation, WrongCase, wrong_cases
-from facelens.workflows.portraits import portrait
+from facelens.vision.portraits import portrait
 from facelens_ui.figures.chart_view import chart_image, save_charts
 from facelens_ui.figures.evaluation import MEANINGS, detail_charts, overview_charts, results_table
 from facelens_ui.figures.page import Page
@@ -35,12 +35,12 @@ def case_pictures(evaluation: Evaluation, progress: Progress = silent) -> list[l
 
 def write_report(evaluation: Evaluation, cases: Sequence[Sequence[tuple[QImage, str]]], path: Path) -> Iterator[None]:
     """Pauses after each chart, so that the window can breathe. The file is written once it has been run to its end."""
-    toolkit = evaluation.dataset.toolkit
+    models = evaluation.dataset.models
     page = Page(f"Evaluation on {evaluation.dataset.title}")
     page.paragraph(f"{evaluation.protocol}.")
     page.paragraph(
-        f"FaceLens {__version__}, {date.today()}. Detector: {toolkit.detector.title}. "
-        f"Embedder: {toolkit.embedder.title}. {toolkit.device.status}"
+        f"FaceLens {__version__}, {date.today()}. Detector: {models.detector.title}. "
+        f"Embedder: {models.embedder.title}. {models.device.status}"
     )
     header, rows = results_table(evaluation)
     page.table(header, rows)

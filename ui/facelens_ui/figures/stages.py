@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from facelens.workflows.matches.stages import Stage, Tile
+from facelens.explanation.keypoints.stages import Stage, Tile
 from facelens_ui.figures.drawing import write
 from facelens_ui.theme import GAP, colours
 from facelens_ui.widgets.images import to_qimage

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from facelens.workflows.matches.pair import PairMatches
-from facelens.workflows.matches.turning import ANGLES
+from facelens.explanation.keypoints.pair import PairMatches
+from facelens.explanation.keypoints.turning import ANGLES
 from facelens_ui.figures.drawing import write
 from facelens_ui.figures.matches import Layers, MatchDrawing
 from facelens_ui.theme import SERIES, colours

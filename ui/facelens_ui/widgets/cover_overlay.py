@@ -20,7 +20,7 @@ def cover_text(face: Face) -> str:
 
 def paint_cover(painter: QPainter, face: Face) -> None:
     """A faint grid with the covered regions hatched, so that colour is not the only sign. Units are photo pixels."""
-    if face.cover is None:
+    if face.occlusion is None:
         return
     corners = region_grid(face)
     origin = corners[0, 0]
@@ -34,7 +34,7 @@ def paint_cover(painter: QPainter, face: Face) -> None:
     painter.setPen(_pen(_GRID, 1))
     painter.drawLines([QLineF(0, at, REGIONS, at) for at in lines] + [QLineF(at, 0, at, REGIONS) for at in lines])
 
-    tiles = [(int(column), int(row)) for row, column in np.argwhere(face.cover > 0.5)]
+    tiles = [(int(column), int(row)) for row, column in np.argwhere(face.occlusion > 0.5)]
     area = QPainterPath()
     area.setFillRule(Qt.FillRule.WindingFill)
     for x, y in tiles:

@@ -32,5 +32,8 @@ class Tab(QWidget):
     def open_faces(self, first: Face, second: Face, answer: str = "") -> None:
         raise NotImplementedError
 
+    def choose_method(self, method: str) -> None:
+        raise NotImplementedError
+
     def shut_down(self) -> None:
         """The window is closing. Must not block."""

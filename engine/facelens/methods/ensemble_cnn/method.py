@@ -7,7 +7,7 @@ import numpy as np
 
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import CROP, Setting, Value
-from facelens.methods.trained.classifier import Classifier, Lesson
+from facelens.methods.trained.classifier import Classifier, TrainingLoop
 from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, network_picture, shared_options
 from facelens.vision.alignment import Crop
@@ -38,7 +38,7 @@ class EnsembleCnn(TrainedMethod):
         ),
         Setting("rate", "Learning rate", 0.003, limits=(1e-6, 10), expert=True),
         Setting("batch", "Batch size", 20, limits=(2, 256), expert=True),
-        *shared_options(likeness=0.9, rehearsals=1),
+        *shared_options(cosine_weight=0.9, folds=1),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "paper": {
@@ -60,7 +60,7 @@ class EnsembleCnn(TrainedMethod):
         size, colour = int(self.settings["size"]), bool(self.settings["colour"])
         return [{"picture": network_picture(face, self.crop, size, colour)} for face in faces]
 
-    def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
+    def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         yield from importing_torch()
         from facelens.methods.ensemble_cnn.voters import teach_voters
 

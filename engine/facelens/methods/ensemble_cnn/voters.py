@@ -11,7 +11,7 @@ from facelens.compute.parallel import batches
 from facelens.methods.base import Features, Method, Samples
 from facelens.methods.ensemble_cnn.networks import Ensemble, joint_loss, vote
 from facelens.methods.trained import torch_loop
-from facelens.methods.trained.classifier import Classifier, Lesson, Reading, prefixed, stacked, under, unit
+from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, prefixed, stacked, under, unit
 from facelens.methods.trained.face_space import FaceSpace, sample_of
 from facelens.progress import Step
 
@@ -31,7 +31,7 @@ class Voters(Classifier):
         return prefixed("ensemble", torch_loop.weights_of(self.ensemble)) | self.space.arrays()
 
 
-def teach_voters(method: Method, samples: Samples, validation: Samples | None) -> Lesson:
+def teach_voters(method: Method, samples: Samples, validation: Samples | None) -> TrainingLoop:
     settings = method.settings
     ensemble = _ensemble(method, samples.people)
     adam, rate = settings["optimizer"] == "adam", float(settings["rate"])
@@ -63,7 +63,7 @@ def revive_voters(method: Method, arrays: Mapping[str, np.ndarray], people: int)
 
 
 def _ensemble(method: Method, people: int) -> Ensemble:
-    return torch_loop.built(lambda: Ensemble(method.settings, people), method.seed, method.toolkit.device)
+    return torch_loop.built(lambda: Ensemble(method.settings, people), method.seed, method.models.device)
 
 
 @torch.no_grad()

@@ -10,9 +10,9 @@ import numpy as np
 from facelens.compute.device import CPU, Device, to_numpy
 from facelens.compute.parallel import parallel_map
 from facelens.features.embedding import ScoreScale
-from facelens.features.geometry import FEWEST_MATCHES
-from facelens.features.keypoint_crop import HEAD, KeypointCrop
-from facelens.features.matching import KeypointBatch, pack
+from facelens.features.keypoints.crop import HEAD, KeypointCrop
+from facelens.features.keypoints.geometry import FEWEST_MATCHES
+from facelens.features.keypoints.matching import KeypointBatch, pack
 from facelens.methods.base import Comparison, Features, Method, Model, Samples
 from facelens.methods.keypoints.gallery import KeypointGallery, evidence_score
 from facelens.methods.keypoints.matches import Matches, Outcome
@@ -67,13 +67,13 @@ class KeypointMethod(Method):
             found = self.match(KeypointBatch.of([probe], device), KeypointBatch.of(others, device))
             return Matches(**{key: to_numpy(each)[:, : len(probe["frames"])] for key, each in vars(found).items()})
 
-        device = self.toolkit.device if len(others) >= _FEWEST_FOR_GPU else CPU
+        device = self.models.device if len(others) >= _FEWEST_FOR_GPU else CPU
         matches = device.attempt("Matching", lambda: match_on(device), lambda: match_on(CPU))
         return replace(matches, evidence=_rim_limited(matches.evidence, probe["central"]))
 
     def fit(self, samples: Samples, progress: Progress = silent) -> Model:
         prior = self.scale if self.settings == self.resolve(None, {}) else None
-        return KeypointGallery(samples, self.match_faces, self.size, prior, self.toolkit.device.batch, progress)
+        return KeypointGallery(samples, self.match_faces, self.size, prior, self.models.device.batch, progress)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
         crops = self.cut(first), self.cut(second)
@@ -90,9 +90,9 @@ class KeypointMethod(Method):
         if any(poor):
             which = "both faces" if all(poor) else "the first face" if poor[0] else "the second face"
             note = f"Too few keypoints in {which}. Use a sharper or larger picture."
-            return Comparison(0.0, threshold, note=note)
+            return Comparison(0.0, threshold, note=note, by_keypoints=True)
         note = "" if self.settings == self.resolve(self.preset, {}) else "The threshold assumes the defaults."
-        return Comparison(float(evidence_score(matches.evidence[0])), threshold, lines, note)
+        return Comparison(float(evidence_score(matches.evidence[0])), threshold, lines, note, by_keypoints=True)
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent

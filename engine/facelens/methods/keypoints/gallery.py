@@ -7,7 +7,7 @@ import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
 from facelens.features.embedding import ScoreScale
-from facelens.features.matching import unpack
+from facelens.features.keypoints.matching import unpack
 from facelens.methods.base import Features, HeldOut, Model, Samples
 from facelens.methods.keypoints.matches import Matches
 from facelens.progress import Progress, counted

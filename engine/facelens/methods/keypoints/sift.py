@@ -7,11 +7,11 @@ import numpy as np
 
 from facelens.compute.device import array_module
 from facelens.features.embedding import ScoreScale
-from facelens.features.geometry import consistent
-from facelens.features.matching import KeypointBatch, nearest_neighbours
-from facelens.features.ritf import RitfOptions
-from facelens.features.sift import LOWE, SiftOptions, find_keypoints
-from facelens.features.sift_ritf import FACE_RITF, FACE_SIFT, literal_ritf, sift_ritf
+from facelens.features.keypoints.geometry import consistent
+from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
+from facelens.features.keypoints.ritf import RitfOptions
+from facelens.features.keypoints.sift import LOWE, SiftOptions, find_keypoints
+from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT, literal_ritf, sift_ritf
 from facelens.methods.base import Features
 from facelens.methods.keypoints.base import MOST_KEYPOINTS, KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
@@ -60,7 +60,7 @@ class Sift(KeypointMethod):
         return 1.0, 0.0
 
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        found = find_keypoints(pictures, self.sift_options, self.toolkit.device, masks)
+        found = find_keypoints(pictures, self.sift_options, self.models.device, masks)
         return [{"frames": each.frames, "sift": each.descriptors} for each in found]
 
     def match(self, probe: KeypointBatch, others: KeypointBatch) -> Matches:
@@ -116,4 +116,4 @@ class SiftRitf(Sift):
         return alpha, (1 - alpha) * float(self.settings["balance"])
 
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        return sift_ritf(pictures, self.toolkit.device, self.sift_options, self.ritf_options, masks)
+        return sift_ritf(pictures, self.models.device, self.sift_options, self.ritf_options, masks)

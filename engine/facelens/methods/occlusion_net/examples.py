@@ -79,6 +79,8 @@ class Wardrobe:
         pictures = []
         for images, layer in zip(views, self._layers[chosen], strict=True):
             colours = torch.where(grey, layer[:, :3].mean(1, keepdim=True), layer[:, :3])
-            cover = (colours * torch.exp(0.35 * dye)).clamp_max(1)
-            pictures.append(torch.lerp(jittered(images, _JITTER) * torch.exp(0.1 * light), cover, layer[:, 3:] * worn))
+            occlusion = (colours * torch.exp(0.35 * dye)).clamp_max(1)
+            pictures.append(
+                torch.lerp(jittered(images, _JITTER) * torch.exp(0.1 * light), occlusion, layer[:, 3:] * worn)
+            )
         return Batch(pictures[0], pictures[1], self._covered[chosen] & worn.view(-1, 1))

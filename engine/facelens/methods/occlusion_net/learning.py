@@ -11,20 +11,20 @@ from torch.nn import functional
 from facelens.compute.device import Device
 from facelens.compute.parallel import batches
 from facelens.features.embedding import Embedder
-from facelens.features.toolkit import Toolkit
+from facelens.features.models import Models
 from facelens.methods.base import CLEAR, Features, Samples
 from facelens.methods.occlusion_net.examples import Views, Wardrobe, channel_pictures, cut_all, random_occluders
 from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face
 from facelens.methods.occlusion_net.network import SIZES, VECTOR, DoubleChannel, Outputs
 from facelens.methods.settings import Value
-from facelens.methods.trained.classifier import Classifier, Lesson, Reading, unit
+from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, unit
 from facelens.methods.trained.torch_loop import Schedule, built, hit_rate, train_network, weights_of, with_weights
 from facelens.progress import Step
 from facelens.vision.faces import Face
 
 Settings = Mapping[str, Value]
 
-# Examples of one face in an epoch. A small set is learnt sooner, and has more rehearsals to pay for.
+# Examples of one face in an epoch. A small set is learnt sooner, and has more folds to pay for.
 _MOST_PER_FACE = 10
 
 
@@ -63,15 +63,15 @@ def learn(
     validation: Samples | None,
     occluders: Sequence[Pictures],
     settings: Settings,
-    toolkit: Toolkit,
+    models: Models,
     seed: int,
-) -> Lesson:
-    network = _untrained(samples.people, settings, seed, toolkit.device)
+) -> TrainingLoop:
+    network = _untrained(samples.people, settings, seed, models.device)
     sets = [samples, validation] if validation else [samples]
     faces = _faces([features for each in sets for features in each.features])
     taught, device = len(samples.labels), network.people.device
     labels = torch.from_numpy(np.concatenate([each.labels for each in sets])).to(device)
-    teacher = torch.from_numpy((yield from _teacher_vectors(faces, taught, toolkit.embedder))).to(device)
+    teacher = torch.from_numpy((yield from _teacher_vectors(faces, taught, models.embedder))).to(device)
     views = Views((yield from cut_all(faces, network.size, bool(settings["whole_head"]))), device)
     wardrobe = Wardrobe(occluders, device)
     alpha = float(settings["alpha"])

@@ -11,7 +11,7 @@ from facelens.methods.base import CLEAR, Features, Samples
 from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face, head_of
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.settings import Setting, Value
-from facelens.methods.trained.classifier import Classifier, Lesson
+from facelens.methods.trained.classifier import Classifier, TrainingLoop
 from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, shared_options
 from facelens.progress import Progress, silent
@@ -51,7 +51,7 @@ class OcclusionNet(TrainedMethod):
         Setting("batch", "Batch size", 32, limits=(2, 512), expert=True),
         Setting("optimizer", "Optimiser", "adamw", choices=("adamw", "sgd"), expert=True),
         Setting("learning_rate", "Learning rate", 0.008, "Stage 2 takes a tenth of it.", (1e-6, 1), expert=True),
-        *shared_options(likeness=0.9, rehearsals=2),
+        *shared_options(cosine_weight=0.9, folds=2),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "paper": {
@@ -72,7 +72,7 @@ class OcclusionNet(TrainedMethod):
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         return [{"head": head_of(face), COVERED: np.array(is_covered(face))} for face in faces]
 
-    def disguises(self, faces: Sequence[Features]) -> Mapping[str, Sequence[Features]]:
+    def augmentations(self, faces: Sequence[Features]) -> Mapping[str, Sequence[Features]]:
         rng = np.random.default_rng(self.seed)
         covered = [occlude(as_face(face["head"]), str(rng.choice(WORN)), rng).image for face in faces]
         return {CLEAR: faces, COVERED: [{"head": head} for head in covered]}
@@ -83,15 +83,15 @@ class OcclusionNet(TrainedMethod):
     def restore(self, arrays: Mapping[str, np.ndarray]) -> StretchedModel:
         return StretchedModel(**vars(super().restore(arrays)))
 
-    def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
+    def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         yield from importing_torch()
         from facelens.methods.occlusion_net.learning import draw_occluders, learn
 
-        # Drawing takes seconds, and every rehearsal would draw the same.
+        # Drawing takes seconds, and every fold would draw the same.
         self._occluders = self._occluders or (yield from draw_occluders(self.settings, self.seed))
-        return (yield from learn(samples, validation, self._occluders, self.settings, self.toolkit, self.seed))
+        return (yield from learn(samples, validation, self._occluders, self.settings, self.models, self.seed))
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         from facelens.methods.occlusion_net.learning import revive
 
-        return revive(arrays, people, self.settings, self.toolkit.device)
+        return revive(arrays, people, self.settings, self.models.device)

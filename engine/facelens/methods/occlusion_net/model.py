@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from facelens.methods.base import Features, HeldOut
+from facelens.methods.trained.fold_scores import usual_threshold
 from facelens.methods.trained.method import TrainedModel
-from facelens.methods.trained.strangers import usual_threshold
 
 _NEAREST = 0.01
-# Among few people, rehearsals may meet no likeness as close as a stranger's, so the threshold has a floor.
+# Among few people, folds may meet no cosine as close as a stranger's, so the threshold has a floor.
 _MANY_PEOPLE = 20
 _LEAST_THRESHOLD = 0.75
 
@@ -35,5 +35,5 @@ class StretchedModel(TrainedModel):
         return replace(stretched, scores=stretched.scores + shortfall)
 
     def _stretched(self, scores: np.ndarray) -> np.ndarray:
-        perfect = self.likeness * float(np.linalg.norm(self.centres[0])) + 1 - self.likeness
+        perfect = self.cosine_weight * float(np.linalg.norm(self.centres[0])) + 1 - self.cosine_weight
         return np.log(np.maximum(perfect - scores, 0) + _NEAREST) / np.log(_NEAREST)

@@ -14,7 +14,7 @@ from facelens.methods.pca_scg.bands import face_bands
 from facelens.methods.pca_scg.network import Perceptron
 from facelens.methods.pca_scg.optimizers import gradient_descent, scaled_conjugate_gradient
 from facelens.methods.settings import CROP, Setting, Value
-from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Insight, Lesson, Reading, curve_point
+from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Insight, Reading, TrainingLoop, curve_point
 from facelens.methods.trained.face_space import FaceSpace
 from facelens.methods.trained.method import TrainedMethod, shared_options
 from facelens.progress import Step
@@ -100,7 +100,7 @@ class PcaScg(TrainedMethod):
             (-30, 0),
             expert=True,
         ),
-        *shared_options(likeness=0.8, rehearsals=3),
+        *shared_options(cosine_weight=0.8, folds=3),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "paper": {
@@ -124,8 +124,8 @@ class PcaScg(TrainedMethod):
             face_bands(cv2.cvtColor(crop_face(face, self.crop, size), cv2.COLOR_RGB2GRAY), *chosen) for face in faces
         ]
 
-    def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
-        device, settings = self.toolkit.device, self.settings
+    def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
+        device, settings = self.models.device, self.settings
         yield Step("Training")
         bands = _joined(samples.features)
         space = FaceSpace.fit(bands, samples.labels, float(settings["variance"]), bool(settings["whiten"]), device)

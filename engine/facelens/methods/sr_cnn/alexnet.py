@@ -63,7 +63,7 @@ class AlexNet(nn.Sequential):
 
 def make_alexnet(method: Method, weights: Mapping[str, np.ndarray] | None) -> AlexNet:
     size, activation = str(method.settings["cnn"]), str(method.settings["activation"])
-    network = torch_loop.built(lambda: AlexNet(size, activation), method.seed, method.toolkit.device)
+    network = torch_loop.built(lambda: AlexNet(size, activation), method.seed, method.models.device)
     return torch_loop.with_weights(network, weights) if weights else network.eval()
 
 
@@ -77,7 +77,7 @@ def teach_alexnet(
 ) -> Generator[Step, None, AlexNet]:
     """Train from scratch, or fine-tune `pretrained` weights under a new softmax layer."""
     network = make_alexnet(method, pretrained)
-    softmax = torch_loop.built(lambda: nn.Linear(network.width, samples.people), method.seed, method.toolkit.device)
+    softmax = torch_loop.built(lambda: nn.Linear(network.width, samples.people), method.seed, method.models.device)
     nn.init.normal_(softmax.weight, std=0.01)
     whole = nn.Sequential(network, softmax)
     body = {"params": network.parameters(), "lr": _RATE * (_FINE_TUNING if pretrained else 1)}

@@ -12,8 +12,8 @@ from facelens.methods.sr_cnn.forest import Forest, grow_tree
 from facelens.methods.trained.classifier import (
     Classifier,
     Insight,
-    Lesson,
     Reading,
+    TrainingLoop,
     curve_point,
     prefixed,
     stacked,
@@ -37,7 +37,7 @@ _COMPONENTS = 60
 
 @dataclass(frozen=True)
 class Extractor:
-    """`shares` are the groups in use, with their weight in a face's likeness. Without `cnn`, the embedder stands in."""
+    """`shares` are the groups in use, with their weight in a face's cosine. Without `cnn`, the embedder stands in."""
 
     shares: Mapping[str, float]
     cnn: "AlexNet | None"
@@ -73,7 +73,7 @@ class Fusion:
     reduce: bool
 
     def __call__(self, faces: Sequence[Features]) -> tuple[np.ndarray, np.ndarray]:
-        """The forest's inputs, and the vectors that likeness is measured by."""
+        """The forest's inputs, and the vectors that cosine is measured by."""
         inputs, vectors = [], []
         for group, (standard, space) in self.groups.items():
             values = standard(self.extractor.values(group, faces))
@@ -122,7 +122,7 @@ class FusedForest(Classifier):
         return [Insight("Feature importance in the forest", shares=shares)]
 
 
-def grow_forest(method: Method, extractor: Extractor, samples: Samples, validation: Samples | None) -> Lesson:
+def grow_forest(method: Method, extractor: Extractor, samples: Samples, validation: Samples | None) -> TrainingLoop:
     chosen = sample_of(len(samples.labels))
     groups = {}
     for group in extractor.shares:
@@ -132,7 +132,7 @@ def grow_forest(method: Method, extractor: Extractor, samples: Samples, validati
             yield Step(_STAGE)
         values = np.concatenate(parts)
         standard = Standard.of(values)
-        groups[group] = standard, FaceSpace.fit(standard(values), samples.labels[chosen], device=method.toolkit.device)
+        groups[group] = standard, FaceSpace.fit(standard(values), samples.labels[chosen], device=method.models.device)
     fusion = Fusion(extractor, groups, bool(method.settings["reduce"]))
 
     yield from importing_trees()

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, ClassVar
 import cv2
 import numpy as np
 
-from facelens.features.sift_ritf import sift_ritf
+from facelens.features.keypoints.sift_ritf import sift_ritf
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.sr_cnn import pooling
 from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
 from facelens.methods.sr_cnn.pretraining import pretraining_samples
-from facelens.methods.trained.classifier import Classifier, Lesson, under
+from facelens.methods.trained.classifier import Classifier, TrainingLoop, under
+from facelens.methods.trained.folds import train_together
 from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, TrainedModel, network_picture, shared_options
-from facelens.methods.trained.rehearsal import learn_together
 from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from facelens.methods.sr_cnn.alexnet import AlexNet
 
 _SIDES = {"compact": 64, "full": 128}
-# The CNN's share of a face's likeness. One that has seen millions of faces deserves the most. The likenesses of one
+# The CNN's share of a face's cosine. One that has seen millions of faces deserves the most. The cosines of one
 # trained here spread six times as widely as the keypoints', so a small share gives it an equal say.
 _PRETRAINED_SHARE = 0.85
 _BUILT_IN_SHARE = 0.5
@@ -86,7 +86,7 @@ class SrCnn(TrainedMethod):
             expert=True,
         ),
         CROP,
-        *shared_options(likeness=0.9, rehearsals=2),
+        *shared_options(cosine_weight=0.9, folds=2),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "paper": {"cnn": "full", "augment": 0.0, "reduce": False, "crop": Crop.FRAME, "likeness": 0.0, "rehearsals": 1},
@@ -96,16 +96,16 @@ class SrCnn(TrainedMethod):
 
     @property
     def feature_key(self) -> str:
-        embedder = self.toolkit.embedder.identity if self.settings["cnn"] == "embedder" else ""
+        embedder = self.models.embedder.identity if self.settings["cnn"] == "embedder" else ""
         return f"{super().feature_key} {embedder}"
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         if not faces:
             return []
         greys = [cv2.cvtColor(crop_face(face, self.crop, pooling.SIZE), cv2.COLOR_RGB2GRAY) for face in faces]
-        local = map(pooling.pooled, sift_ritf(np.array(greys), self.toolkit.device))
+        local = map(pooling.pooled, sift_ritf(np.array(greys), self.models.device))
         if self.settings["cnn"] == "embedder":
-            whole = [{"cnn": vector} for vector in self.toolkit.embedder.embed(faces)]
+            whole = [{"cnn": vector} for vector in self.models.embedder.embed(faces)]
         else:
             whole = [self._picture(face) for face in faces]
         return [one | other for one, other in zip(local, whole, strict=True)]
@@ -114,7 +114,7 @@ class SrCnn(TrainedMethod):
         self._pretrain(progress)
         return super().fit(samples, progress)
 
-    def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
+    def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         cnn = (yield from self._teach_cnn(samples, validation)) if self._trains_cnn else None
         return (yield from grow_forest(self, self._extractor(cnn), samples, validation))
 
@@ -134,7 +134,7 @@ class SrCnn(TrainedMethod):
         for fold in np.unique(folds):
             tested, cnn = folds == fold, None
             if self._trains_cnn:
-                (cnn,) = learn_together([self._teach_cnn(self.unseen(samples, pairs[tested]), None)], progress)
+                (cnn,) = train_together([self._teach_cnn(self.unseen(samples, pairs[tested]), None)], progress)
             scores[tested] = judge_pairs(self, self._extractor(cnn), samples.features, pairs, same, tested, progress)
         return scores
 
@@ -143,7 +143,7 @@ class SrCnn(TrainedMethod):
         return self.settings["cnn"] != "embedder" and self.settings["features"] != "sift-ritf"
 
     def _extractor(self, cnn: "AlexNet | None") -> Extractor:
-        fused = _OWN_SHARE if cnn else _BUILT_IN_SHARE if self.toolkit.built_in else _PRETRAINED_SHARE
+        fused = _OWN_SHARE if cnn else _BUILT_IN_SHARE if self.models.built_in else _PRETRAINED_SHARE
         share = {"both": fused, "cnn": 1, "sift-ritf": 0}[str(self.settings["features"])]
         alpha = float(self.settings["alpha"])
         shares = {"sift": (1 - share) * alpha, "ritf": (1 - share) * (1 - alpha), "cnn": share}
@@ -162,8 +162,8 @@ class SrCnn(TrainedMethod):
         if self._pretrained or not self._trains_cnn or not self.settings["pretrain"]:
             return
         samples = pretraining_samples(self, Path(str(self.settings["pretrain"])), self._picture, progress)
-        lesson = self._teach(samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
-        self._pretrained = learn_together([lesson], progress)[0].arrays()
+        loop = self._teach(samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
+        self._pretrained = train_together([loop], progress)[0].arrays()
 
     def _teach(
         self, samples: Samples, validation: Samples | None, stage: str, epochs: int

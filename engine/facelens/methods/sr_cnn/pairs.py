@@ -32,12 +32,12 @@ def judge_pairs(
     known = np.setdiff1d(pairs, pairs[tested])
     # In a small set every face may also be in a tested pair. Its values are then compared as they are.
     sample = [faces[index] for index in known[sample_of(len(known))]] if len(known) > 1 else []
-    likenesses = {group: _likenesses(extractor, group, faces, pairs, sample, progress) for group in extractor.shares}
-    likeness = sum(share * likenesses[group][tested, 0] for group, share in extractor.shares.items())
+    cosines = {group: _group_cosines(extractor, group, faces, pairs, sample, progress) for group in extractor.shares}
+    cosine = sum(share * cosines[group][tested, 0] for group, share in extractor.shares.items())
     if len(np.unique(same[~tested])) < 2:
-        return np.asarray(likeness)
+        return np.asarray(cosine)
 
-    inputs, trees = np.hstack(list(likenesses.values())), int(method.settings["trees"])
+    inputs, trees = np.hstack(list(cosines.values())), int(method.settings["trees"])
     drawn = min(int((~tested).sum()), _MOST_DRAWN)
     forest = RandomForestClassifier(
         min_samples_leaf=3, max_samples=drawn, warm_start=True, random_state=method.seed % 2**32
@@ -46,10 +46,10 @@ def judge_pairs(
         progress(Step("Growing the forest"))
         forest.set_params(n_estimators=count).fit(inputs[~tested], same[~tested])
     weight = float(method.settings["likeness"])
-    return weight * likeness + (1 - weight) * forest.predict_proba(inputs[tested])[:, 1]
+    return weight * cosine + (1 - weight) * forest.predict_proba(inputs[tested])[:, 1]
 
 
-def _likenesses(
+def _group_cosines(
     extractor: Extractor,
     group: str,
     faces: Sequence[Features],

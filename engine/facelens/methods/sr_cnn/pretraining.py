@@ -10,9 +10,10 @@ from facelens.errors import FaceLensError, PhotoError
 from facelens.methods.base import Features, Method, Samples
 from facelens.progress import Progress, counted
 from facelens.vision.alignment import Crop
-from facelens.vision.faces import Face, main_face, whole_frame
+from facelens.vision.faces import Face, whole_frame
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
 
 _MOST_PHOTOS = 50_000
 
@@ -27,7 +28,7 @@ def pretraining_samples(
             photo = read_photo(path)
         except PhotoError:
             return None
-        faces = [whole_frame(photo)] if method.crop is Crop.FRAME else method.toolkit.find_faces(photo)
+        faces = [whole_frame(photo)] if method.crop is Crop.FRAME else method.models.find_faces(photo)
         return describe(main_face(faces, photo.size)) if faces else None
 
     photos = [(path, name) for path, name in find_labelled_photos(folder) if name]

@@ -44,17 +44,17 @@ class Classifier(ABC):
         """Everything that `TrainedMethod.revive` needs."""
 
     def condition(self, probe: Features) -> str:
-        """One of the keys of `TrainedMethod.disguises`."""
+        """One of the keys of `TrainedMethod.augmentations`."""
         return CLEAR
 
     def insights(self) -> list[Insight]:
         return []
 
 
-Lesson = Generator[Step, None, Classifier]
+TrainingLoop = Generator[Step, None, Classifier]
 """Training in progress. It yields several times a second, so that it can be cancelled, and returns what it learnt.
 
-A step with `values` is a point on the curves, of which every lesson of one method yields the same sequence.
+A step with `values` is a point on the curves, of which every training loop of one method yields the same sequence.
 """
 
 

@@ -67,7 +67,7 @@ class FaceSpace:
         return (vectors - self.mean) @ self.axes @ self.whitening
 
     def directions(self, vectors: np.ndarray) -> np.ndarray:
-        """Unit vectors to measure likeness by. They keep what lies outside the axes, as much of a stranger does."""
+        """Unit vectors to measure cosine by. They keep what lies outside the axes, as much of a stranger does."""
         centred = vectors - self.mean
         components = centred @ self.axes
         return unit(centred + (components @ self.whitening @ self.evening - components) @ self.axes.T)

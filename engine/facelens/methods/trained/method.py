@@ -1,7 +1,7 @@
 """A classifier made into a method that can say "unknown".
 
 By itself a classifier only picks the likeliest of its people. So a face's score mixes the classifier's vote with its
-likeness to the person's mean in the space that was learnt, and rehearsals measure how strangers score.
+cosine to the person's mean in the space that was learnt, and identity-disjoint folds measure how strangers score.
 """
 
 from abc import abstractmethod
@@ -16,9 +16,9 @@ from facelens.compute.parallel import batches
 from facelens.errors import FaceLensError, ModelError
 from facelens.methods.base import CLEAR, Comparison, Features, HeldOut, Method, Model, Samples
 from facelens.methods.settings import Setting
-from facelens.methods.trained.classifier import Classifier, Lesson, Reading, prefixed, under, unit
-from facelens.methods.trained.rehearsal import Rehearsal, learn_together, plan_rehearsals, subset
-from facelens.methods.trained.strangers import Meeting, Trial, pooled
+from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, prefixed, under, unit
+from facelens.methods.trained.fold_scores import FoldScores, Trial, pooled
+from facelens.methods.trained.folds import Fold, identity_disjoint_folds, subset, train_together
 from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
@@ -41,13 +41,13 @@ def network_picture(face: Face, crop: Crop, side: int, colour: bool) -> np.ndarr
     return picture if colour else cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY)[..., None]
 
 
-def shared_options(likeness: float, rehearsals: int) -> tuple[Setting, ...]:
+def shared_options(cosine_weight: float, folds: int) -> tuple[Setting, ...]:
     """The settings that every `TrainedMethod` has, with these defaults."""
     return (
         Setting(
             "likeness",
             "Weight of likeness",
-            likeness,
+            cosine_weight,
             "How much of a score is likeness to the person's mean face. The rest is the classifier's vote.",
             (0, 1),
             expert=True,
@@ -55,7 +55,7 @@ def shared_options(likeness: float, rehearsals: int) -> tuple[Setting, ...]:
         Setting(
             "rehearsals",
             "Rehearsals",
-            rehearsals,
+            folds,
             "Extra trainings with people left out, which give the validation curves and the threshold for strangers. "
             "With none, the model shows candidates but gives no names.",
             (0, 10),
@@ -68,8 +68,8 @@ def shared_options(likeness: float, rehearsals: int) -> tuple[Setting, ...]:
 class TrainedModel(Model):
     classifier: Classifier
     centres: np.ndarray
-    """(people, values): each person's mean vector, all of the length at which a training face's likeness is about 1."""
-    likeness: float
+    """(people, values): each person's mean vector, all of the length at which a training face's cosine is about 1."""
+    cosine_weight: float
     strangers: Mapping[str, HeldOut] = field(default_factory=dict)
     pair_threshold: float = np.inf
 
@@ -81,7 +81,7 @@ class TrainedModel(Model):
         return self.mix(self.classifier.read(probes))
 
     def mix(self, reading: Reading) -> np.ndarray:
-        return self.likeness * (reading.vectors @ self.centres.T) + (1 - self.likeness) * reading.votes
+        return self.cosine_weight * (reading.vectors @ self.centres.T) + (1 - self.cosine_weight) * reading.votes
 
     def held_out(self, condition: str) -> HeldOut | None:
         return self.strangers.get(condition)
@@ -101,17 +101,17 @@ class TrainedMethod(Method):
 
     trained = True
     stranger_groups: ClassVar[int] = 4
-    """A rehearsal leaves out one person in this many."""
+    """A fold leaves out one person in this many."""
 
     @abstractmethod
-    def learn(self, samples: Samples, validation: Samples | None) -> Lesson:
+    def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         """Train on `samples`. `validation` is only measured, for the curves."""
 
     @abstractmethod
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         """The classifier that gave `Classifier.arrays`."""
 
-    def disguises(self, faces: Sequence[Features]) -> Mapping[str, Sequence[Features]]:
+    def augmentations(self, faces: Sequence[Features]) -> Mapping[str, Sequence[Features]]:
         """`faces` as they would be described in each condition that is calibrated apart."""
         return {CLEAR: faces}
 
@@ -140,27 +140,27 @@ class TrainedMethod(Method):
     def fit(self, samples: Samples, progress: Progress = silent) -> TrainedModel:
         if objection := self.objection(samples.labels):
             raise FaceLensError(objection)
-        rehearsals = plan_rehearsals(samples, int(self.settings["rehearsals"]), self.stranger_groups, self.seed)
-        lessons = [self.learn(samples, None), *(self.learn(each.training, each.validation) for each in rehearsals)]
-        classifier, *understudies = learn_together(lessons, progress)
+        folds = identity_disjoint_folds(samples, int(self.settings["rehearsals"]), self.stranger_groups, self.seed)
+        loops = [self.learn(samples, None), *(self.learn(each.training, each.validation) for each in folds)]
+        classifier, *fold_models = train_together(loops, progress)
         model = self._centred(classifier, samples, progress)
-        meetings = [
-            self._meet_strangers(samples, each, learnt, _MOST_STRANGERS // len(rehearsals), progress)
-            for each, learnt in zip(rehearsals, understudies, strict=True)
+        fold_scores = [
+            self._score_fold(samples, each, learnt, _MOST_STRANGERS // len(folds), progress)
+            for each, learnt in zip(folds, fold_models, strict=True)
             if len(each.strangers)
         ]
-        if not meetings:
+        if not fold_scores:
             return model
-        conditions = [] if self.caution(samples.labels) else meetings[0].trials
-        strangers = {condition: pooled([each.trials[condition] for each in meetings]) for condition in conditions}
-        return replace(model, strangers=strangers, pair_threshold=max(each.pair_threshold for each in meetings))
+        conditions = [] if self.caution(samples.labels) else fold_scores[0].trials
+        strangers = {condition: pooled([each.trials[condition] for each in fold_scores]) for condition in conditions}
+        return replace(model, strangers=strangers, pair_threshold=max(each.pair_threshold for each in fold_scores))
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> TrainedModel:
         centres, labels = arrays["centres"], under("labels", arrays)
         strangers = {key: HeldOut(scores, labels[key]) for key, scores in under("scores", arrays).items()}
         classifier = self.revive(under("classifier", arrays), len(centres))
-        likeness, pair_threshold = float(self.settings["likeness"]), float(arrays["pair_threshold"][0])
-        return TrainedModel(classifier, centres, likeness, strangers, pair_threshold)
+        cosine_weight, pair_threshold = float(self.settings["likeness"]), float(arrays["pair_threshold"][0])
+        return TrainedModel(classifier, centres, cosine_weight, strangers, pair_threshold)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
         if not isinstance(model, TrainedModel):
@@ -174,7 +174,7 @@ class TrainedMethod(Method):
     ) -> np.ndarray:
         scores = np.empty(len(pairs))
         for fold in np.unique(folds):
-            classifier = learn_together([self.learn(self.unseen(samples, pairs[folds == fold]), None)], progress)[0]
+            classifier = train_together([self.learn(self.unseen(samples, pairs[folds == fold]), None)], progress)[0]
             faces, places = np.unique(pairs[folds == fold], return_inverse=True)
             vectors = read_all(classifier, [samples.features[face] for face in faces], progress).vectors
             scores[folds == fold] = np.einsum("ij,ij->i", *vectors[places.T])
@@ -197,26 +197,26 @@ class TrainedMethod(Method):
         usual = max(float(np.linalg.norm(sums, axis=1).sum()) / len(vectors), 1e-6)
         return TrainedModel(classifier, unit(sums) / usual, float(self.settings["likeness"]))
 
-    def _meet_strangers(
-        self, samples: Samples, rehearsal: Rehearsal, classifier: Classifier, most: int, progress: Progress
-    ) -> Meeting:
-        model = self._centred(classifier, rehearsal.training, progress)
-        chosen = rehearsal.strangers[:: -(-len(rehearsal.strangers) // most)]
+    def _score_fold(
+        self, samples: Samples, fold: Fold, classifier: Classifier, most: int, progress: Progress
+    ) -> FoldScores:
+        model = self._centred(classifier, fold.training, progress)
+        chosen = fold.strangers[:: -(-len(fold.strangers) // most)]
         faces, labels = [samples.features[index] for index in chosen], samples.labels[chosen]
-        readings = {key: read_all(classifier, each, progress) for key, each in self.disguises(faces).items()}
+        readings = {key: read_all(classifier, each, progress) for key, each in self.augmentations(faces).items()}
         known = dict.fromkeys(readings, np.empty(0))
-        if validation := rehearsal.validation:
-            for condition, each in self.disguises(validation.features).items():
+        if validation := fold.validation:
+            for condition, each in self.augmentations(validation.features).items():
                 scores = model.mix(read_all(classifier, each, progress))
                 known[condition] = scores[np.arange(len(scores)), validation.labels]
         trials = {}
         for condition, reading in readings.items():
             scores = np.full((len(chosen), samples.people), np.nan, np.float32)
-            scores[:, rehearsal.people] = model.mix(reading)
+            scores[:, fold.people] = model.mix(reading)
             trials[condition] = Trial(HeldOut(scores, labels), known[condition])
         vectors = readings[CLEAR].vectors
         apart = np.append((vectors @ vectors.T)[labels != labels[:, None]], vectors @ unit(model.centres).T)
-        return Meeting(trials, float(np.quantile(apart, 0.99)))
+        return FoldScores(trials, float(np.quantile(apart, 0.99)))
 
 
 def read_all(classifier: Classifier, faces: Sequence[Features], progress: Progress) -> Reading:

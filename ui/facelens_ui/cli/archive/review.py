@@ -32,7 +32,7 @@ def scan(
     """Find the faces in unsorted photos, and sort them into groups to name."""
     from facelens.workflows.review import Kind, piles
     from facelens.workflows.scan import Outcome, missing_folders, scan_each
-    from facelens.workflows.sorting import sort_faces
+    from facelens.workflows.suggest import refresh_suggestions
 
     workspace, results = ready_workspace(context), []
     for folder in [] if paths else missing_folders(workspace):
@@ -42,7 +42,7 @@ def scan(
             results.append(result)
             if as_json:
                 print_json(result.as_json())
-        sort_faces(workspace, progress)
+        refresh_suggestions(workspace, progress)
     outcomes = Counter(result.outcome for result in results)
     if not as_json:
         if remarks := [(r.path, f"Skipped: {r.error}" if r.error else r.note) for r in results if r.error or r.note]:
@@ -68,12 +68,12 @@ def groups(
     """List the suggestions and the groups of unnamed faces, largest first."""
     from facelens.workflows import review
     from facelens.workflows.find import locate_faces
-    from facelens.workflows.sorting import sort_faces
+    from facelens.workflows.suggest import refresh_suggestions
 
     workspace = ready_workspace(context)
     with progress_bar() as progress:
-        sort_faces(workspace, progress)
-        piles = review.doubts(workspace, progress) if doubts else review.piles(workspace)
+        refresh_suggestions(workspace, progress)
+        piles = review.label_audit(workspace, progress) if doubts else review.piles(workspace)
     places = {place.face: place for place in locate_faces(workspace, [face for pile in piles for face in pile.faces])}
     shown = [(pile, own) for pile in piles if (own := [places[face] for face in pile.faces if face in places])]
     if as_json:

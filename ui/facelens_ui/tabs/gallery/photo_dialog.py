@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QDialog
 
 from facelens.errors import PhotoError
 from facelens.library.faces import FaceRecord
-from facelens.vision.faces import Face, by_prominence
+from facelens.vision.faces import Face
 from facelens.vision.photos import Photo, read_photo
+from facelens.vision.prominence import by_prominence
 from facelens.workflows.enroll import enroll_faces, face_in_box
 from facelens.workflows.find import faces_shown, locate_faces, open_photo
 from facelens.workflows.people import name_faces
@@ -57,7 +58,7 @@ def pick_face(desk: Desk, source: Path | Photo, name: str | None, picked: Callab
 
     def load(workspace: Workspace) -> _Shown:
         photo, path = (read_photo(source), source) if isinstance(source, Path) else (source, None)
-        faces = by_prominence(workspace.toolkit.find_faces(photo), photo.size)
+        faces = by_prominence(workspace.models.find_faces(photo), photo.size)
         return _Shown(photo, path, found=faces, chosen=0 if len(faces) == 1 else None)
 
     dialog = PhotoDialog(desk, load, name or "")

@@ -16,7 +16,7 @@ from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.photo_dialog import show_face
 from facelens_ui.tabs.gallery.questions import SECTIONS, question_for
-from facelens_ui.tabs.gallery.sorter import Sorter
+from facelens_ui.tabs.gallery.refresher import Refresher
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import GAP, MARGIN
 from facelens_ui.widgets.basics import button, column, frame, label, row, set_caption, side_panel
@@ -36,8 +36,8 @@ class ReviewPage(Page):
         self._kept_section: int | None = None
         self._edits = 0
         self._held: list[Pile] | None = None
-        self._sorter = Sorter(self)
-        self._sorter.sorted.connect(self._sorted)
+        self._refresher = Refresher(self)
+        self._refresher.sorted.connect(self._sorted)
 
         self.sections = QTabBar(usesScrollButtons=False)
         self.sections.setAccessibleName("What to review")
@@ -80,19 +80,19 @@ class ReviewPage(Page):
         self._views = QStackedLayout()
         for page in (QWidget(), self._empty, self._work):
             self._views.addWidget(page)
-        self.setLayout(column(self._views, self._sorter.bar, gap=0))
+        self.setLayout(column(self._views, self._refresher.bar, gap=0))
         self.setFocusProxy(self.field)
         for signal in (self.context.person_erased, self.context.workspace_changed, desk.restored):
             signal.connect(self._forget_piles)
 
     def reload(self) -> None:
-        self._sorter.doubt_again()
+        self._refresher.doubt_again()
         self.follow_scan()
 
     def follow_scan(self) -> None:
-        if not self._sorter.resting:
+        if not self._refresher.resting:
             self.load(piles, self._receive)
-        self._sorter.request()
+        self._refresher.request()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Letters go to the name, and Up and Down from there to the piles. An empty field has nothing to undo."""
@@ -119,7 +119,7 @@ class ReviewPage(Page):
 
     def _forget_piles(self) -> None:
         self._piles, self._doubts, self._held = [], [], None
-        self._sorter.doubt_again()
+        self._refresher.doubt_again()
         self._show_piles()
 
     def _receive(self, found: list[Pile]) -> None:

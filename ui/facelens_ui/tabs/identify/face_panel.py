@@ -8,9 +8,10 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFrame, QLabel, QSizePolicy, QWidget
 
 from facelens.features.occlusion import is_covered
-from facelens.methods.recognizer import Candidate, Verdict
+from facelens.recognition.decision import Candidate, Verdict
 from facelens.vision.faces import Face
-from facelens.workflows.portraits import nearest_faces, portrait, stored_portraits
+from facelens.vision.portraits import portrait
+from facelens.workflows.portraits import nearest_faces, stored_portraits
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling, set_caption
 from facelens_ui.widgets.cover_overlay import cover_text
@@ -127,7 +128,7 @@ def _remark(verdict: Verdict) -> str:
     best = verdict.candidates[0]
     if verdict.name:
         return best.strength
-    return "Another face here matches better." if best.lead >= 0 else "Nobody is alike enough to be named."
+    return "Another face here matches better." if best.margin >= 0 else "Nobody is alike enough to be named."
 
 
 def _judgement(candidate: Candidate) -> str:

@@ -9,10 +9,10 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from facelens.errors import PhotoError
 from facelens.vision.faces import Face, resized
 from facelens.vision.photos import Photo
+from facelens.vision.portraits import portrait
 from facelens.workflows.enroll import enroll_faces
-from facelens.workflows.gallery import stored_faces
 from facelens.workflows.identify import IdentifiedPhoto
-from facelens.workflows.portraits import face_at, portrait
+from facelens.workflows.portraits import face_at
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import count, explain
@@ -178,4 +178,4 @@ class ResultView(QWidget):
                 if library_face in found:
                     self._context.show_matches.emit(face, found[library_face], judgement)
 
-            self._context.jobs.run(self, lambda _: stored_faces(workspace, [library_face]), open_matches)
+            self._context.jobs.run(self, lambda _: workspace.index.faces([library_face]), open_matches)

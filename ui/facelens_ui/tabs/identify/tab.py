@@ -86,6 +86,9 @@ class IdentifyTab(Tab):
     def photos(self) -> list[IdentifiedPhoto]:
         return self.strip.list.photos
 
+    def choose_method(self, method: str) -> None:
+        self.method.setCurrentIndex(self.method.findData(method))
+
     def open_files(self, paths: list[Path]) -> None:
         job = self.context.jobs.run(self, lambda p: list_photos(paths, p), self._open, self.notice.show_error, "open")
         self.progress.follow(job, "Finding photos")

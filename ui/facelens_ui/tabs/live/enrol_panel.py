@@ -6,10 +6,10 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from facelens.features.occlusion import is_covered
 from facelens.library.people import clean_name
-from facelens.workflows.camera_enrolment import POSES, Clash, Guidance, Shot, find_clash, guide_enrolment
-from facelens.workflows.enroll import enroll_faces
-from facelens.workflows.live.session import LiveSession
-from facelens.workflows.portraits import portrait
+from facelens.video.guided_enrolment import POSES, Guidance, Shot, guide_enrolment
+from facelens.video.session import Session
+from facelens.vision.portraits import portrait
+from facelens.workflows.enroll import Clash, enroll_faces, find_clash
 from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import count, explain
@@ -30,7 +30,7 @@ class EnrolPanel(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._session: LiveSession | None = None
+        self._session: Session | None = None
         self._job: Job | None = None
         self._warned: tuple[str, Clash] | None = None
         self._saving = False
@@ -73,7 +73,7 @@ class EnrolPanel(QWidget):
     def active(self) -> bool:
         return self._session is not None
 
-    def begin(self, session: LiveSession, track: int | None) -> None:
+    def begin(self, session: Session, track: int | None) -> None:
         self._session = session
         self.follow(track)
 
@@ -117,7 +117,11 @@ class EnrolPanel(QWidget):
         if guidance.step > earlier.step and not self._warned:
             workspace = self._context.workspace
             self._context.jobs.run(
-                self, lambda _: find_clash(workspace, "", guidance.shots), self._forewarn, self._fail, "clash"
+                self,
+                lambda _: find_clash(workspace, "", [shot.face for shot in guidance.shots]),
+                self._forewarn,
+                self._fail,
+                "clash",
             )
         self._enable()
         self.guided.emit(guidance)
@@ -172,7 +176,9 @@ class EnrolPanel(QWidget):
 
         self._saving = True
         self._enable()
-        self._context.jobs.run(self, lambda _: find_clash(workspace, name, shots), checked, self._fail)
+        self._context.jobs.run(
+            self, lambda _: find_clash(workspace, name, [shot.face for shot in shots]), checked, self._fail
+        )
 
 
 def _question(name: str, clash: Clash) -> str | None:

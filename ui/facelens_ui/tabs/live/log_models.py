@@ -7,7 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersisten
 from PySide6.QtGui import QColor, QIcon, QImage
 
 from facelens.library.sightings import SightingRecord
-from facelens.workflows.sightings import Attendance
+from facelens.workflows.register import Attendance
 from facelens_ui.phrases import duration
 from facelens_ui.theme import colours, icon
 from facelens_ui.widgets.basics import plain_tip

@@ -19,8 +19,8 @@ from PySide6.QtWidgets import (
 
 from facelens.library.sightings import SightingRecord
 from facelens.progress import Progress
-from facelens.workflows import sightings as log
-from facelens.workflows.sightings import Attendance
+from facelens.workflows import register as log
+from facelens.workflows.register import Attendance
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain

@@ -7,8 +7,8 @@ from statistics import median
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QTransform
 
+from facelens.video.preview import ShownFace, View
 from facelens.vision.alignment import similarity_transform
-from facelens.workflows.live.preview import ShownFace, View
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.cover_overlay import cover_text, paint_cover
 from facelens_ui.widgets.face_boxes import UNKNOWN, FaceBox, face_under, paint_boxes

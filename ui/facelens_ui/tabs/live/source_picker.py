@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
-from facelens.vision.video.sources import Camera, Source, SourceError, Stream, list_cameras
+from facelens.video.sources import Camera, Source, SourceError, Stream, list_cameras
 from facelens_ui.context import AppContext
 from facelens_ui.theme import icon
 from facelens_ui.widgets.basics import row

@@ -8,13 +8,13 @@ from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from facelens.errors import FaceLensError
+from facelens.video.capture import Capture, State
+from facelens.video.guided_enrolment import Guidance
+from facelens.video.preview import Preview, ShownFace
+from facelens.video.session import Session
+from facelens.video.sources import Camera, Source, Stream, VideoFile
 from facelens.vision.photo_files import PICTURE_SUFFIXES
 from facelens.vision.photos import Photo
-from facelens.vision.video.capture import State
-from facelens.vision.video.sources import Camera, Source, Stream, VideoFile
-from facelens.workflows.camera_enrolment import Guidance
-from facelens.workflows.live.preview import Preview, ShownFace
-from facelens.workflows.live.session import LiveSession
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.tabs.live.enrol_panel import EnrolPanel
@@ -36,7 +36,9 @@ class LiveTab(Tab):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self.session: LiveSession | None = None
+        self.capture = Capture(Camera(0))
+        """The latest. None is opened before `start`."""
+        self.session: Session | None = None
         self._preview: Preview | None = None
         self._announced = threading.Event()
         self._writes = 0
@@ -105,12 +107,13 @@ class LiveTab(Tab):
             self.notice.show_error(error)
             return
         self.sources.show_source(source)
-        self.session = session = LiveSession(self.context.workspace, source, self.methods.method)
+        self.capture = Capture(source)
+        self.session = session = Session(self.context.workspace.index, self.capture, self.methods.method)
         self._mirror.setChecked(isinstance(source, Camera) and self.context.state.value("live/mirror") != "no")
         self._apply_choices()
         session.start()
         self._announced.clear()
-        self._preview = Preview(session, self._announce)
+        self._preview = Preview(session, self.capture, self._announce)
         self._status.start()
         self._show_controls()
         self._show_status()
@@ -163,8 +166,8 @@ class LiveTab(Tab):
             super().keyPressEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.session and self.session.running and not self.session.capture.recording:
-            self.context.status.emit(f"{self.session.capture.source.title} stays on until you stop it in Live.")
+        if self.session and self.session.running and not self.capture.recording:
+            self.context.status.emit(f"{self.capture.source.title} stays on until you stop it in Live.")
 
     def _start_camera(self) -> None:
         self.sources.prefer_camera()
@@ -179,7 +182,7 @@ class LiveTab(Tab):
             self.session.recorder.enabled = self.log.keep.isChecked()
 
     def _choose_mirror(self, on: bool) -> None:
-        if self.session and isinstance(self.session.capture.source, Camera):
+        if self.session and isinstance(self.capture.source, Camera):
             self.context.state.setValue("live/mirror", "yes" if on else "no")
         self._apply_choices()
 
@@ -208,20 +211,20 @@ class LiveTab(Tab):
             return
         if error := session.error:
             self.stop()
-            if isinstance(session.capture.source, Stream):
+            if isinstance(self.capture.source, Stream):
                 self.sources.ask_for_stream()
             self.notice.warn(explain(error), ("Try again", self.start))
             return
         if self._preview and self._preview.views.value is not self.picture.view:
             self._show_view()
-        self.transport.show_state(session.capture, self.picture.pace())
-        if self.picture.stale != (session.capture.state is State.RECONNECTING):
+        self.transport.show_state(self.capture, self.picture.pace())
+        if self.picture.stale != (self.capture.state is State.RECONNECTING):
             self.picture.stale = not self.picture.stale
             self.picture.update()
         if session.writes != self._writes:
             self._writes = session.writes
             self.log.reload()
-        earlier, self._remark = self._remark, _remark(session)
+        earlier, self._remark = self._remark, _remark(session, self.capture)
         if self._remark and self._remark != earlier:
             (self.notice.inform if session.preparing else self.notice.warn)(self._remark)
         elif earlier and not self._remark:
@@ -241,10 +244,10 @@ class LiveTab(Tab):
         self.picture.update()
 
 
-def _remark(session: LiveSession) -> str:
+def _remark(session: Session, capture: Capture) -> str:
     """What the user should know while the picture goes on."""
-    if session.capture.state is State.RECONNECTING:
-        return f"{session.capture.source.title} sends no picture. Reconnecting…"
+    if capture.state is State.RECONNECTING:
+        return f"{capture.source.title} sends no picture. Reconnecting…"
     if session.naming_error:
         return explain(session.naming_error)
     if step := session.preparing:

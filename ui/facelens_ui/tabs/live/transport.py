@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSlider, QStyle
 
-from facelens.vision.video.capture import Capture, State
-from facelens.workflows.live.recorder import clock
+from facelens.video.capture import Capture, State
+from facelens.video.recorder import clock
 from facelens_ui.theme import GAP, MARGIN, set_icon
 from facelens_ui.widgets.basics import button, frame, label, row
 

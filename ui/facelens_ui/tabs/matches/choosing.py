@@ -7,9 +7,9 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from facelens.vision.faces import Face
-from facelens.workflows.matches.sources import PhotoFaces, newest_faces
+from facelens.vision.portraits import portrait
+from facelens.workflows.compare import PhotoFaces, newest_faces
 from facelens.workflows.people import people
-from facelens.workflows.portraits import portrait
 from facelens_ui.context import AppContext
 from facelens_ui.theme import MARGIN, icon
 from facelens_ui.widgets.basics import button, column, frame, label, row, tool_bar

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtCore import QSettings, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
 
+from facelens.explanation.keypoints.details import MatchDetail
+from facelens.explanation.keypoints.pair import PairMatches
 from facelens.methods.base import Comparison, Method
 from facelens.methods.settings import Setting, Value
-from facelens.workflows.matches.details import MatchDetail
-from facelens.workflows.matches.pair import PairMatches
-from facelens_ui.figures.matches import OUTCOMES, Layers, verdict
+from facelens_ui.figures.matches import OUTCOMES, Layers
 from facelens_ui.tabs.matches.detail import DetailView
 from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH
 from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
@@ -112,7 +112,7 @@ class ControlPanel(QWidget):
     def show_verdict(self, card: int, title: str, comparison: Comparison | None) -> None:
         name, words, score = self.verdicts[card]
         name.setText(title)
-        words.setText(verdict(comparison, by_keypoints=card == 0) if comparison else "…")
+        words.setText(comparison.words if comparison else "…")
         score.setText(f"{comparison.score:.3f}, needs {comparison.threshold:.3f}" if comparison else "")
 
     def show_matches(self, matches: PairMatches) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
-from facelens.workflows.matches.details import MatchDetail
+from facelens.explanation.keypoints.details import MatchDetail
 from facelens_ui.figures.drawing import write
 from facelens_ui.theme import GAP, colours
 from facelens_ui.widgets.images import to_qimage

@@ -7,14 +7,14 @@ from pathlib import Path
 from PySide6.QtWidgets import QComboBox, QPushButton, QStackedWidget
 
 from facelens.errors import FaceLensError
+from facelens.explanation.keypoints.details import COLUMNS, match_detail, match_rows
+from facelens.explanation.keypoints.pair import FacePair, PairMatches, keypoint_methods
+from facelens.explanation.keypoints.turning import correct_by_angle
 from facelens.methods.keypoints import SiftRitf
 from facelens.methods.registry import DEFAULT_METHOD, method_class
 from facelens.vision.faces import Face
 from facelens.vision.photos import Photo
-from facelens.workflows.matches.details import COLUMNS, match_detail, match_rows
-from facelens.workflows.matches.pair import FacePair, PairMatches, keypoint_methods
-from facelens.workflows.matches.sources import PhotoFaces, faces_in
-from facelens.workflows.matches.turning import correct_by_angle
+from facelens.workflows.compare import PhotoFaces, faces_in
 from facelens_ui.context import AppContext
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.drawing import Drawing, save_drawing
@@ -23,7 +23,7 @@ from facelens_ui.jobs import Job
 from facelens_ui.tabs.matches.choosing import SIDES, GalleryDialog, GroupPage, StartPage
 from facelens_ui.tabs.matches.controls import ControlPanel
 from facelens_ui.tabs.matches.view import DrawingView
-from facelens_ui.tabs.matches.views import STACKED, TURNING, VIEWS, Request, draw
+from facelens_ui.tabs.matches.views import MASKED_PARTS, STACKED, TURNING, Request, draw
 from facelens_ui.widgets.basics import button, column, export_button, frame, row, tool_bar, with_menu
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_file, pick_save_path
@@ -49,7 +49,7 @@ class MatchesTab(Tab):
         self.notice, self.view, self.panel = Notice(), DrawingView(), ControlPanel(context.state)
         self.start, self.group = StartPage(self._from_file, self._from_gallery), GroupPage()
         self.method = self._combo("Method", {each.title: each.name for each in keypoint_methods()}, SiftRitf.name)
-        self.mode = self._combo("View", dict(zip(VIEWS, VIEWS, strict=True)), VIEWS[0])
+        self.mode = self._combo("View", dict(zip(MASKED_PARTS, MASKED_PARTS, strict=True)), MASKED_PARTS[0])
         exports = [(f"{text}…", partial(self._choose_export, kind)) for kind, text in _EXPORTS.items()]
         bar = tool_bar(
             self._face_button(0),

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
 
-from facelens.workflows.matches.pair import Side
+from facelens.explanation.keypoints.pair import Side
 from facelens_ui.figures.drawing import Drawing
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.widgets.photo_view import PhotoView

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from facelens.explanation.keypoints.pair import FacePair, PairMatches, keypoint_methods
+from facelens.explanation.keypoints.stages import STAGES
 from facelens.methods.keypoints import Sift, SiftRitf
 from facelens.methods.keypoints.base import KeypointMethod
 from facelens.methods.settings import Value
-from facelens.workflows.matches.pair import FacePair, PairMatches, keypoint_methods
-from facelens.workflows.matches.stages import STAGES
 from facelens.workflows.workspace import Workspace
 from facelens_ui.figures.drawing import Drawing
 from facelens_ui.figures.matches import Layers, MatchDrawing
@@ -15,7 +15,7 @@ from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.figures.turning import TurnDrawing
 
 MATCHES, STACKED, TURNING = "Matches", "SIFT above SIFT/RITF", "Matches against angle"
-VIEWS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
+MASKED_PARTS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Request:
     layers: Layers
 
     def methods(self, workspace: Workspace) -> dict[str, KeypointMethod]:
-        return {each.name: each(workspace.toolkit, None, self.settings[each.name]) for each in keypoint_methods()}
+        return {each.name: each(workspace.models, None, self.settings[each.name]) for each in keypoint_methods()}
 
 
 def draw(

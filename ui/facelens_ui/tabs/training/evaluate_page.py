@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMenu, QPushButton
 
 from facelens.errors import FaceLensError
-from facelens.workflows.evaluate import Evaluation
+from facelens.evaluation.results import Evaluation
 from facelens_ui.figures.chart_view import save_charts
 from facelens_ui.figures.evaluation import write_evaluation_csv
 from facelens_ui.figures.report import case_pictures, write_plots, write_report

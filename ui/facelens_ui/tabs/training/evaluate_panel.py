@@ -7,10 +7,15 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QLineEdit, QWidget
 
 from facelens.errors import UsageError
+from facelens.evaluation import protocols
+from facelens.evaluation.configurations import swept
+from facelens.evaluation.dataset import Dataset
+from facelens.evaluation.occlusions import occlusions
+from facelens.evaluation.results import Evaluation
+from facelens.evaluation.splits import SplitPlan
 from facelens.methods.registry import DEFAULT_METHOD, method_class, method_names
 from facelens.methods.settings import Setting
 from facelens.progress import Progress
-from facelens.workflows import evaluate as workflow
 from facelens.workflows.train import library_dataset
 from facelens_ui.tabs.training.controls import folded, named
 from facelens_ui.tabs.training.page import Bench
@@ -72,24 +77,24 @@ class EvaluatePanel(QWidget):
         self._pairs_button.setText(f" {text.replace('&', '&&')}")
         self._pairs_button.setAccessibleName(text)
 
-    def work(self) -> Callable[[Progress], workflow.Evaluation]:
+    def work(self) -> Callable[[Progress], Evaluation]:
         """The evaluation as it is set up now. Raises `UsageError` if it cannot be run."""
         workspace, folder, pairs = self._bench.context.workspace, self._bench.folder, self.pairs
         values = [value.strip() for value in self.sweep_values.text().split(",") if value.strip()]
         if (key := self.sweep_key.currentData()) and not values:
             raise UsageError(f"Give the values of {key} to try, with commas between them.")
         chosen = [self._bench.choice(name) for name in self._checked()]
-        choices = workflow.swept(chosen, (key, values) if key else None)
-        covers = workflow.occlusions(kind for kind, box in self.covers.items() if box.isChecked())
-        plan = workflow.SplitPlan(*(int(field.value) for field in self.plan.values()))  # type: ignore[arg-type]
+        choices = swept(chosen, (key, values) if key else None)
+        covers = occlusions(kind for kind, box in self.covers.items() if box.isChecked())
+        plan = SplitPlan(*(int(field.value) for field in self.plan.values()))  # type: ignore[arg-type]
 
-        def evaluate(progress: Progress) -> workflow.Evaluation:
+        def evaluate(progress: Progress) -> Evaluation:
             methods = [workspace.method(choice) for choice in choices]
             if pairs:
-                dataset, listed = workflow.load_pairs(workspace.toolkit, folder or pairs.parent, pairs)
-                return workflow.evaluate_pairs(dataset, listed, methods, covers, progress)
-            dataset = workflow.Dataset.from_folder(workspace.toolkit, folder) if folder else library_dataset(workspace)
-            return workflow.evaluate_splits(dataset, methods, plan, covers, workspace.risk, progress)
+                dataset, listed = protocols.load_pairs(workspace.models, folder or pairs.parent, pairs)
+                return protocols.evaluate_pairs(dataset, listed, methods, covers, progress)
+            dataset = Dataset.from_folder(workspace.models, folder) if folder else library_dataset(workspace)
+            return protocols.evaluate_splits(dataset, methods, plan, covers, workspace.risk, progress)
 
         return evaluate
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from facelens.methods.registry import method_class
-from facelens.workflows.saved_models import SavedModel
+from facelens.workflows.train import SavedModel
 from facelens_ui.phrases import count
 from facelens_ui.theme import GAP
 from facelens_ui.widgets.basics import Part, button, column, frame, label, row

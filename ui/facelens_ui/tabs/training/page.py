@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from facelens.errors import FaceLensError
-from facelens.workflows.workspace import MethodChoice
+from facelens.methods.registry import MethodChoice
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.training.timed_bar import TimedBar
 from facelens_ui.theme import GAP, MARGIN

@@ -12,8 +12,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from facelens.evaluation.results import Evaluation, WrongCase, wrong_cases
 from facelens.progress import Progress
-from facelens.workflows.evaluation.results import Evaluation, WrongCase, wrong_cases
 from facelens_ui.context import AppContext
 from facelens_ui.figures.chart_view import ChartView
 from facelens_ui.figures.charts import Chart

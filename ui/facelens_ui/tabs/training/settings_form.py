@@ -3,9 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDoubleSpinBox, QFormLayout, QLineEdit, QSpinBox, QWidget
 
-from facelens.methods.registry import method_class
+from facelens.methods.registry import MethodChoice, method_class
 from facelens.methods.settings import Setting, Value
-from facelens.workflows.workspace import MethodChoice
 from facelens_ui.tabs.training.controls import folded
 from facelens_ui.theme import GAP, icon
 from facelens_ui.widgets.basics import column, frame, label, plain_tip, row

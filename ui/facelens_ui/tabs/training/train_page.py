@@ -4,11 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton
 
-from facelens.methods.registry import method_class
-from facelens.workflows.advice import Advice
-from facelens.workflows.saved_models import SavedModel, delete_model, saved_models
-from facelens.workflows.train import Training, advise, train, trainable_methods
-from facelens.workflows.workspace import MethodChoice
+from facelens.methods.registry import MethodChoice, method_class
+from facelens.methods.trained.advice import Advice
+from facelens.workflows.train import SavedModel, Training, advise, delete_model, saved_models, train, trainable_methods
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.chart_view import save_charts
 from facelens_ui.figures.curves import curve_charts
@@ -20,7 +18,6 @@ from facelens_ui.tabs.training.page import Bench, Page
 from facelens_ui.tabs.training.settings_form import SettingsForm
 from facelens_ui.widgets.basics import button, column, label
 from facelens_ui.widgets.feedback import EmptyState, confirm
-from facelens_ui.widgets.pickers import MethodPicker
 
 
 class TrainPage(Page):
@@ -138,15 +135,9 @@ class TrainPage(Page):
         more = f" And {len(training.notes) - 1} more." if len(training.notes) > 1 else ""
         self.bench.notice.inform(
             f"{done} {training.notes[-1]}{more}" if training.notes else done,
-            ("Open Identify", lambda: self._open_identify(method.name)),
+            ("Open Identify", lambda: context.identify_with.emit(method.name)),
         )
         context.library_edited()
-
-    def _open_identify(self, method: str) -> None:
-        self.bench.context.show_tab.emit("Identify")
-        for picker in self.window().findChildren(MethodPicker):
-            if picker.isVisible():
-                picker.setCurrentIndex(picker.findData(method))
 
     def _delete(self, model: SavedModel) -> None:
         name = model.choice.name

@@ -1,0 +1,167 @@
+"""Labelled photos, and what each method makes of them."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from facelens.compute.parallel import parallel_map
+from facelens.errors import PhotoError
+from facelens.features.models import Models
+from facelens.features.occlusion import is_covered
+from facelens.methods.base import Features, Method
+from facelens.progress import Progress, counted, silent
+from facelens.vision.alignment import Crop
+from facelens.vision.faces import Face, whole_frame
+from facelens.vision.photo_files import find_labelled_photos
+from facelens.vision.photos import read_photo
+from facelens.vision.prominence import main_face
+
+NO_FACE = "No face was found."
+
+
+@dataclass(frozen=True, eq=False)
+class Item:
+    """One photo of one person. A face that is already known comes from `load`."""
+
+    path: Path
+    name: str
+    load: Callable[[], Face | None] | None = None
+
+
+@dataclass(frozen=True)
+class Alteration:
+    """A change made to every probe. `apply` returns the changed face and the share of it that is now covered."""
+
+    name: str
+    apply: Callable[[Face, np.random.Generator], tuple[Face, float]]
+    series: str = ""
+    """Alterations that differ only in degree share a series, which is drawn as one line."""
+
+
+class Description(NamedTuple):
+    """One item as a method sees it. `features` are None without a face."""
+
+    features: Features | None = None
+    seconds: float = 0.0
+    covered: float = 0.0
+    """The share that an alteration covered."""
+    looks_covered: bool = False
+
+
+_Key = tuple[str, bool, str]
+"""A method's feature key, whether it takes whole frames, and the name of the alteration, if any."""
+
+
+class Dataset:
+    """Photos are streamed and only their features kept, so that thousands fit in memory and are read once."""
+
+    def __init__(self, models: Models, items: Sequence[Item], title: str = "", frames: bool = True) -> None:
+        """Without `frames`, even methods that would take the whole picture get the detected face."""
+        self.models = models
+        self.items = list(items)
+        self.title = title
+        self.digests = [str(item.path) for item in self.items]
+        """A photo's content hash once it has been read, and its path until then."""
+        self.problems: dict[int, str] = {}
+        """Why an item has no face, by its index."""
+        self._frames = frames
+        self._described: dict[_Key, list[Description]] = {}
+        self._enrolled: dict[_Key, dict[int, Features]] = {}
+
+    @classmethod
+    def from_folder(cls, models: Models, folder: Path, frames: bool = True) -> "Dataset":
+        items = [Item(path, name) for path, name in find_labelled_photos(folder) if name]
+        if not items:
+            raise PhotoError(f"{folder} holds no people. It needs one sub-folder of photos for each person.")
+        return cls(models, items, folder.resolve().name, frames)
+
+    @property
+    def names(self) -> list[str]:
+        return [item.name for item in self.items]
+
+    def described(self, method: Method, alteration: Alteration | None = None) -> list[Description]:
+        """What `describe` found."""
+        return self._described[self._key(method, alteration)]
+
+    def describe(
+        self, methods: Sequence[Method], alterations: Sequence[Alteration] = (), progress: Progress = silent
+    ) -> None:
+        """Describe every item for every method, plain and under each alteration, finding each face only once."""
+        wanted = {self._key(method, each): (method, each) for each in (None, *alterations) for method in methods}
+        wanted = {key: task for key, task in wanted.items() if key not in self._described}
+        if not wanted:
+            return
+        rows = parallel_map(lambda index: self._describe_item(index, wanted), range(len(self.items)))
+        found = list(counted(rows, "Reading faces", len(self.items), progress))
+        self._described |= {key: [row.get(key, Description()) for row in found] for key in wanted}
+
+    def enrolled(
+        self, method: Method, indices: Iterable[int], alteration: Alteration | None = None, progress: Progress = silent
+    ) -> dict[int, Features]:
+        """Those of the described items that have a face, with whatever more `Method.describe_enrolled` gives."""
+        described = self.described(method, alteration)
+        plain = {index: features for index in indices if (features := described[index].features) is not None}
+        if method.enrolled_key == method.feature_key:
+            return plain
+        _, frame, change = self._key(method, alteration)
+        known = self._enrolled.setdefault((method.enrolled_key, frame, change), {})
+
+        def describe(index: int) -> tuple[int, Features]:
+            face = self.face(index, frame, alteration)
+            return index, method.describe_enrolled([face])[0] if face else plain[index]
+
+        missing = [index for index in plain if index not in known]
+        known.update(counted(parallel_map(describe, missing), "Enrolling faces", len(missing), progress))
+        return {index: known[index] for index in plain}
+
+    def face(self, index: int, frame: bool = False, alteration: Alteration | None = None) -> Face | None:
+        """The item's face as it was described, or the whole picture if `frame`."""
+        face = self._faces(index, {frame}).get(frame)
+        return self._altered(index, face, alteration, frame)[0] if face and alteration else face
+
+    def _key(self, method: Method, alteration: Alteration | None) -> _Key:
+        return method.feature_key, self._frames and method.crop is Crop.FRAME, alteration.name if alteration else ""
+
+    def _describe_item(
+        self, index: int, wanted: dict[_Key, tuple[Method, Alteration | None]]
+    ) -> dict[_Key, Description]:
+        faces = self._faces(index, {frame for _, frame, _ in wanted})
+        views = {(frame, ""): (face, 0.0) for frame, face in faces.items()}
+        row = {}
+        for key, (method, alteration) in wanted.items():
+            _, frame, change = key
+            if frame in faces:
+                if alteration and (frame, change) not in views:
+                    views[frame, change] = self._altered(index, faces[frame], alteration, frame)
+                face, covered = views[frame, change]
+                started = time.perf_counter()
+                (features,) = method.describe([face])
+                row[key] = Description(features, time.perf_counter() - started, covered, is_covered(face))
+        return row
+
+    def _faces(self, index: int, frames: set[bool]) -> dict[bool, Face]:
+        item = self.items[index]
+        if item.load:
+            return dict.fromkeys(frames, face) if (face := item.load()) else {}
+        try:
+            photo = read_photo(item.path)
+        except PhotoError as error:
+            self.problems[index] = str(error)
+            return {}
+        self.digests[index] = photo.digest
+        faces = {True: whole_frame(photo)} if True in frames else {}
+        if False in frames:
+            if found := self.models.find_faces(photo):
+                faces[False] = main_face(found, photo.size)
+            else:
+                self.problems[index] = NO_FACE
+        return faces
+
+    def _altered(self, index: int, face: Face, alteration: Alteration, frame: bool) -> tuple[Face, float]:
+        altered, covered = alteration.apply(face, np.random.default_rng(index))
+        # Landmarks are placed again: a real covered face does not come with those of the clear one.
+        return self.models.estimate_occlusion(altered if frame else self.models.detector.refine(altered)), covered

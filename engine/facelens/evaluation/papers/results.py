@@ -1,0 +1,70 @@
+"""What the experiments work with, and what they give."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from facelens.errors import FaceLensError
+from facelens.explanation.keypoints.pair import PairMatches
+from facelens.features.models import Models
+from facelens.progress import Progress
+
+Cell = str | int | float
+
+
+@dataclass(frozen=True)
+class FigureOrTable:
+    """A paper's figure or table. One without `rows` cannot be reproduced, and `note` says why.
+
+    A `plot` shows each further column against the first.
+    """
+
+    paper: str
+    number: str
+    title: str
+    note: str
+    header: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    plot: Literal["points", "bars", "log"] | None = None
+    measure: str = ""
+    matches: Sequence[PairMatches] = ()
+
+
+@dataclass(frozen=True)
+class PaperData:
+    """Folders with a sub-folder for each person. LFW's also holds its `pairs.txt`."""
+
+    orl: Path | None
+    yale: Path | None
+    lfw: Path | None
+
+    @classmethod
+    def find(cls, folder: Path) -> "PaperData":
+        """In `folder` or in its sub-folder `data`."""
+        found = [
+            next((path for path in (folder / name, folder / "data" / name) if path.is_dir()), None)
+            for name in ("orl", "yale", "lfw")
+        ]
+        if not any(found):
+            raise FaceLensError(f"{folder} holds none of the folders orl, yale and lfw.")
+        return cls(*found)
+
+
+@dataclass(frozen=True)
+class ExperimentSetup:
+    models: Models
+    data: PaperData
+    quick: bool
+    progress: Progress
+
+    def amount(self, full: int, quick: int) -> int:
+        return quick if self.quick else full
+
+
+def lacking(paper: str, folder: str, *numbers: str) -> list[FigureOrTable]:
+    return [FigureOrTable(paper, number, f"On {folder}", f"The data has no {folder}.") for number in numbers]
+
+
+def percent(share: float) -> float:
+    return round(100 * share, 2)

@@ -1,0 +1,1 @@
+"""SIFT and RITF: finding, describing and matching keypoints."""

@@ -1,0 +1,99 @@
+"""Extrema of the differences of Gaussians, placed between pixels and rid of weak ones and edges (eqs. 3 to 7)."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from facelens.compute.device import array_module
+from facelens.features.keypoints.array_sift.pyramid import BORDER, Volume
+
+_STEPS = 5
+
+
+@dataclass(frozen=True)
+class Extrema:
+    """One entry for each extremum. `cells` (5, n) are its octave, level, picture, row and column.
+
+    `offsets` (3, n) lead from there to the true level, row and column, and `contrast` is a share of white.
+    """
+
+    cells: Any
+    offsets: Any
+    contrast: Any
+
+    def __getitem__(self, chosen: Any) -> "Extrema":
+        return Extrema(self.cells[:, chosen], self.offsets[:, chosen], self.contrast[chosen])
+
+
+def candidates(differences: Any, octave: int, floor: float) -> Any:
+    """The cells (5, n) of one octave that none of their 26 neighbours exceeds, and that lie `floor` from zero."""
+    xp = array_module(differences)
+    around = differences[..., BORDER - 1 : 1 - BORDER, BORDER - 1 : 1 - BORDER]
+    centre = around[1:-1, :, 1:-1, 1:-1]
+    peaks = (centre >= _around(around, xp.maximum)) & (centre > floor)
+    pits = (centre <= _around(around, xp.minimum)) & (centre < -floor)
+    level, owner, y, x = xp.nonzero(peaks | pits)
+    return xp.stack([xp.full_like(level, octave), level + 1, owner, y + BORDER, x + BORDER])
+
+
+def _around(values: Any, pick: Any) -> Any:
+    values = pick(pick(values[:-2], values[1:-1]), values[2:])
+    values = pick(pick(values[..., :-2, :], values[..., 1:-1, :]), values[..., 2:, :])
+    return pick(pick(values[..., :-2], values[..., 1:-1]), values[..., 2:])
+
+
+def localise(differences: Volume, cells: Any, layers: int, contrast: float, edge: float) -> Extrema:
+    """Fit a quadratic around each cell, and step to the neighbour that holds its extremum until it stays."""
+    xp = array_module(cells)
+    for _ in range(_STEPS):
+        value, slope, curvature = _derivatives(differences, cells)
+        offsets = _solve(curvature, -slope)
+        settled = (xp.abs(offsets) < 0.5).all(axis=0)
+        # Lost cells are dropped only at the end, since every change of length makes the host wait for the GPU.
+        step = xp.rint(offsets.clip(-1e4, 1e4)).astype(np.int64)
+        octave, level, owner, y, x = cells[0], cells[1] + step[0], cells[2], cells[3] + step[1], cells[4] + step[2]
+        inside = (level >= 1) & (level <= layers) & (xp.minimum(x, y) >= BORDER)
+        inside &= (y < differences.rows[octave] - BORDER) & (x < differences.columns[octave] - BORDER)
+        cells = xp.where(inside, xp.stack([octave, level, owner, y, x]), cells)
+
+    strength = xp.abs(value + (slope * offsets).sum(axis=0) / 2)
+    yy, xx, yx = curvature[1], curvature[2], curvature[5]
+    corner = (yy + xx) ** 2 * edge < (edge + 1) ** 2 * (yy * xx - yx * yx)
+    found = Extrema(cells, offsets, strength)[xp.flatnonzero(settled & corner & (strength * layers >= contrast))]
+    # Two candidates may have walked to one cell.
+    return found[xp.unique(differences.index(*found.cells), return_index=True)[1]]
+
+
+def _derivatives(differences: Volume, cells: Any) -> tuple[Any, Any, Any]:
+    """The value (n), the slope (3, n) along level, row and column, and the curvature (6, n): ll, yy, xx, ly, lx, yx."""
+    xp = array_module(cells)
+    octave, level, owner, y, x = cells
+    near = xp.arange(-1, 2)[:, None]
+    cube = differences.values.take(
+        differences.index(octave, level + near[:, None, None], owner, y + near[:, None], x + near)
+    )
+    terms = xp.asarray(_stencils()) @ cube.reshape(27, len(x))
+    return terms[0], terms[1:4], terms[4:]
+
+
+@cache
+def _stencils() -> np.ndarray:
+    """(10, 27): the weights that give `_derivatives` from a cube of grey levels."""
+    by_order = np.array([[0, 1, 0], [-0.5, 0, 0.5], [1, -2, 1]])
+    orders = ("000", "100", "010", "001", "200", "020", "002", "110", "101", "011")
+    cubes = [np.einsum("i,j,k->ijk", *(by_order[int(digit)] for digit in order)) for order in orders]
+    return (np.reshape(cubes, (10, 27)) / 255).astype(np.float32)
+
+
+def _solve(matrices: Any, right: Any) -> Any:
+    """Symmetric 3 × 3 systems by cofactors. A singular one gives zero, where a library's solver would raise."""
+    xp = array_module(right)
+    a, b, c, ab, ac, bc = matrices
+    first = xp.stack([b * c - bc * bc, ac * bc - ab * c, ab * bc - ac * b])
+    second = xp.stack([first[1], a * c - ac * ac, ab * ac - a * bc])
+    third = xp.stack([first[2], second[2], a * b - ab * ab])
+    determinant = a * first[0] + ab * first[1] + ac * first[2]
+    divisor = xp.where(xp.abs(determinant) > 1e-30, determinant, np.float32(np.inf))
+    return (first * right[0] + second * right[1] + third * right[2]) / divisor

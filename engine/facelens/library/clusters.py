@@ -1,0 +1,107 @@
+"""Where the groups and suggestions for unnamed faces are kept."""
+
+from collections.abc import Mapping
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from facelens.library.people import NAMED
+
+# Smaller faces are too blurred to tell apart, and would all fall into one group.
+SMALLEST_CLUSTERED = 32
+_REJECTIONS = "SELECT face_id, name FROM rejections JOIN people ON people.id = person_id AND name IS NOT NULL"
+
+
+class UnnamedFace(NamedTuple):
+    id: int
+    photo: int
+    tiny: bool
+    alone: bool
+    group: int | None
+    suggestion: str | None
+    score: float | None
+
+
+class ClusterState(NamedTuple):
+    """`key` and `sorted_activity` are those of the last clustering. `afresh` counts the faces of the last full one."""
+
+    epoch: int
+    activity: int
+    key: str
+    sorted_activity: int
+    afresh: int
+
+
+def cluster_state(db: Connection) -> ClusterState:
+    return ClusterState(
+        *db.execute("SELECT epoch, activity, sorted_key, sorted_activity, sorted_afresh FROM state").fetchone()
+    )
+
+
+def unnamed_faces(db: Connection) -> list[UnnamedFace]:
+    """Oldest first. A suggestion that the user has since rejected is left out."""
+    rows = db.execute(
+        """SELECT faces.id, photo_id, max(width, height) < ?, alone, number, name, score FROM faces
+        LEFT JOIN groups ON groups.face_id = faces.id
+        LEFT JOIN suggestions ON suggestions.face_id = faces.id AND NOT EXISTS (
+            SELECT 1 FROM rejections WHERE face_id = faces.id AND rejections.person_id = suggestions.person_id)
+        LEFT JOIN people ON people.id = suggestions.person_id
+        WHERE faces.person_id IS NULL AND status = 'unnamed' ORDER BY 1""",
+        (SMALLEST_CLUSTERED,),
+    )
+    return list(map(UnnamedFace._make, rows))
+
+
+def comparable_faces(db: Connection) -> list[int]:
+    """The enrolled faces, and the unnamed ones that are large enough to sort."""
+    query = "SELECT id FROM faces WHERE status = 'enrolled' OR (status = 'unnamed' AND max(width, height) >= ?)"
+    return [face for (face,) in db.execute(query, (SMALLEST_CLUSTERED,))]
+
+
+def count_unnamed(db: Connection) -> int:
+    return db.execute("SELECT count(*) FROM faces WHERE person_id IS NULL AND status = 'unnamed'").fetchone()[0]
+
+
+def ignored_faces(db: Connection) -> list[int]:
+    return [face for (face,) in db.execute("SELECT id FROM faces WHERE status = 'ignored' ORDER BY id")]
+
+
+def rejected_names(db: Connection) -> set[tuple[int, str]]:
+    """(face, name) for every rejection."""
+    return set(db.execute(_REJECTIONS))
+
+
+def names_in_photos(db: Connection) -> set[tuple[int, str]]:
+    """(photo, name) for everyone who is named in a photo that also has an unnamed face."""
+    return set(
+        db.execute(
+            f"""SELECT photo_id, name FROM faces JOIN people ON people.id = person_id WHERE {NAMED}
+            AND photo_id IN (SELECT photo_id FROM faces WHERE person_id IS NULL AND status = 'unnamed')"""
+        )
+    )
+
+
+def store_clusters(
+    db: Connection, state: ClusterState, groups: Mapping[int, int], suggestions: Mapping[int, tuple[str, float]]
+) -> None:
+    """Replace the groups and suggestions, by face, with those worked out at `state`. Only what differs is written."""
+    if cluster_state(db).epoch != state.epoch:
+        return
+    people = dict(db.execute("SELECT name, id FROM people"))
+    suggested = {face: (people[name], score) for face, (name, score) in suggestions.items() if name in people}
+    # An ignored face keeps its suggestion, so that erasing the person still reaches it.
+    ignored = "SELECT suggestions.* FROM suggestions JOIN faces ON id = face_id WHERE status = 'ignored'"
+    suggested |= {row[0]: row[1:] for row in db.execute(ignored)}
+    for table, columns, rows in (
+        ("groups", "?", {face: (number,) for face, number in groups.items()}),
+        ("suggestions", "?, ?", suggested),
+    ):
+        stored = {row[0]: row[1:] for row in db.execute(f"SELECT * FROM {table}")}
+        db.executemany(f"DELETE FROM {table} WHERE face_id = ?", [(face,) for face in stored.keys() - rows.keys()])
+        db.executemany(
+            f"INSERT OR REPLACE INTO {table} SELECT id, {columns} FROM faces WHERE id = ?",
+            [(*values, face) for face, values in rows.items() if stored.get(face) != values],
+        )
+    db.execute(
+        "UPDATE state SET sorted_key = ?, sorted_activity = ?, sorted_afresh = ?",
+        (state.key, state.activity, state.afresh),
+    )

@@ -1,0 +1,51 @@
+"""A stored model as a recognizer again."""
+
+from collections.abc import Callable, Container
+
+from facelens.errors import ModelError, UsageError
+from facelens.library import trained_models as store
+from facelens.library.database import Library
+from facelens.methods.base import Method
+from facelens.methods.recognizer import Recognizer
+from facelens.methods.registry import MethodChoice
+
+Builder = Callable[[MethodChoice], Method]
+
+
+def load_recognizer(library: Library, build: Builder, name: str, risk: float) -> Recognizer:
+    with library.read() as db:
+        stored = next((each for each in store.list_models(db) if each.method == name), None)
+        if stored is None:
+            raise ModelError(
+                f"{name} has no trained model. Train it in the Training tab, or with “facelens train {name}”."
+            )
+        arrays = store.load_arrays(db, stored.id)
+    if problem := mismatch(build, stored):
+        raise ModelError(f"The {name} model cannot be used. {problem} Train it again.")
+    method = build(choice_of(stored))
+    return Recognizer(method, method.restore(arrays), stored.names, risk)
+
+
+def choice_of(stored: store.StoredModel) -> MethodChoice:
+    return MethodChoice(stored.method, stored.recipe["preset"], stored.recipe["settings"], stored.recipe["seed"])
+
+
+def mismatch(build: Builder, stored: store.StoredModel) -> str | None:
+    try:
+        features = build(choice_of(stored)).enrolled_key
+    except UsageError:
+        return "It was trained with settings of another version of FaceLens."
+    if features != stored.recipe["features"]:
+        return "It was trained with another detector or embedder, or by another version of FaceLens."
+    return None if all(stored.names) else "Someone whom it learnt is no longer in the library."
+
+
+def refuse_other_settings(wanted: Method, given: Container[str], trained: Method) -> None:
+    """Settings take effect in training, so asking for others afterwards must not pass unnoticed."""
+    usual = wanted.resolve(None, {})
+    for key, value in wanted.settings.items():
+        if (key in given or value != usual[key]) and value != trained.settings[key]:
+            raise ModelError(
+                f"The {wanted.name} model was trained with {key}={trained.settings[key]}. "
+                f"To use {key}={value}, train it with that."
+            )

@@ -1,0 +1,48 @@
+"""What the folds say about strangers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from facelens.methods.base import HeldOut
+from facelens.recognition.calibration import DEFAULT_RISK, calibrate
+
+# The share of the room between the threshold and the lowest tenth of known faces that goes to safety.
+_SAFETY = 0.4
+_LOWEST = 0.1
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One fold in one condition: the scores of its `strangers`, and the `known` ones of its validation faces."""
+
+    strangers: HeldOut
+    known: np.ndarray
+
+
+@dataclass(frozen=True)
+class FoldScores:
+    """One fold's trial in each condition, and the cosine that one pair of two people in 100 reaches."""
+
+    trials: Mapping[str, Trial]
+    pair_threshold: float
+
+
+def usual_threshold(strangers: HeldOut) -> float:
+    """What these scores set for someone with no look-alike, at the default risk."""
+    return float(np.median(calibrate(strangers.scores.shape[1], None, strangers, DEFAULT_RISK).people))
+
+
+def pooled(trials: Sequence[Trial]) -> HeldOut:
+    """The strangers' scores of all trials, raised where known faces leave room.
+
+    A few people are a small sample of all strangers. Where known faces score far above them, a higher threshold costs
+    almost no names and guards against the stranger who is more alike than any of those.
+    """
+    scores = np.concatenate([trial.strangers.scores for trial in trials])
+    labels = np.concatenate([trial.strangers.labels for trial in trials])
+    known = np.concatenate([trial.known for trial in trials])
+    threshold = usual_threshold(HeldOut(scores, labels))
+    room = max(0.0, float(np.quantile(known, _LOWEST)) - threshold) if len(known) else 0.0
+    return HeldOut(scores + _SAFETY * room, labels)

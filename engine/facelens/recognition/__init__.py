@@ -1,0 +1,1 @@
+"""Is this the same person? Every such decision is made here."""

@@ -1,0 +1,1 @@
+"""One pipeline for files, streams and cameras: capture, tracking, voting and sightings."""

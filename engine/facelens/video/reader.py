@@ -1,0 +1,180 @@
+"""Decoding a source's frames in order, upright and in RGB."""
+
+import itertools
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from time import monotonic
+
+import cv2
+import numpy as np
+
+from facelens.video.sources import Camera, Source, SourceError, Stream, VideoFile, list_cameras, missing_file
+
+# OpenCV would print a stream's address, password included. `facelens.environment` silences FFmpeg.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+
+OPEN_SECONDS = 10.0
+READ_SECONDS = 4.0
+MAX_FRAME_PIXELS = 8192 * 4320
+
+# A damaged stretch of a file fails a read for each of its frames.
+_DAMAGED_FRAMES = 200
+_numbers = itertools.count()
+
+_CAMERA_ADVICE = {
+    "darwin": "Allow FaceLens under System Settings > Privacy & Security > Camera, close other programs that use it,",
+    "win32": "Close other programs that use it, allow desktop apps under Settings > Privacy & security > Camera,",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """`time` is in seconds of the source, `captured` is by `time.monotonic`, and later frames have higher numbers.
+
+    A seek or a stall starts a new `take`, whose frames have nothing to do with the earlier ones.
+    """
+
+    pixels: np.ndarray
+    time: float
+    captured: float = field(default_factory=monotonic)
+    number: int = field(default_factory=lambda: next(_numbers))
+    take: int = 0
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.pixels.shape[1], self.pixels.shape[0]
+
+
+class Reader:
+    """An open source, for one thread at a time. A `recording` has an end, and its frames carry their own times."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._video = video = _open(source)
+        rate = video.get(cv2.CAP_PROP_FPS)
+        self._period = 1 / rate if 0.01 < rate < 1000 else 1 / 25
+        self.duration: float = max(video.get(cv2.CAP_PROP_FRAME_COUNT), 0) * self._period
+        self.recording = isinstance(source, VideoFile) or (isinstance(source, Stream) and self.duration > 0)
+        self._time = -self._period
+        wide, high = video.get(cv2.CAP_PROP_SAR_NUM), video.get(cv2.CAP_PROP_SAR_DEN)
+        stretch = wide / high if self.recording and 0 < wide < 4 * high and high < 4 * wide else 1.0
+        self._stretch = (1.0, stretch) if video.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90 else (stretch, 1.0)
+        if video.get(cv2.CAP_PROP_FRAME_WIDTH) * video.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_FRAME_PIXELS:
+            self.close()
+            raise SourceError(f"{source.title} has frames larger than the limit of 8K.")
+
+    def read(self) -> Frame | None:
+        """The next frame. None at the end of a recording, or when a live source is lost."""
+        asked = monotonic()
+        if not any(self._video.grab() for _ in range(_DAMAGED_FRAMES if isinstance(self.source, VideoFile) else 1)):
+            return None
+        captured = monotonic()
+        # After a timeout the decoder hands out what it still holds, as if it were new.
+        if not self.recording and captured - asked >= READ_SECONDS and self._time >= 0:
+            return None
+        _, pixels = self._video.retrieve()
+        if pixels is None:
+            return None
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels)
+        if self._stretch != (1, 1):
+            pixels = cv2.resize(pixels, None, fx=self._stretch[0], fy=self._stretch[1])
+        stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
+        self._time = stamp if stamp > self._time else self._time + self._period
+        return Frame(pixels, max(self._time, 0), captured)
+
+    def frames(self) -> Iterator[Frame]:
+        return iter(self.read, None)
+
+    def seek(self, seconds: float) -> None:
+        self._video.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(min(seconds, self.duration - 2 * self._period), 0))
+        self._time = -self._period
+
+    def close(self) -> None:
+        self._video.release()
+
+
+def no_picture(source: Source) -> SourceError:
+    """For a source that opens, but has no first frame."""
+    if isinstance(source, Camera):
+        return _camera_error(source)
+    return SourceError(f"{source.title} holds no video that FaceLens can read.")
+
+
+@cache
+def ask_for_camera(camera: Camera) -> None:
+    """Call it on the main thread: macOS shows its question there only. The answer counts from the next opening."""
+    if sys.platform == "darwin":
+        cv2.VideoCapture(camera.index, camera.backend).release()
+        os.environ["OPENCV_AVFOUNDATION_SKIP_AUTH"] = "1"
+
+
+def _open(source: Source) -> cv2.VideoCapture:
+    if isinstance(source, Camera):
+        return _open_camera(source)
+    return _open_stream(source) if isinstance(source, Stream) else _open_file(source.path)
+
+
+def _open_camera(camera: Camera) -> cv2.VideoCapture:
+    # A camera that is plugged in again may come back under another index, and another camera may take its own.
+    namesakes = [each for each in list_cameras() if each.name == camera.name]
+    if camera.name and not namesakes:
+        raise _missing(camera)
+    if namesakes and camera not in namesakes:
+        camera = namesakes[0]
+    video = cv2.VideoCapture(camera.index, camera.backend)
+    if not video.isOpened():
+        raise _camera_error(camera)
+    # USB 2 carries 720p at 30 frames a second only when it is compressed.
+    video.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
+    video.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)
+    video.set(cv2.CAP_PROP_FRAME_HEIGHT, 720)
+    video.set(cv2.CAP_PROP_FPS, 30)
+    return video
+
+
+def _camera_error(camera: Camera) -> SourceError:
+    device = f"/dev/video{camera.index}"
+    if sys.platform == "linux" and os.access(device, os.F_OK) and not os.access(device, os.R_OK | os.W_OK):
+        return SourceError(
+            f"You are not allowed to use {camera.title}. Run “sudo usermod -aG video $USER”, then log in again."
+        )
+    if all(each.index != camera.index for each in list_cameras()):
+        return _missing(camera)
+    advice = _CAMERA_ADVICE.get(sys.platform, "Close other programs that use it, such as a video call,")
+    return SourceError(f"{camera.title} is busy or blocked. {advice} and try again.")
+
+
+def _missing(camera: Camera) -> SourceError:
+    return SourceError(f"{camera.title} was not found. Plug it in or switch it on, and try again.")
+
+
+def _open_stream(stream: Stream) -> cv2.VideoCapture:
+    options = {
+        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: round(1000 * OPEN_SECONDS),
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: round(1000 * READ_SECONDS),
+        # Each further decoding thread holds back one more frame.
+        cv2.CAP_PROP_N_THREADS: 2,
+    }
+    video = cv2.VideoCapture(stream.address, cv2.CAP_FFMPEG, list(itertools.chain(*options.items())))
+    if not video.isOpened():
+        raise SourceError(
+            f"{stream.title} gives no video. Check that the camera is on, and the address, user name and password."
+        )
+    return video
+
+
+def _open_file(path: Path) -> cv2.VideoCapture:
+    if not os.path.isfile(path):  # noqa: PTH113 (never raises, as for a name that is too long)
+        raise SourceError(f"{path} is not a video file.") if os.path.lexists(path) else missing_file(path)
+    if not os.access(path, os.R_OK):
+        raise SourceError(f"You are not allowed to read {path}.")
+    # Absolute, so that FFmpeg takes no name for a protocol, and as bytes, since a name need not be valid Unicode.
+    video = cv2.VideoCapture(os.fsencode(path.absolute()), cv2.CAP_FFMPEG)
+    # FFmpeg would play a text file as scrolling letters.
+    if not video.isOpened() or video.get(cv2.CAP_PROP_FOURCC) == cv2.VideoWriter.fourcc(*"ansi"):
+        raise no_picture(VideoFile(path))
+    return video

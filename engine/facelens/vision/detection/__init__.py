@@ -1,0 +1,1 @@
+"""Finding faces and their landmarks, in stills and in video alike."""

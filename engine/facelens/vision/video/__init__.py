@@ -1,1 +1,0 @@
-"""Cameras, streams and video files, and following faces through their frames."""

@@ -1,1 +1,0 @@
-"""The parts of watching video, which `workflows.watch` and the Live tab put together."""
