@@ -20,10 +20,8 @@ analysis = Analysis(
     excludes=contents.excluded_modules(),
     datas=[
         *collect_data_files("facelens_resources"),
-        *collect_data_files("cv2", includes=["data/haarcascade_frontalface_*.xml"]),
+        *collect_data_files("cv2", includes=["data/haarcascade_frontalface_alt2.xml"]),
         *collect_data_files("qtawesome", includes=["fonts/*"]),
-        # The quantiser puts this folder on sys.path, and imports its files as top-level modules.
-        *collect_data_files("onnxruntime", include_py_files=True, includes=["transformers/*.py"]),
     ],
 )
 files = [entry for entry in analysis.binaries + analysis.datas if contents.is_wanted(*entry[:2])]

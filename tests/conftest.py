@@ -64,7 +64,7 @@ def orl_face(orl, loaded):
     def face(person, number):
         if (person, number) not in found:
             photo = read_photo(orl / f"s{person}" / f"{number}.pgm")
-            found[person, number] = main_face(loaded.find_faces(photo), photo.size)
+            found[person, number] = main_face(loaded.detector.find(photo), photo.size)
         return found[person, number]
 
     return face

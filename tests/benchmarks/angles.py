@@ -1,6 +1,6 @@
 """People named rightly in turned LFW photos: python -m tests.benchmarks.angles [MODELS]
 
-200 people whose names start with M to Z, whom the compass was not trained on, enrolled from one photo each.
+200 people whom the face network was not trained on, enrolled from one photo each.
 """
 
 import sys
@@ -14,19 +14,19 @@ from facelens.methods.recognizer import Recognizer
 from facelens.vision.photos import Photo, read_photo
 from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
+from tests.support.covered import unseen_lfw_people
 from tests.support.data import SHARED
 from tests.support.pictures import turned
 
 if __name__ == "__main__":
     cv2.setNumThreads(1)
     method = Workspace(models=Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models").method()
-    folders = [sorted(folder.iterdir()) for folder in sorted((SHARED / "data" / "lfw").glob("[M-Z]*"))]
-    people = [photos for photos in folders if len(photos) > 1][:200]
+    people = [photos for photos in unseen_lfw_people() if len(photos) > 1][:200]
     names = [photos[0].parent.name for photos in people]
 
     def describe(item):
         photo = Photo.from_pixels(turned(read_photo(item[0]).pixels, item[1]))
-        faces = method.models.find_faces(photo)
+        faces = method.models.detector.find(photo)
         return method.describe([main_face(faces, photo.size)])[0] if faces else None
 
     recognizer = Recognizer.fit(method, list(parallel_map(describe, [(photos[0], 0) for photos in people])), names)

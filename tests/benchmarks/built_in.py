@@ -62,7 +62,7 @@ def naming(loaded, folder):
     # Yale holds some photos twice.
     distinct = sorted(np.unique(dataset.digests, return_index=True)[1])
     features, names = [dataset.described(method)[i].features for i in distinct], np.array(dataset.names)[distinct]
-    enrolled = dataset.enrolled(method, distinct)
+    enrolled = dataset.found(method, distinct)
     kept = [enrolled.get(index) for index in distinct]
     print(f"{folder.name}: a face found in {sum(map(bool, features))} of {len(features)} photos")
     for people, photos, splits in LIBRARIES[folder.name]:

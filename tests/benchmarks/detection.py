@@ -1,7 +1,7 @@
 """Faces found and false boxes: python -m tests.benchmarks.detection [MODELS]
 
 A face counts if both its sides are 32 px or more, and is found by a box with an IoU of 0.4. A box is false if it is
-on no labelled face of any size, ignored ones included.
+on no labelled face of any size, ignored ones included. The face network was trained on none of these photos.
 """
 
 import csv
@@ -13,6 +13,7 @@ from facelens.compute.parallel import parallel_map
 from facelens.features.models import Models
 from facelens.vision.faces import overlap
 from facelens.vision.photos import read_photo
+from scripts.face_network.split import is_held_out
 from tests.support.data import SHARED
 
 
@@ -40,6 +41,7 @@ def measure(detector, photos):
 if __name__ == "__main__":
     detector = Models.load(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models").detector
     for name in ("scenes", "masked-scenes"):
-        photos = labelled(SHARED / "data" / name)
+        photos = [each for each in labelled(SHARED / "data" / name) if is_held_out(each[0].name)]
         print(f"{name}: {measure(detector, photos)}")
-        print(f"  the half that no threshold was chosen on: {measure(detector, photos[1::2])}")
+    empty = [path for path in sorted(SHARED.glob("data/no-people/*")) if is_held_out(path.name)]
+    print(f"{sum(len(detector.find(read_photo(path))) for path in empty)} faces in {len(empty)} photos of no people")

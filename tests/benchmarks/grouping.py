@@ -11,10 +11,9 @@ import time
 
 import numpy as np
 
-from facelens.features.models import Models
 from facelens.recognition.clustering import cluster_faces
 from tests.benchmarks.scan import pairwise
-from tests.support.data import SHARED
+from tests.support.vectors import COSINE, as_templates
 
 
 def synthetic_faces(faces, strangers, people=2000):
@@ -32,9 +31,9 @@ def synthetic_faces(faces, strangers, people=2000):
 
 def main(faces="100000", strangers="0.3"):
     vectors, labels = synthetic_faces(int(faces), float(strangers))
-    embedder = Models.load(SHARED / "models").embedder
+    templates = as_templates(vectors)
     wall, cpu = time.perf_counter(), time.process_time()
-    groups = cluster_faces(embedder, vectors, range(len(vectors)))
+    groups = cluster_faces(COSINE, templates, range(len(vectors)))
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     numbers = [number for number, own in enumerate(groups) for _ in own]

@@ -34,7 +34,7 @@ TURNS = (30, 45, 60, 90, 120, 150, 180)
 @cache
 def face_of(loaded, path):
     photo = read_photo(path)
-    faces = loaded.find_faces(photo)
+    faces = loaded.detector.find(photo)
     return main_face(faces, photo.size) if faces else None
 
 

@@ -29,23 +29,21 @@ def build(folder):
     from facelens.workflows.suggest import refresh_suggestions
     from facelens.workflows.workspace import Workspace
     from tests.benchmarks.grouping import synthetic_faces
+    from tests.support.vectors import as_features
 
     workspace = Workspace(folder, MODELS)
     paths = sorted((MODELS.parent / "data/lfw").glob("*/*.jpg"))[:100]
-    real = workspace.index.pack([workspace.models.find_faces(read_photo(path))[0] for path in paths])
+    real = workspace.index.pack([workspace.models.detector.find(read_photo(path))[0] for path in paths])
     vectors, labels = synthetic_faces(FACES, 0.15)
     owned = {person: [] for person in range(PEOPLE)}
-    keys = workspace.method().feature_key, workspace.method().enrolled_key
+    key = workspace.method().feature_key
     with editing(workspace.library, "Build") as edit:
-        for index, (vector, label) in enumerate(zip(vectors, labels.tolist(), strict=True)):
+        for index, (features, label) in enumerate(zip(as_features(vectors), labels.tolist(), strict=True)):
             file = PhotoFile(folder / f"{index}.jpg", "")
             photo = add_photo(edit.db, PhotoRecord(f"{index:064}", (250, 250), None, file))
             named = label < PEOPLE and (index % 6 < 5 or not owned[label])
-            face = real[index % len(real)]
-            features = {
-                key: vector if array.shape == vector.shape else array for key, array in face.features[keys[1]].items()
-            }
-            number = add_face(edit.db, photo, replace(face, features={keys[named]: features}), Status.UNNAMED)
+            face = replace(real[index % len(real)], features={key: features})
+            number = add_face(edit.db, photo, face, Status.UNNAMED)
             if named:
                 owned[label].append(number)
         for person, faces in owned.items():

@@ -21,7 +21,7 @@ from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
 from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
-from tests.benchmarks.strangers import described
+from tests.benchmarks.strangers import described, grouped
 from tests.support.data import SHARED
 
 
@@ -33,8 +33,8 @@ def name_after(recognizer, observations):
 
 
 def strangers(method, people, seeds=3):
-    """`people` has each person's features. Every photo is looked at three times in a row, as a held pose would be."""
-    people = {name: [each for each in own if each] for name, own in people.items()}
+    """`people` has each person's shots. Every photo is looked at three times in a row, as a held pose would be."""
+    people = {name: [shot.features for shot in own if shot.features] for name, own in people.items()}
     visitors = [name for name, own in people.items() if len(own) >= 6]
     others = [name for name, own in people.items() if 0 < len(own) < 6]
     for size in (10, 100, 1000):
@@ -55,12 +55,12 @@ def strangers(method, people, seeds=3):
 def cuts(workspace, folder, count=150):
     rng, loaded, heads = np.random.default_rng(0), workspace.models, defaultdict(list)
     for path, name in find_labelled_photos(folder):
-        if len(heads[name]) < 3 and (faces := loaded.find_faces(photo := read_photo(path))):
+        if len(heads[name]) < 3 and (faces := loaded.detector.find(photo := read_photo(path))):
             heads[name].append(align(main_face(faces, photo.size), LOOSE_POINTS, 128))
     passed = 0
     for _ in range(count):
         pair = [heads[name][rng.integers(len(heads[name]))] for name in rng.permutation(list(heads))[:2]]
-        tracker = Tracker(Observer(workspace.method()), Pace(0.1, np.inf, real_time=True))
+        tracker = Tracker(Observer(workspace.index.default_method()), Pace(0.1, np.inf, real_time=True))
         before, after = (tracker.update(Frame(head, at / 30)).faces for at, head in enumerate(pair))
         passed += bool({face.track for face in before} & {face.track for face in after if face.sure})
     print(f"{folder.name}: a track passed to the other person at {passed} of {count} cuts")
@@ -71,4 +71,4 @@ if __name__ == "__main__":
     workspace = Workspace(models=shared / "models")
     for name in ("orl", "yale", "jaffe", "mfr2"):
         cuts(workspace, shared / "data" / name)
-    strangers(workspace.method(), described(workspace.method(), shared / "data" / "lfw"))
+    strangers(workspace.method(), grouped(described(workspace.method())["lfw"]))

@@ -1,8 +1,9 @@
 """`watch` on 720p files, beside the peer on every frame, and whether it misses an appearance of one second.
 
-python -m tests.benchmarks.live_watch [SHARED]
+python -m tests.benchmarks.live_watch [MODELS]
 
 It needs ffmpeg. Both sides decode the file, and neither's loading of models is timed.
+The figures about names need a real embedder in MODELS.
 """
 
 import subprocess
@@ -20,7 +21,7 @@ from facelens.workflows.watch import watch
 from facelens.workflows.workspace import Workspace
 from tests.benchmarks.peer import Peer
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
-from tests.support.data import SHARED
+from tests.support.data import SHARED, sface_replica
 
 PEOPLE = range(21, 37)
 
@@ -55,9 +56,9 @@ def every_frame(peer, path):
         peer.faces(frame)
 
 
-def measure(shared, folder):
-    orl, videos = unpack_orl(folder / "orl"), shared / "data" / "video"
-    workspace, peer, clip = Workspace(folder / "library", shared / "models"), Peer(shared / "models"), visitors(orl)
+def measure(models, folder):
+    orl, videos = unpack_orl(folder / "orl"), SHARED / "data" / "video"
+    workspace, peer, clip = Workspace(folder / "library", models), Peer(models), visitors(orl)
     enrol_actors(workspace, orl, *PEOPLE)
     enroll(workspace, videos / "hamilton" / "enrol")
     sources = {
@@ -77,6 +78,7 @@ def measure(shared, folder):
     spans = {each.name: each for each in seen}
     found = [(actor, spans[actor.name]) for actor in clip.actors if actor.name in spans]
     errors = [max(abs(each.start - actor.start), abs(each.end - actor.end + 1 / 30)) for actor, each in found]
+    errors = errors or [np.nan]
     print(
         f"{len(found)} of {len(clip.actors)} one-second visitors named, in {len(seen)} sightings;",
         f"first and last frame off by {np.median(errors):.2f} s (worst: {max(errors):.2f})",
@@ -85,4 +87,4 @@ def measure(shared, folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        measure(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED, Path(scratch))
+        measure(Path(sys.argv[1]) if len(sys.argv) > 1 else sface_replica(), Path(scratch))

@@ -3,6 +3,7 @@
 python -m tests.benchmarks.live_window [--seconds 20] [--models DIR] [--method M] [--small]
 
 Linux only. Run it under xvfb-run, or with QT_QPA_PLATFORM=offscreen. `--small --seconds 1200` is the long loop.
+The figures about names need a real embedder in `--models`.
 """
 
 import argparse
@@ -18,7 +19,7 @@ from facelens.evaluation.orl import unpack_orl
 from facelens.video.sources import Stream
 from facelens.workflows.workspace import Workspace
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
-from tests.support.data import SHARED
+from tests.support.data import sface_replica
 from tests.support.streams import MjpegServer
 
 LOOP_SECONDS = 6
@@ -126,7 +127,7 @@ def measure(options, folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("--seconds", type=float, default=20)
-    parser.add_argument("--models", type=Path, default=SHARED / "models")
+    parser.add_argument("--models", type=Path, default=sface_replica())
     parser.add_argument("--method", default="embedding")
     parser.add_argument("--small", action="store_true")
     with tempfile.TemporaryDirectory() as scratch:

@@ -12,7 +12,7 @@ from facelens.features.occluders import WORN, Occluder, draw_occluder, shapes
 from facelens.features.occlusion import is_covered, map_crop, region_shares
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
-from scripts.occlusion_map_split import is_held_out
+from scripts.face_network.split import is_held_out
 from tests.support.covered import DATA, face_in, mfr2_photos, seen_again, unseen_lfw_people
 from tests.support.data import SHARED
 
@@ -118,7 +118,7 @@ def report(loaded):
         print(f"{name}: {sum(map(is_covered, found))} of {len(found)} clear faces called covered")
     print(f"LFW, some in real sunglasses: {sum(map(is_covered, faces))} of {len(faces)} called covered")
     scenes = [path for path in (DATA / "scenes").glob("*.jpg") if is_held_out(path.name)]
-    wild = [face for path in scenes for face in loaded.find_faces(read_photo(path))]
+    wild = [face for path in scenes for face in loaded.detector.find(read_photo(path))]
     print(f"scenes, some truly covered: {sum(map(is_covered, wild))} of {len(wild)} called covered")
 
 

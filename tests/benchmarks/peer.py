@@ -1,6 +1,8 @@
 """The peer to beat: OpenCV's own detector and recogniser with our weights, detecting at 1,024 px at most."""
 
 import cv2
+import numpy as np
+import pillow_heif
 
 from facelens.compute.model_files import choose_models
 
@@ -10,6 +12,11 @@ class Peer:
         files = choose_models(models)
         self.detector = cv2.FaceDetectorYN.create(str(files.detector.path), "", (320, 320), 0.7)
         self.recogniser = cv2.FaceRecognizerSF.create(str(files.embedder.path), "")
+
+    def read(self, path):
+        if path.suffix.lower() == ".heic":
+            return np.asarray(pillow_heif.open_heif(path, bgr_mode=True))
+        return cv2.imread(str(path))
 
     def faces(self, bgr):
         """A vector for each face."""

@@ -21,6 +21,7 @@ from facelens.vision.prominence import prominence
 from facelens.workflows.review import piles
 from facelens.workflows.scan import scan
 from facelens.workflows.workspace import Workspace
+from scripts.face_network.split import is_held_out
 from tests.support.data import SHARED
 
 
@@ -56,8 +57,7 @@ def report_groups(workspace, people):
             photo = photo_at(db, path)
             face = max(faces_in_photo(db, photo.id), key=lambda f: prominence(f.detection, photo.size), default=None)
             groups.append(group_of.get(face and face.id, path))
-    # The thresholds were chosen on the people whose name has an even CRC-32.
-    unseen = [zlib.crc32(name.encode()) % 2 for name in people.values()]
+    unseen = [is_held_out(name) for name in people.values()]
     for title, kept in (("All people", [True] * len(unseen)), ("People not used for tuning", unseen)):
         precision, recall = pairwise(*(list(itertools.compress(each, kept)) for each in (groups, people.values())))
         print(f"{title}: precision {precision:.2%}, recall {recall:.2%} ({sum(kept):,} labelled faces)")

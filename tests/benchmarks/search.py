@@ -7,6 +7,7 @@ import numpy as np
 from facelens.methods.recognizer import Recognizer
 from facelens.workflows.workspace import Workspace
 from tests.support.data import SHARED
+from tests.support.vectors import as_features
 
 if __name__ == "__main__":
     method, rng = Workspace(models=SHARED / "models").method(), np.random.default_rng(0)
@@ -14,7 +15,7 @@ if __name__ == "__main__":
         labels = np.arange(faces) % people
         vectors = rng.standard_normal((people, 128), np.float32)[labels]
         vectors += 0.6 * rng.standard_normal((faces, 128), np.float32)
-        features = [{"vector": vector} for vector in vectors / np.linalg.norm(vectors, axis=1, keepdims=True)]
+        features = as_features(vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
         start = time.perf_counter()
         recognizer = Recognizer.fit(method, features, labels.astype(str).tolist())
         recognizer.thresholds()

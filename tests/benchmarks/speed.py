@@ -1,6 +1,6 @@
 """Identifying photos beside the peer, in one run: python -m tests.benchmarks.speed [MODELS]
 
-Times are the best of three, with 100 LFW people enrolled. The 12 MP photos are `scenes` enlarged, with sensor noise.
+Times are the best of three, with 100 LFW people enrolled. Start-up is left out, except from the command line's.
 """
 
 import os
@@ -11,22 +11,12 @@ import time
 from pathlib import Path
 
 import cv2
-import numpy as np
 
 import facelens
 from facelens.compute.parallel import CORES
 from tests.benchmarks.peer import Peer
-from tests.support.data import SHARED
-
-
-def large_photos(folder, count=40):
-    rng = np.random.default_rng(0)
-    for path in sorted((SHARED / "data" / "scenes").glob("*.jpg"))[1::3][:count]:
-        small = cv2.imread(str(path))
-        zoom = (12e6 / small[..., 0].size) ** 0.5
-        large = cv2.resize(small, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)
-        cv2.imwrite(str(folder / path.name), cv2.add(large, rng.integers(0, 6, large.shape, np.uint8)), [1, 90])
-        yield folder / path.name
+from tests.benchmarks.phone_photos import phone_photos
+from tests.support.data import SHARED, sface_replica
 
 
 def best_time(work, repeats=3):
@@ -62,20 +52,29 @@ def main(models, scratch):
     window.show()
     command = [sys.executable, "main.py", "--library", scratch / "library", "--models", models, "identify", "--json"]
 
+    def fresh():
+        return facelens.Workspace(tempfile.mkdtemp(dir=scratch), models)
+
     def report(title, paths):
         cv2.setNumThreads(CORES)
-        theirs, their_faces = best_time(lambda: sum(len(peer.faces(cv2.imread(str(path)))) for path in paths))
+        theirs, their_faces = best_time(lambda: sum(len(peer.faces(peer.read(path))) for path in paths))
         cv2.setNumThreads(1)  # As the application does, and as the manual advises for the Python API.
         api, our_faces = best_time(lambda: sum(len(result.faces) for result in facelens.identify(workspace, paths)))
         line, _ = best_time(lambda: subprocess.run([*command, *paths], check=True, capture_output=True))
         shown, _ = best_time(lambda: through_window(window, paths))
+        scanned, _ = best_time(lambda: facelens.scan(fresh(), paths))
         print(f"{len(paths)} {title}: peer {1000 * theirs / len(paths):.1f} ms a photo, {their_faces} faces")
-        for route, seconds in ((f"Python API, {our_faces} faces", api), ("command line", line), ("window", shown)):
+        routes = {f"Python API, {our_faces} faces": api, "command line": line, "window": shown, "scan": scanned}
+        for route, seconds in routes.items():
             print(f"  {route}: {1000 * seconds / len(paths):.1f} ms, {theirs / seconds:.2f}x", flush=True)
 
     small = sorted(lfw.glob("[M-Z]*/*.jpg"))[::3][:1000]
     report("photos of 250 px", small)
-    report("photos of 12 MP", list(large_photos(scratch)))
+    report("JPEGs of 12 MP", phone_photos(60))
+    report("HEICs of 12 MP", [*phone_photos(8, ".heic"), *sorted(SHARED.glob("data/formats/*/*.[hH][eE][iI][cC]"))])
+    seconds, _ = best_time(lambda: facelens.enroll(fresh(), SHARED / "data" / "orl"))
+    print(f"ORL: enrolled in {seconds:.1f} s,", end=" ")
+    print(f"identified in {best_time(lambda: facelens.identify(workspace, SHARED / 'data' / 'orl'))[0]:.1f} s")
     seconds, _ = best_time(lambda: subprocess.run([*command, small[0]], check=True, capture_output=True), 5)
     print(f"One photo, whole process: {seconds:.2f} s")
     window.close()
@@ -83,4 +82,4 @@ def main(models, scratch):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        main(Path(sys.argv[1]) if len(sys.argv) > 1 else SHARED / "models", Path(folder))
+        main(Path(sys.argv[1]) if len(sys.argv) > 1 else sface_replica(), Path(folder))

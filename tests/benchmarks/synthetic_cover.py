@@ -10,7 +10,8 @@ from facelens.features.models import Models
 from facelens.features.occluders import occlude
 from facelens.methods.embedding import Embedding
 from facelens.vision.photo_files import find_labelled_photos
-from tests.benchmarks.masks import fit, known_people, strangers_named
+from tests.benchmarks.masks import known_people, strangers_named, verdicts
+from tests.benchmarks.strangers import shot_of
 from tests.support.covered import DATA, face_in, seen_again, unseen_lfw_people
 from tests.support.data import SHARED
 
@@ -22,19 +23,16 @@ def report(method, people, sizes):
     firsts = [(str(name), own[0]) for name, own in enumerate(found) if len(own) > 1]
     others = [(str(name), face) for name, own in enumerate(found) for face in own[1:]]
 
-    def described(faces, describe):
-        return [(name, describe([face])[0]) for name, face in faces]
-
     def wearing(kind, faces):
-        return [(name, seen_again(loaded, occlude(face, kind, rng))) for name, face in faces]
+        return [shot_of(method, name, seen_again(loaded, occlude(face, kind, rng))) for name, face in faces]
 
-    clear = described(firsts, method.describe_enrolled)
+    clear = [shot_of(method, name, face) for name, face in firsts]
     for kind in ("mask", "sunglasses", "hand", "block"):
-        probes = described(wearing(kind, others), method.describe)
-        plain = fit(method, clear).identify([{"vector": features["vector"]} for _, features in probes])
-        first = np.mean([verdict.candidates[0].name == name for (name, _), verdict in zip(probes, plain, strict=True)])
+        probes = wearing(kind, others)
+        plain = verdicts(method, clear, [shot._replace(features=shot.features | {"hidden": 0}) for shot in probes])
+        first = np.mean([each.candidates[0].name == shot.person for shot, each in zip(probes, plain, strict=True)])
         print(f"{kind}: {known_people(method, clear, probes, len(probes))} (plain vectors: {first:.1%} rank-1)")
-        alike = described(wearing(kind, firsts), method.describe_enrolled)
+        alike = wearing(kind, firsts)
         for title, enrolled in (("clear", clear), ("under such cover", alike)):
             rates = (f"{strangers_named(method, enrolled, probes, size):.2%} at {size}" for size in sizes)
             print(f"  strangers named, people enrolled {title}: {', '.join(rates)}")

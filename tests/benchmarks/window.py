@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from facelens_ui.cli import tune_process
-from tests.support.data import SHARED
+from tests.support.data import SHARED, sface_replica
 
 FIRST_PAINT = """
 import os, sys, time
@@ -23,7 +23,7 @@ main()
 
 def seconds_to_show(library):
     start = time.time()
-    command = [sys.executable, "-c", FIRST_PAINT, "--library", library, "--models", SHARED / "models"]
+    command = [sys.executable, "-c", FIRST_PAINT, "--library", library, "--models", sface_replica()]
     return float(subprocess.run(command, capture_output=True, check=True).stdout) - start
 
 
@@ -38,11 +38,11 @@ def main(scratch):
     from facelens_ui.launch import application
     from facelens_ui.preferences import Preferences
     from facelens_ui.window import MainWindow
-    from tests.benchmarks.speed import large_photos
+    from tests.benchmarks.phone_photos import phone_photos
     from tests.support.ui import click, drop
 
     application()
-    window = MainWindow(Preferences(str(scratch / "library"), str(SHARED / "models")))
+    window = MainWindow(Preferences(str(scratch / "library"), str(sface_replica())))
     window.show()
 
     def watch(title, start):
@@ -77,7 +77,7 @@ def main(scratch):
         watch("Importing LFW", lambda: drop(window, data / "lfw"))
     window.show_tab("Identify")
     watch("Identifying scenes", lambda: drop(window, data / "scenes"))
-    large = list(large_photos(scratch, 10))
+    large = phone_photos(10)
     watch("Identifying 12 MP photos", lambda: drop(window, *large))
     training = window.show_tab("Training")
     watch("Choosing ORL to train on", lambda: drop(window, data / "orl"))

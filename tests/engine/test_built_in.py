@@ -10,12 +10,13 @@ from facelens.features.keypoints.sift import textured_pictures
 from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
-from facelens.vision.detection.haar import HaarDetector
-from facelens.vision.faces import cut_face, detection_from_box
+from facelens.vision.detection.haar import Haar
+from facelens.vision.detection.search import Detector, confirmed
+from facelens.vision.faces import detection_from_box
 from facelens.vision.photos import Photo, read_photo
 from tests.support.data import SHARED, needs_shared
 
-DETECTOR, EMBEDDER = HaarDetector(), DenseEmbedder()
+DETECTOR, EMBEDDER = Detector(Haar()), DenseEmbedder()
 # The eyes of s1/1.pgm.
 EYES = np.array([[27.0, 52.0], [62.0, 51.0]])
 
@@ -64,8 +65,7 @@ def test_a_face_that_fills_the_frame_is_found_any_way_up(portrait, face_of, quar
 def test_each_face_of_a_group_gets_one_box(orl):
     row = np.hstack([read_photo(orl / f"s{person}" / "1.pgm").pixels for person in (1, 2, 5, 7)])
     group = cv2.copyMakeBorder(row, 20, 20, 20, 20, cv2.BORDER_REPLICATE)
-    for found in ([face.in_photo for face in find(group)], DETECTOR.detect(group)):
-        assert sorted(int(each.centre[0] - 20) // 92 for each in found) == [0, 1, 2, 3]
+    assert sorted(int(face.in_photo.centre[0] - 20) // 92 for face in find(group)) == [0, 1, 2, 3]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (500, 2), (200, 200)])
@@ -77,13 +77,8 @@ def test_a_picture_with_no_face_has_no_box(shape):
 @pytest.mark.parametrize("box", [(72, 66, 74, 90), (45, 35, 130, 135), (88, 88, 50, 56), (55, 50, 74, 90)])
 def test_refining_moves_a_rough_box_onto_the_face(portrait, box):
     pixels, eyes = staged(portrait, 1, 0, 200)
-    face = DETECTOR.refine(cut_face(Photo.from_pixels(pixels), detection_from_box(box)))
+    (face,) = confirmed(Photo.from_pixels(pixels), [detection_from_box(box, 0.7)])
     assert np.abs(face.in_photo.landmarks[:2] - eyes).max() < 6
-
-
-def test_refining_leaves_a_box_in_which_it_sees_no_face():
-    face = cut_face(Photo.from_pixels(np.zeros((90, 90, 3), np.uint8)), detection_from_box((20, 20, 40, 50)))
-    assert DETECTOR.refine(face) is face
 
 
 def test_threads_get_the_serial_result(orl):
@@ -102,7 +97,7 @@ def test_the_score_is_symmetric_and_blind_to_mirrors_and_exposure(face_of):
     scores = EMBEDDER.similarity(vectors, vectors)
     np.testing.assert_allclose(scores, scores.T, atol=1e-5)
     np.testing.assert_allclose(scores.diagonal(), 1, atol=1e-5)
-    assert scores[0, 1] > 0.99 and scores[0, 2] > 0.95 and scores[0, 3] < EMBEDDER.scale.pair_threshold
+    assert scores[0, 1] > 0.99 and scores[0, 2] > 0.95 and scores[0, 3] < EMBEDDER.impostors.score
     np.testing.assert_allclose(EMBEDDER.similarity(np.tile(vectors, (20, 1)), vectors)[-4:], scores, atol=1e-5)
 
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facelens.features.embedding import ScoreScale
 from facelens.methods.base import HeldOut
 from facelens.recognition.calibration import calibrate
 from facelens.recognition.templates import Templates
+from tests.support.vectors import COSINE, as_templates
 
-SCALE = ScoreScale(0.285, 0.315, 0.025, unseen_people=80, typical_stranger=0.015)
+SCALE = COSINE.impostors
 
 
 def unit(vectors):
@@ -34,16 +34,16 @@ class Population:
         return unit(people + 0.58 * self.noise(len(people)))
 
 
-def gallery_of(vectors, labels):
-    return Templates(vectors, np.asarray(labels), lambda a, b: a @ b.T, SCALE)
+def gallery_of(vectors, labels, **more):
+    return Templates(COSINE, as_templates(vectors), np.asarray(labels), **more)
 
 
 def thresholds_of(gallery, people, prior=SCALE, risk=0.01):
-    return calibrate(people, prior, gallery.held_out(), risk).people
+    return calibrate(people, prior, gallery.held_out, risk).people
 
 
 def names(gallery, thresholds, probes):
-    scores = gallery.score(probes)
+    scores = gallery.score(as_templates(probes))
     best = scores.argmax(axis=1)
     return np.where(scores.max(axis=1) >= thresholds[best], best, -1)
 
@@ -108,9 +108,40 @@ def test_a_misfiled_face_gives_no_wrong_name():
     assert names(gallery, thresholds_of(gallery, 20), vectors[:1]).tolist() == [0]
 
 
+def test_a_rate_and_a_score_are_each_others_inverse():
+    assert SCALE.rate_of(SCALE.score_at(3e-6)) == pytest.approx(3e-6)
+    assert SCALE.rate_of(-1) == 1
+
+
+def test_a_face_that_the_user_vouched_for_pays_no_penalty():
+    population = Population()
+    ada, old = population.people(2)[:, None]
+    vectors, probe = population.photos(np.concatenate([ada] * 4 + [old])), as_templates(population.photos(old))
+    doubted, kept = (
+        gallery_of(vectors, [0] * 5, vouched=np.full(5, word)).score(probe)[0, 0] for word in (False, True)
+    )
+    assert kept > 0.65 > doubted + 0.05
+
+
+def test_a_face_that_is_too_poor_names_nobody():
+    population = Population()
+    vectors = population.photos(population.people(2))
+    gallery = gallery_of(vectors, [0, 1], usable=np.array([True, False]))
+    assert names(gallery, thresholds_of(gallery, 2), vectors).tolist() == [0, -1]
+
+
+def test_the_bias_is_symmetric_and_falls_on_faces_of_one_kind_alone():
+    kinds = np.zeros((4, 9))
+    kinds[[0, 1], 1], kinds[2, 2] = 1.5, 1.5
+    faces = as_templates(Population().people(4), kinds)
+    bias = COSINE.bias(faces, faces)
+    assert bias == pytest.approx(bias.T)
+    assert bias[0] == pytest.approx([0.225, 0.225, 0, 0])
+
+
 @given(st.integers(0, 1000), st.integers(1, 40))
 def test_more_photos_never_lower_what_the_first_one_scores(seed, more):
     population = Population(seed=seed)
     photos = population.photos(population.people(1)[[0] * (more + 2)])
     probe, first = photos[:1], photos[1:2]
-    assert gallery_of(photos[1:], [0] * (more + 1)).score(probe)[0, 0] >= (probe @ first.T)[0, 0] - 1e-6
+    assert gallery_of(photos[1:], [0] * (more + 1)).score(as_templates(probe))[0, 0] >= (probe @ first.T)[0, 0] - 1e-6

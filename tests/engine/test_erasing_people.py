@@ -64,7 +64,7 @@ def test_neighbours_crops_lose_the_face(known, orl, tmp_path, neighbour):
     placed = [(orl / "s5/1.pgm", 200, 40, 2), (orl / "s2/4.pgm", 105, 110, 0.95)]
     path = group_photo(tmp_path / "two.png", placed)
     photo = read_photo(path)
-    front = max(known.models.find_faces(photo), key=lambda face: face.in_photo.side)
+    front = max(known.models.detector.find(photo), key=lambda face: face.in_photo.side)
     if neighbour != "enrolled":
         scan(known, path)
     if neighbour == "enrolled afterwards":

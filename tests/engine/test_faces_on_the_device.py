@@ -32,7 +32,7 @@ def test_methods_rank_real_faces_alike_on_both_devices(loaded, orl_face, gpu, na
     def scores(kit):
         method = method_class(name)(kit)
         names = [str(person) for person in people for _ in (1, 2)]
-        recognizer = Recognizer.fit(method, method.describe_enrolled(enrolled), names)
+        recognizer = Recognizer.fit(method, method.describe(enrolled), names)
         return recognizer.scores(method.describe([orl_face(person, 3) for person in people]))
 
     ours, theirs = scores(replace(loaded, device=gpu)), scores(loaded)

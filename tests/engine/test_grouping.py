@@ -1,14 +1,11 @@
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
-from facelens.features.embedding import ScoreScale
 from facelens.features.models import Models
+from facelens.methods.embedding import Embedding
 from facelens.recognition import clustering as grouping
 from facelens.recognition.clustering import cluster_faces
-
-COSINE = SimpleNamespace(scale=ScoreScale(0.36, 0.39, 0.026), similarity=lambda probes, gallery: probes @ gallery.T)
+from tests.support.vectors import COSINE, as_templates
 
 
 def unit(vectors):
@@ -19,7 +16,7 @@ def made_up(labels, shared=0.0):
     """Faces of one person score about 0.8. `shared` is what everybody has in common."""
     rng = np.random.default_rng(0)
     people = unit(unit(rng.normal(size=(max(labels) + 1, 128))) + shared * unit(rng.normal(size=(1, 128))))
-    return unit(people[labels] + 0.5 * unit(rng.normal(size=(len(labels), 128))))
+    return as_templates(unit(people[labels] + 0.5 * unit(rng.normal(size=(len(labels), 128)))))
 
 
 def as_people(groups, labels):
@@ -39,7 +36,7 @@ def test_batches_and_earlier_groups_give_the_same_people(monkeypatch):
 def test_a_chain_of_faces_between_two_people_does_not_join_them():
     labels = [0] * 20 + [1] * 20
     vectors = made_up(labels)
-    chain = unit(np.linspace(vectors[0], vectors[-1], 6))
+    chain = as_templates(unit(np.linspace(vectors[0, :128], vectors[-1, :128], 6)))
     groups = cluster_faces(COSINE, np.concatenate([vectors, chain]), range(46))
     assert as_people([[face for face in group if face < 40] for group in groups if group[0] < 40], labels) == [[0], [1]]
 
@@ -51,11 +48,18 @@ def test_people_who_all_look_alike_to_the_model_stay_apart_and_one_person_stays_
     assert cluster_faces(COSINE, np.empty((0, 128)), []) == []
 
 
+def test_a_collage_splits_nobody_but_twins_who_share_most_photos_stay_apart():
+    faces = made_up([0] * 12)
+    assert any({0, 1, 2, 3} <= set(group) for group in cluster_faces(COSINE, faces[:7], [0, 1, 2, 3, 9, 9, 9]))
+    assert len(cluster_faces(COSINE, faces, list(range(6)) * 2, [0] * 6 + [1] * 6)) == 2
+
+
 @pytest.mark.parametrize("folder", ["models", "dlib_models", None])
 def test_no_embedder_mixes_real_people(request, orl_face, folder):
     loaded = Models.load(folder and request.getfixturevalue(folder))
     shots = [(person, number) for person in range(2, 8) for number in (1, 2, 3)]
-    vectors = loaded.embedder.embed([loaded.detector.refine(orl_face(*shot)) for shot in shots])
-    groups = cluster_faces(loaded.embedder, vectors, range(len(shots)))
+    method = Embedding(loaded)
+    faces = method.scorer.templates(method.describe([orl_face(*shot) for shot in shots]))
+    groups = cluster_faces(method.scorer, faces, range(len(shots)))
     assert all(len(people) == 1 for people in as_people(groups, [person for person, _ in shots]))
     assert len(groups) <= (15 if loaded.built_in else 7)

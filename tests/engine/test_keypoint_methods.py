@@ -46,7 +46,7 @@ def test_it_works_with_the_built_in_detector(orl):
 
     def face(person, number):
         photo = read_photo(orl / f"s{person}" / f"{number}.pgm")
-        return main_face(built_in.find_faces(photo), photo.size)
+        return main_face(built_in.detector.find(photo), photo.size)
 
     assert named(SiftRitf(built_in), face, [(2, 1), (2, 2), (2, 3), (2, 4)], [(2, 5), (5, 1)]) == ["2", None]
 
@@ -112,8 +112,9 @@ def test_a_blank_or_tiny_picture_has_too_few_keypoints(loaded, orl_face, kind, p
 
 
 def test_covered_keypoints_are_left_out(loaded, orl_face):
-    clear = replace(orl_face(21, 1), occlusion=None)
-    masked = replace(clear, occlusion=np.repeat([0.0, 1.0], [28, 21]).reshape(7, 7))
+    face = orl_face(21, 1)
+    clear = replace(face, reading=None)
+    masked = replace(face, reading=replace(face.reading, occlusion=np.repeat([0.0, 1.0], [28, 21]).reshape(7, 7)))
     under_mask = [
         covered_points(masked, (SiftRitf(loaded).compare(face, face).matches[:, :2] - face.origin) / face.zoom)
         for face in (clear, masked)

@@ -208,6 +208,15 @@ def test_a_stranger_who_lingers_gets_no_more_chances():
     assert names_after([(None, 0)] * 20 + lucky)[-1] is None
 
 
+def test_a_change_to_the_library_gives_a_lingering_stranger_no_new_chance():
+    ballot = Ballot(Scripted())
+    for observation in [(None, 0)] * 20 + [("Ada", 0.004)] * 3:
+        ballot.add(observation)
+    ballot = ballot.again(Scripted())
+    ballot.add(("Ada", 0.004))
+    assert ballot.verdict.name is None
+
+
 def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(workspace, orl):
     actors = [
         Actor(13, (300, 60), scale=0.6),

@@ -6,9 +6,13 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from facelens.compute.device import CPU
+from facelens.compute.graphs import embedder_graph
 from facelens.compute.model_files import DLIB_FILE, choose_models, read_description
+from facelens.compute.runtime import Network
 from facelens.errors import ModelError
 from facelens.features.models import Models
+from facelens.vision.detection.yunet import YuNet
 from facelens.vision.photos import read_photo
 from facelens.vision.prominence import main_face
 from tests.support.data import SHARED, dlib_weights, needs_shared
@@ -38,7 +42,7 @@ def test_sface_is_cropped_and_fed_as_opencv_does(tmp_path, orl_face):
     assert np.abs(embedder.crop(face)[..., ::-1].astype(int) - crop).mean() < 0.05
     expected = reference.feature(crop)[0]
     assert embedder.embed([face])[0] == pytest.approx(expected / np.linalg.norm(expected), abs=1e-3)
-    assert embedder.scale.pair_threshold == 0.363
+    assert embedder.impostors.score == 0.469
 
 
 @needs_shared
@@ -47,7 +51,7 @@ def test_the_rewritten_yunet_sees_what_opencv_sees():
     weights = choose_models(SHARED / "models").detector.path
     reference = cv2.FaceDetectorYN.create(str(weights), "", pixels.shape[1::-1], 0.7, 0.3)
     _, expected = reference.detect(np.ascontiguousarray(pixels[..., ::-1]))
-    found = Models.load(SHARED / "models").detector.detect(pixels)
+    found = YuNet(choose_models(SHARED / "models").detector, CPU).detect(pixels, 0.7)
     rows = np.array([[*each.box, *each.landmarks.ravel(), each.confidence] for each in found])
     assert rows == pytest.approx(expected, abs=0.01)
 
@@ -55,7 +59,7 @@ def test_the_rewritten_yunet_sees_what_opencv_sees():
 def test_dlibs_weights_recognise_real_faces(dlib_models, orl):
     loaded = Models.load(dlib_models)
     photos = [read_photo(orl / f"s{person}" / f"{n}.pgm") for n in (1, 4) for person in range(1, 13)]
-    vectors = loaded.embedder.embed([main_face(loaded.find_faces(photo), photo.size) for photo in photos])
+    vectors = loaded.embedder.embed([main_face(loaded.detector.find(photo), photo.size) for photo in photos])
     scores = loaded.embedder.similarity(vectors[12:], vectors[:12])
     assert scores.argmax(axis=1).tolist() == list(range(12))
     assert scores[0, 1] == pytest.approx(1 - np.linalg.norm(vectors[12] - vectors[1]), abs=1e-5)
@@ -95,3 +99,22 @@ def test_unusable_models_name_their_file(tmp_path):
     (tmp_path / "mine.toml").write_text(DESCRIPTION.replace("mean", "average"))
     with pytest.raises(ModelError, match=r"mine\.toml needs “mean”"):
         Models.load(tmp_path)
+
+
+@pytest.mark.parametrize("slopes", [[0.25, -0.5, 0.0], [0.25, 1.0, 3.0]])
+def test_prelu_is_rewritten_with_the_same_answers_for_any_batch(tmp_path, slopes):
+    rng = np.random.default_rng(0)
+    weights = {"w": rng.normal(size=(3, 3, 3, 3)), "slopes": np.reshape(slopes, (3, 1, 1))}
+    nodes = [helper.make_node("Conv", ["data", "w"], ["map"]), helper.make_node("PRelu", ["map", "slopes"], ["out"])]
+    ends = [
+        [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, 3, n, n])] for name, n in (("data", 8), ("out", 6))
+    ]
+    tensors = [numpy_helper.from_array(values.astype(np.float32), name) for name, values in weights.items()]
+    graph = helper.make_graph(nodes, "prelu", *ends, tensors)
+    onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 11)], ir_version=6), tmp_path / "a.onnx")
+
+    published, rewritten = Network((tmp_path / "a.onnx").read_bytes()), embedder_graph(tmp_path / "a.onnx")
+    assert "PRelu" not in {node.op_type for node in onnx.load_from_string(rewritten).graph.node}
+    batch = rng.normal(size=(3, 3, 8, 8)).astype(np.float32)
+    expected = np.concatenate([published(each[None])[0] for each in batch])
+    assert Network(rewritten)(batch)[0] == pytest.approx(expected, abs=1e-4)

@@ -10,8 +10,8 @@ from facelens.methods.occlusion_net import OcclusionNet, examples
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.occlusion_net.network import SIZES, DoubleChannel
 from facelens.methods.trained.classifier import under
-from facelens.methods.trained.fold_scores import usual_threshold
 from facelens.recognition.calibration import calibrate
+from facelens.vision.detection.refinement import with_reading
 
 PEOPLE = range(1, 9)
 BRIEF = {"teacher_epochs": 1, "epochs": 1, "examples": 4, "batch": 2, "rehearsals": 0}
@@ -52,7 +52,7 @@ def test_it_learns_to_recognise_covered_faces_and_survives_saving(loaded, orl_fa
 def test_covered_strangers_are_calibrated_apart(built_in, orl_face):
     method = OcclusionNet(built_in, settings=BRIEF | {"rehearsals": 1})
     model = method.fit(samples_of(method, orl_face, PEOPLE, (1, 2, 3, 4)))
-    masked = built_in.estimate_occlusion(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
+    masked = with_reading(occlude(orl_face(1, 1), "mask", np.random.default_rng(0)))
     clear, covered = map(model.condition, method.describe([orl_face(1, 1), masked]))
     assert clear == CLEAR != covered
     assert not np.allclose(model.held_out(clear).scores, model.held_out(covered).scores, equal_nan=True)
@@ -77,7 +77,7 @@ def test_a_threshold_is_left_below_the_best_possible_score():
 def test_a_few_people_who_look_nothing_alike_do_not_set_a_low_threshold():
     strangers = HeldOut(np.random.default_rng(0).normal(0, 0.1, (50, 10)), np.arange(50) % 10)
     model = StretchedModel(None, np.eye(10), 1.0, {CLEAR: strangers})
-    assert usual_threshold(model.held_out(CLEAR)) == pytest.approx(0.75)
+    assert calibrate(10, model.prior(CLEAR), model.held_out(CLEAR), 0.01).people == pytest.approx(0.75, abs=0.001)
 
 
 def test_stage_two_leaves_the_convolutions_alone(built_in, orl_face):

@@ -1,15 +1,17 @@
 import os
 import struct
 import zlib
+from unittest.mock import Mock
 
 import numpy as np
 import pillow_heif
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from facelens.errors import PhotoError
+from facelens.vision.heif import decode_tiles
 from facelens.vision.photo_files import find_labelled_photos, find_photos
 from facelens.vision.photos import decode_photo, encode_jpeg, read_photo
 from tests.support.data import SHARED, needs_shared
@@ -54,6 +56,26 @@ def test_exif_orientation_is_applied_once(original, tmp_path, orientation, suffi
     path = stored_with_orientation(original, orientation, tmp_path / f"photo.{suffix}")
     assert read_photo(path).size == original.size
     assert difference(path, original) < 2.5
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_tiled_heic_gives_libheifs_picture(original, tmp_path, orientation):
+    pillow_heif.register_heif_opener()
+    colour = Image.fromarray((np.asarray(original.resize((300, 420)))[..., None] * (1, 0.8, 0.5)).astype(np.uint8))
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    colour.save(path := tmp_path / "phone.heic", exif=exif.tobytes(), quality=90, tile_size=128)
+    with Image.open(path) as shown:
+        assert difference(path, shown) < 1.5
+        assert (decode_tiles(shown, path.read_bytes(), 1) is not None) == (orientation in (1, 3, 6, 8))
+        assert np.abs(read_photo(path, 200).pixels.astype(int) - np.asarray(shown.reduce(2))).mean() < 1.5
+
+
+def test_running_out_of_memory_is_not_called_damage(original, tmp_path, monkeypatch):
+    original.save(tmp_path / "photo.png")
+    monkeypatch.setattr(ImageOps, "exif_transpose", Mock(side_effect=MemoryError))
+    with pytest.raises(PhotoError, match="too little free memory"):
+        read_photo(tmp_path / "photo.png")
 
 
 def test_a_large_jpeg_is_decoded_small_and_sharper_on_request(original, tmp_path):

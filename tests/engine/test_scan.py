@@ -1,5 +1,7 @@
+import os
 import shutil
 from datetime import date
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -161,7 +163,7 @@ def test_a_drawn_box_is_enrolled_only_if_it_holds_a_face(workspace, orl, tmp_pat
     picture.save(tmp_path / "photo.png")
     photo = read_photo(tmp_path / "photo.png")
     for name, box in (("Ada", (48, 60, 78, 88)), ("Back of a head", (290, 60, 70, 80))):
-        enroll_faces(workspace, name, [(photo, face_in_box(workspace, photo, box))], tmp_path / "photo.png")
+        enroll_faces(workspace, name, [(photo, face_in_box(photo, box))], tmp_path / "photo.png")
     assert query(workspace, "SELECT status FROM faces") == [("enrolled",), ("tagged",)]
     assert len(find(workspace, ["Ada", "Back of a head"])) == 1
 
@@ -239,3 +241,14 @@ def test_enrolling_takes_the_matching_face_and_otherwise_asks(workspace, orl, tm
     enroll(workspace, orl / "s2/2.pgm", "Ada")
     assert enroll(workspace, tmp_path / "two.png", "Ada")[0].added
     assert np.greater(people.faces_of(workspace, "Ada")[1].box[0], 150)
+
+
+def test_copies_of_a_known_photo_are_each_looked_for_once(workspace, orl, tmp_path, monkeypatch):
+    scan(workspace, folder := copy_photos(orl, tmp_path / "pile", [1], [1]))
+    for number in range(40):
+        shutil.copy(orl / "s1" / "1.pgm", folder / f"copy {number}.pgm")
+    (folder / "s1-1.pgm").unlink()
+    monkeypatch.setattr(os.path, "lexists", looked := Mock(wraps=os.path.lexists))
+    assert outcomes(scan(workspace, folder)) == [Outcome.KNOWN] * 40
+    assert looked.call_count < 200
+    assert query(workspace, "SELECT count(*) FROM paths") == [(40,)]

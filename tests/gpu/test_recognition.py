@@ -1,6 +1,7 @@
 """Whole methods on the device, through the same interface as the application."""
 
 import importlib
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,14 +12,18 @@ from facelens.features.pca import fit_pca
 from facelens.methods.base import Samples
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import method_class
-from facelens.vision.faces import whole_frame
+from facelens.vision.detection.network import KINDS
+from facelens.vision.faces import Reading, whole_frame
 from facelens.vision.photos import Photo
 from tests.gpu.pictures import sittings
 
 
 def people(count, photos):
+    """The face network runs on the CPU alone, so they come already read."""
     pictures, labels = sittings(count, photos, 48)
-    return [whole_frame(Photo.from_pixels(np.dstack([picture] * 3))) for picture in pictures], labels
+    reading = Reading(9.0, np.zeros((7, 7), np.float32), np.zeros((3, 1 + KINDS), np.float32), 1.0)
+    faces = [whole_frame(Photo.from_pixels(np.dstack([picture] * 3))) for picture in pictures]
+    return [replace(face, reading=reading) for face in faces], labels
 
 
 @pytest.mark.parametrize("name", ["embedding", "sift", "sift-ritf"])

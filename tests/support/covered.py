@@ -1,8 +1,9 @@
 """Faces for the benchmarks of covered faces."""
 
+from facelens.vision.detection.refinement import refine
 from facelens.vision.photos import read_photo
 from facelens.vision.prominence import main_face
-from scripts.occlusion_map_split import is_held_out, spelling
+from scripts.face_network.split import is_held_out, spelling
 from tests.support.data import SHARED
 
 DATA = SHARED / "data"
@@ -10,7 +11,7 @@ DATA = SHARED / "data"
 
 def face_in(loaded, path):
     photo = read_photo(path)
-    faces = loaded.find_faces(photo)
+    faces = loaded.detector.find(photo)
     return main_face(faces, photo.size) if faces else None
 
 
@@ -30,4 +31,4 @@ def unseen_lfw_people():
 
 def seen_again(loaded, covered):
     """A face under synthetic cover as the product would meet it, without the landmarks of the clear face."""
-    return loaded.estimate_occlusion(loaded.detector.refine(covered))
+    return refine([covered])[0]

@@ -13,7 +13,7 @@ from facelens.methods.base import Comparison
 from facelens.methods.keypoints.matches import Outcome
 from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.tabs.matches.choosing import GalleryDialog
-from facelens_ui.tabs.matches.views import MASKED_PARTS, STACKED, TURNING
+from facelens_ui.tabs.matches.views import VIEWS, STACKED, TURNING
 from tests.support.ui import click, drop, settle, visible_text
 
 
@@ -123,7 +123,7 @@ def test_a_match_is_inspected_by_mouse_or_keyboard(pair):
 def test_every_view_draws_and_exports(pair, wait, tmp_path):
     pair.panel.switches["cover"].setChecked(True)
     drawings = {}
-    for view in MASKED_PARTS:
+    for view in VIEWS:
         pair.mode.setCurrentText(view)
         wait()
         drawings[view] = pair.view.drawing

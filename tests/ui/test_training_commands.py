@@ -49,7 +49,7 @@ def test_evaluate_reports_a_sweep_in_one_file_where_names_stay_text(cli, folder,
     assert not (tmp_path / "library").exists()
 
 
-def test_evaluate_on_pairs_with_occlusioned_probes(cli, folder, tmp_path):
+def test_evaluate_on_pairs_with_covered_probes(cli, folder, tmp_path):
     (folder / "pairs.txt").write_text("s1 1 2\ns2 1 2\ns1 1 s2 1\ns2 1 s3 1\n")
     plain, covered = cli("evaluate", folder, "--pairs", folder / "pairs.txt", "--occlude", "scarf", "--json").lines
     assert (plain["method"], plain["accuracy"], "rank1" in plain) == ("embedding", 1, False)

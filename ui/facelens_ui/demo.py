@@ -10,6 +10,7 @@ from PIL import Image
 
 from facelens.evaluation.orl import unpack_orl
 from facelens.features.occluders import occlude
+from facelens.vision.detection.refinement import with_reading
 from facelens.workflows.compare import compare, faces_in
 from facelens.workflows.enroll import enroll_each
 from facelens.workflows.identify import identify
@@ -81,8 +82,8 @@ def _save_pictures(workspace: Workspace, orl: Path, group: Path, output: Path) -
     from facelens_ui.figures.curves import save_error_curve
     from facelens_ui.figures.matches import save_comparison
 
-    models, first, second = workspace.models, orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
-    masked = models.estimate_occlusion(occlude(faces_in(workspace, first).faces[0], "mask", np.random.default_rng(0)))
+    first, second = orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
+    masked = with_reading(occlude(faces_in(workspace, first).faces[0], "mask", np.random.default_rng(0)))
     save_annotated(identify(workspace, group)[0], output / "identified.png")
     save_comparison(compare(workspace, first, second, "sift-ritf"), output / "matches.png")
     save_cover_map(masked, output / "occlusion-map.png")

@@ -1,6 +1,8 @@
 """Changes to published ONNX graphs that make them faster and leave their answers alone."""
 
+import copy
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -8,6 +10,7 @@ from onnx import helper, numpy_helper
 
 YUNET_STRIDES = (8, 16, 32)
 _YUNET_HEADS = ("cls", "obj", "bbox", "kps")
+_STEEPEST_FOLDED = 0.999
 
 
 def _load(path: Path) -> onnx.ModelProto:
@@ -23,7 +26,53 @@ def _load(path: Path) -> onnx.ModelProto:
 
 
 def embedder_graph(path: Path) -> bytes:
-    return _load(path).SerializeToString()
+    """With faster PReLUs, and for any size of batch where the graph allows it."""
+    model = _load(path)
+    graph = model.graph
+    weights = {tensor.name: tensor for tensor in graph.initializer}
+    shapes = {
+        value.name: value.type.tensor_type.shape.dim
+        for value in onnx.shape_inference.infer_shapes(model).graph.value_info
+    }
+    nodes: list[onnx.NodeProto] = []
+    for node in graph.node:
+        shape = shapes.get(node.input[0], []) if node.op_type == "PRelu" and node.input[1] in weights else []
+        slopes = numpy_helper.to_array(weights[node.input[1]]) if len(shape) == 4 else np.empty(0)
+        per_channel = slopes.dtype == np.float32 and slopes.shape[-3:] == (shape[1].dim_value, 1, 1)
+        nodes += _prelu_as_convolutions(graph, node, slopes.ravel()) if per_channel else [copy.deepcopy(node)]
+    del graph.node[:]
+    graph.node.extend(nodes)
+    # A reshape may have the batch of one written into it.
+    if all(node.op_type != "Reshape" for node in nodes):
+        del graph.value_info[:]
+        for value in (graph.input[0], graph.output[0]):
+            value.type.tensor_type.shape.dim[0].dim_param = "batch"
+    return model.SerializeToString()
+
+
+def _prelu_as_convolutions(graph: onnx.GraphProto, node: onnx.NodeProto, slopes: np.ndarray) -> list[onnx.NodeProto]:
+    """PReLU(x) = a x + (1 - a) ReLU(x). onnxruntime keeps these in its blocked layout, which PReLU makes it leave."""
+    source, name = node.input[0], node.output[0]
+    nodes: list[onnx.NodeProto] = []
+
+    def step(kind: str, inputs: list[str], factors: np.ndarray | None = None, **attributes: Any) -> str:
+        output = f"{name}/rewritten_{len(nodes)}"
+        if factors is not None:
+            graph.initializer.append(numpy_helper.from_array(factors, f"{output}_factors"))
+            inputs.append(f"{output}_factors")
+        nodes.append(helper.make_node(kind, inputs, [output], **attributes))
+        return output
+
+    def scaled(value: str, factors: np.ndarray) -> str:
+        return step("Conv", [value], factors.reshape(-1, 1, 1, 1), group=len(factors))
+
+    if slopes.max() < _STEEPEST_FOLDED:
+        # A positive factor passes through ReLU, and onnxruntime folds it into the convolution before.
+        source = step("Mul", [source], (1 - slopes).reshape(-1, 1, 1))
+        parts = [scaled(source, slopes / (1 - slopes)), step("Relu", [source])]
+    else:
+        parts = [scaled(source, slopes), scaled(step("Relu", [source]), 1 - slopes)]
+    return [*nodes, helper.make_node("Add", parts, [name])]
 
 
 def yunet_graph(path: Path) -> bytes:

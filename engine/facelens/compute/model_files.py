@@ -2,7 +2,8 @@
 
 import hashlib
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -13,18 +14,32 @@ from facelens_resources import resource
 DLIB_FILE = "dlib_face_recognition_resnet_model_v1.dat"
 MAX_DESCRIPTION_BYTES = 64 * 1024
 
+_DLIB_INPUT = ("rgb", (122.782, 117.001, 104.298), (256.0, 256.0, 256.0))
+# The pair threshold of the embedder on which the "arcface" figures were measured.
+_MEASURED_PAIR_THRESHOLD = 0.285
+
+
+@dataclass(frozen=True)
+class ImpostorFigures:
+    """What is known of an embedder's scores for two different people. The manifest explains each."""
+
+    rate: float
+    score: float
+    scale: float
+    bulk: float
+    relatives: int
+    bias_weights: Sequence[float]
+    bias_offset: float
+
 
 @dataclass(frozen=True)
 class Feed:
-    """An embedder takes (pixel - mean) / std. `pair_threshold` best separates same from different people."""
+    """An embedder takes (pixel - mean) / std."""
 
     channels: str
     mean: tuple[float, ...]
     std: tuple[float, ...]
-    pair_threshold: float
-
-
-_DLIB_FEED = Feed("rgb", (122.782, 117.001, 104.298), (256.0, 256.0, 256.0), pair_threshold=0.4)
+    impostors: ImpostorFigures
 
 
 @dataclass(frozen=True)
@@ -48,8 +63,17 @@ class ModelChoice:
     notes: tuple[str, ...] = ()
 
 
-@cache
 def manifest() -> dict[str, dict[str, Any]]:
+    """The models that FaceLens downloads, by their files' names."""
+    return _known()["files"]
+
+
+def impostor_figures(embedder: str) -> ImpostorFigures:
+    return ImpostorFigures(**_known()["impostors"][embedder])
+
+
+@cache
+def _known() -> dict[str, Any]:
     return tomllib.loads(resource("models.toml").read_text("utf-8"))
 
 
@@ -71,7 +95,7 @@ def choose_models(folder: Path) -> ModelChoice:
     for path in paths:
         entry = manifest().get(path.name, {})
         if path.name == DLIB_FILE:
-            dlib.append(ModelFile(path, "dlib", "dlib ResNet", _DLIB_FEED))
+            dlib.append(ModelFile(path, "dlib", "dlib ResNet", Feed(*_DLIB_INPUT, impostor_figures("dlib"))))
         elif path.suffix.lower() != ".onnx":
             continue
         elif "yunet" in path.name.lower():
@@ -79,7 +103,14 @@ def choose_models(folder: Path) -> ModelChoice:
         elif path.with_suffix(".toml").is_file():
             described.append(ModelFile(path, "arcface", path.stem, read_description(path.with_suffix(".toml"))))
         elif "feed" in entry:
-            published.append(ModelFile(path, "arcface", entry["title"], _feed(entry["feed"], path)))
+            published.append(
+                ModelFile(
+                    path,
+                    "arcface",
+                    entry["title"],
+                    Feed(*_input(entry["feed"], path), impostor_figures(entry["title"])),
+                )
+            )
         else:
             notes.append(f"{path.name} is not used, because there is no {path.stem}.toml beside it.")
     detectors.sort(key=lambda file: file.path.name not in manifest())
@@ -91,26 +122,34 @@ def read_description(path: Path) -> Feed:
     try:
         if path.stat().st_size > MAX_DESCRIPTION_BYTES:
             raise ModelError(f"{path} is over {MAX_DESCRIPTION_BYTES // 1024} KB, too large for a model's description.")
-        return _feed(tomllib.loads(path.read_text("utf-8-sig")), path)
+        table = tomllib.loads(path.read_text("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ModelError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (OSError, ValueError, RecursionError) as error:
         raise ModelError(f"{path} cannot be read as TOML: {error}.") from error
+    (pair_threshold,) = _numbers(table, "pair_threshold", 1, path)
+    if not 0 < pair_threshold < 1:
+        raise ModelError(f"{path} needs “pair_threshold” between 0 and 1.")
+    usual, shift = impostor_figures("arcface"), pair_threshold - _MEASURED_PAIR_THRESHOLD
+    return Feed(*_input(table, path), replace(usual, score=usual.score + shift, bulk=usual.bulk + shift))
 
 
-def _feed(table: dict[str, Any], path: Path) -> Feed:
-    def numbers(key: str, count: int) -> tuple[float, ...]:
-        value = table.get(key)
-        values: list[Any] = value if isinstance(value, list) else [value] * count
-        if len(values) != count or not all(type(v) in (int, float) and abs(v) < 1e9 for v in values):
-            raise ModelError(f"{path} needs “{key}”, as {'a number' if count == 1 else 'one or three numbers'}.")
-        return tuple(float(v) for v in values)
-
-    feed = Feed(
-        str(table.get("channels")).lower(), numbers("mean", 3), numbers("std", 3), *numbers("pair_threshold", 1)
+def _input(table: dict[str, Any], path: Path) -> tuple[str, tuple[float, ...], tuple[float, ...]]:
+    channels, mean, std = (
+        str(table.get("channels")).lower(),
+        _numbers(table, "mean", 3, path),
+        _numbers(table, "std", 3, path),
     )
-    if feed.channels not in ("rgb", "bgr"):
+    if channels not in ("rgb", "bgr"):
         raise ModelError(f'{path} needs “channels”, as "rgb" or "bgr".')
-    if min(feed.std) <= 0 or not 0 < feed.pair_threshold < 1:
-        raise ModelError(f"{path} needs “std” above 0 and “pair_threshold” between 0 and 1.")
-    return feed
+    if min(std) <= 0:
+        raise ModelError(f"{path} needs “std” above 0.")
+    return channels, mean, std
+
+
+def _numbers(table: dict[str, Any], key: str, count: int, path: Path) -> tuple[float, ...]:
+    value = table.get(key)
+    values: list[Any] = value if isinstance(value, list) else [value] * count
+    if len(values) != count or not all(type(v) in (int, float) and abs(v) < 1e9 for v in values):
+        raise ModelError(f"{path} needs “{key}”, as {'a number' if count == 1 else 'one or three numbers'}.")
+    return tuple(float(v) for v in values)

@@ -42,7 +42,8 @@ class Network:
             # An exhaustive search would be repeated for every size of photo, and TF32 would shift the scores.
             providers.insert(0, (_CUDA, {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}))
         self._session = onnxruntime.InferenceSession(graph, options, providers=providers)
-        if _CUDA not in self._session.get_providers():
+        self.on_gpu = _CUDA in self._session.get_providers()
+        if not self.on_gpu:
             reason = "onnxruntime cannot load CUDA and cuDNN" if wanted else "onnxruntime-gpu is not installed"
             device.give_up(_GPU_TASK, reason)
         first = self._session.get_inputs()[0]

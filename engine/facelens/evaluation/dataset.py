@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,10 +12,10 @@ import numpy as np
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError
 from facelens.features.models import Models
-from facelens.features.occlusion import is_covered
-from facelens.methods.base import Features, Method
+from facelens.methods.base import Describe, DescribeMore, Features, Method, describing
 from facelens.progress import Progress, counted, silent
 from facelens.vision.alignment import Crop
+from facelens.vision.detection.refinement import refine, with_reading
 from facelens.vision.faces import Face, whole_frame
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
@@ -49,7 +50,6 @@ class Description(NamedTuple):
     seconds: float = 0.0
     covered: float = 0.0
     """The share that an alteration covered."""
-    looks_covered: bool = False
 
 
 _Key = tuple[str, bool, str]
@@ -70,7 +70,7 @@ class Dataset:
         """Why an item has no face, by its index."""
         self._frames = frames
         self._described: dict[_Key, list[Description]] = {}
-        self._enrolled: dict[_Key, dict[int, Features]] = {}
+        self._more: dict[Alteration | None, DescribeMore] = {}
 
     @classmethod
     def from_folder(cls, models: Models, folder: Path, frames: bool = True) -> "Dataset":
@@ -99,24 +99,24 @@ class Dataset:
         found = list(counted(rows, "Reading faces", len(self.items), progress))
         self._described |= {key: [row.get(key, Description()) for row in found] for key in wanted}
 
-    def enrolled(
-        self, method: Method, indices: Iterable[int], alteration: Alteration | None = None, progress: Progress = silent
-    ) -> dict[int, Features]:
-        """Those of the described items that have a face, with whatever more `Method.describe_enrolled` gives."""
-        described = self.described(method, alteration)
-        plain = {index: features for index in indices if (features := described[index].features) is not None}
-        if method.enrolled_key == method.feature_key:
-            return plain
-        _, frame, change = self._key(method, alteration)
-        known = self._enrolled.setdefault((method.enrolled_key, frame, change), {})
+    def found(self, method: Method, indices: Iterable[int]) -> dict[int, Features]:
+        """Those of the described items that have a face."""
+        described = self.described(method)
+        return {index: features for index in indices if (features := described[index].features) is not None}
 
-        def describe(index: int) -> tuple[int, Features]:
-            face = self.face(index, frame, alteration)
-            return index, method.describe_enrolled([face])[0] if face else plain[index]
+    def describer(self, items: Sequence[tuple[int, Alteration | None]]) -> DescribeMore:
+        """For samples that are these items, each under its alteration."""
 
-        missing = [index for index in plain if index not in known]
-        known.update(counted(parallel_map(describe, missing), "Enrolling faces", len(missing), progress))
-        return {index: known[index] for index in plain}
+        def describe_more(key: str, describe: Describe, indices: Sequence[int]) -> dict[int, Features]:
+            found = {}
+            for index in indices:
+                item, alteration = items[index]
+                more = self._more.setdefault(alteration, describing(partial(self.face, alteration=alteration)))
+                if features := more(key, describe, [item]).get(item):
+                    found[index] = features
+            return found
+
+        return describe_more
 
     def face(self, index: int, frame: bool = False, alteration: Alteration | None = None) -> Face | None:
         """The item's face as it was described, or the whole picture if `frame`."""
@@ -140,7 +140,7 @@ class Dataset:
                 face, covered = views[frame, change]
                 started = time.perf_counter()
                 (features,) = method.describe([face])
-                row[key] = Description(features, time.perf_counter() - started, covered, is_covered(face))
+                row[key] = Description(features, time.perf_counter() - started, covered)
         return row
 
     def _faces(self, index: int, frames: set[bool]) -> dict[bool, Face]:
@@ -155,7 +155,7 @@ class Dataset:
         self.digests[index] = photo.digest
         faces = {True: whole_frame(photo)} if True in frames else {}
         if False in frames:
-            if found := self.models.find_faces(photo):
+            if found := self.models.detector.find(photo):
                 faces[False] = main_face(found, photo.size)
             else:
                 self.problems[index] = NO_FACE
@@ -164,4 +164,4 @@ class Dataset:
     def _altered(self, index: int, face: Face, alteration: Alteration, frame: bool) -> tuple[Face, float]:
         altered, covered = alteration.apply(face, np.random.default_rng(index))
         # Landmarks are placed again: a real covered face does not come with those of the clear one.
-        return self.models.estimate_occlusion(altered if frame else self.models.detector.refine(altered)), covered
+        return with_reading(altered) if frame else refine([altered])[0], covered

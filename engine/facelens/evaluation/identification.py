@@ -33,12 +33,13 @@ def try_split(
     dataset: Dataset, method: Method, split: Split, alterations: Sequence[Alteration], risk: float, progress: Progress
 ) -> list[Result]:
     """One fit, then a result for the plain probes and one for each alteration."""
-    enrolled = dataset.enrolled(method, split.enrolled, progress=progress)
+    enrolled = dataset.found(method, split.enrolled)
     if not enrolled:
         raise FaceLensError(f"No face was found in the photos of {dataset.title} that were to be enrolled.")
     started = time.perf_counter()
     names = [dataset.items[index].name for index in enrolled]
-    recognizer = Recognizer.fit(method, list(enrolled.values()), names, risk, progress)
+    describer = dataset.describer([(index, None) for index in enrolled])
+    recognizer = Recognizer.fit(method, list(enrolled.values()), names, risk, progress, describe_more=describer)
     seconds = time.perf_counter() - started
     # Each person's first enrolled photo stands for them among the mistakes.
     examples = dict(zip(reversed(names), reversed(enrolled), strict=True))

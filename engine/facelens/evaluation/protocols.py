@@ -22,7 +22,7 @@ from facelens.features.models import Models
 from facelens.methods.base import Method
 from facelens.methods.trained.advice import advice_on
 from facelens.progress import Progress, Step, silent
-from facelens.recognition.calibration import DEFAULT_RISK
+from facelens.recognition.impostors import DEFAULT_RISK
 from facelens.vision.photo_files import find_photos
 
 

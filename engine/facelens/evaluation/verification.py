@@ -8,7 +8,7 @@ from facelens.evaluation import metrics
 from facelens.evaluation.dataset import NO_FACE, Alteration, Dataset
 from facelens.evaluation.pairs_file import Pairs
 from facelens.evaluation.results import KEPT_MISTAKES, Mistake, Result
-from facelens.methods.base import Features, Method, Samples
+from facelens.methods.base import Method, Samples
 from facelens.progress import Progress
 
 
@@ -16,7 +16,8 @@ def try_pairs(
     dataset: Dataset, method: Method, pairs: Pairs, alteration: Alteration | None, progress: Progress
 ) -> Result:
     """The second photo of each pair is the probe, which `alteration` changes."""
-    features = _features(dataset, method, pairs, alteration, progress)
+    changes = [None, alteration] if alteration else [None]
+    features = [[each.features for each in dataset.described(method, change)] for change in changes]
     found = np.array([all(versions) for versions in zip(*features, strict=True)])
     usable = found[pairs.indices].all(axis=1)
     scores = np.full(len(pairs.indices), np.nan)
@@ -24,7 +25,8 @@ def try_pairs(
     if usable.any():
         labels = np.unique(np.array(dataset.names)[found], return_inverse=True)[1]
         faces = [each for version in features for each, seen in zip(version, found, strict=True) if each and seen]
-        samples = Samples(faces, np.tile(labels, len(features)))
+        items = [(item, change) for change in changes for item in np.flatnonzero(found).tolist()]
+        samples = Samples(faces, np.tile(labels, len(features)), dataset.describer(items))
         indices, same, folds = (np.cumsum(found) - 1)[pairs.indices[usable]], pairs.same[usable], pairs.folds[usable]
         to_probe = np.array([0, len(faces) - len(labels)])
         asked = [indices + to_probe]
@@ -53,22 +55,6 @@ def try_pairs(
         seconds_per_face=(sum(each.seconds for each in probes) + (0 if method.trained else seconds)) / max(detected, 1),
         fit_seconds=seconds if method.trained else 0.0,
     )
-
-
-def _features(
-    dataset: Dataset, method: Method, pairs: Pairs, alteration: Alteration | None, progress: Progress
-) -> list[list[Features | None]]:
-    """Of every item as it is, and then under `alteration` if there is one."""
-    plain, probes = dataset.described(method), dataset.described(method, alteration)
-    # A covered face is compared as it would be with an enrolled one, which may take more features of both.
-    covered = np.array([plain[a].looks_covered or probes[b].looks_covered for a, b in pairs.indices])
-    versions = []
-    for side, change in enumerate([None, alteration] if alteration else [None]):
-        wanted = pairs.indices[covered, side] if alteration else pairs.indices[covered]
-        fuller = dataset.enrolled(method, np.unique(wanted).tolist(), change, progress)
-        described = dataset.described(method, change)
-        versions.append([fuller.get(index, each.features) for index, each in enumerate(described)])
-    return versions
 
 
 def _worst(scores: np.ndarray, right: np.ndarray) -> np.ndarray:

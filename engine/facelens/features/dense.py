@@ -13,7 +13,8 @@ import cv2
 import numpy as np
 
 from facelens.compute.device import array_module
-from facelens.features.embedding import Embedder, ScoreScale
+from facelens.compute.model_files import impostor_figures
+from facelens.features.embedding import Embedder
 from facelens.features.keypoints.ritf import code_map
 from facelens.vision.alignment import ARCFACE_POINTS, align
 from facelens.vision.faces import Face
@@ -41,8 +42,7 @@ class DenseEmbedder(Embedder):
     identity = "dense-2"
     title = "Built-in features"
     knows_people = False
-    # Set by strangers photographed in one sitting, who are as alike as strangers get.
-    scale = ScoreScale(0.53, 0.538, 0.012, unseen_people=10)
+    impostors = impostor_figures("built-in")
 
     def crop(self, face: Face) -> np.ndarray:
         crop = align(face, _POINTS, 2 * _SIDE, cv2.BORDER_REPLICATE)

@@ -3,43 +3,26 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from facelens.compute.device import Device, array_module
-from facelens.compute.model_files import ModelFile
+from facelens.compute.model_files import ImpostorFigures, ModelFile
+from facelens.compute.parallel import batches
 from facelens.compute.runtime import load_network
 from facelens.errors import ModelError
 from facelens.vision.alignment import ARCFACE_POINTS, DLIB_POINTS, align
 from facelens.vision.faces import Face
 
-
-@dataclass(frozen=True)
-class ScoreScale:
-    """What is known of a score before any library is seen.
-
-    `pair_threshold` best separates pairs. One stranger in a hundred at most reaches `stranger_threshold` against one
-    person, and each further `tail` of score makes that e times rarer.
-
-    A small library cannot show how alike its people and their strangers are: relatives, or a group that the model tells
-    apart poorly. It is therefore treated as holding `unseen_people` more. Where the score of a `typical_stranger` is
-    known, its people are also presumed alike until their scores against each other show that they are not.
-    """
-
-    pair_threshold: float
-    stranger_threshold: float
-    tail: float
-    unseen_people: int = 0
-    typical_stranger: float | None = None
+_CPU_BATCH, _GPU_BATCH = 4, 16
 
 
 class Embedder(ABC):
     identity: str
     """Names the weights and the preprocessing. Vectors of two identities are never compared."""
     title: str
-    scale: ScoreScale
+    impostors: ImpostorFigures
     knows_people = True
     """Whether photos of one person match in any conditions, so that a low score is evidence of two people."""
 
@@ -66,11 +49,11 @@ class _NetworkEmbedder(Embedder):
     def __init__(self, file: ModelFile, device: Device) -> None:
         assert file.feed is not None
         self.feed = feed = file.feed
-        self.title = file.title
+        self.title, self.impostors = file.title, feed.impostors
         recipe = f"{file.digest} {feed.channels} {feed.mean} {feed.std} 1"
         self.identity = f"{file.kind}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}"
-        self._network = load_network(file.path, f"{file.kind}-1-{file.digest[:32]}", lambda: self._graph(file), device)
-        shape = self._network.input_shape
+        self.network = load_network(file.path, f"{file.kind}-2-{file.digest[:32]}", lambda: self._graph(file), device)
+        shape = self.network.input_shape
         wanted = (3, self.side, self.side)
         if len(shape) != 4 or any(isinstance(n, int) and n != size for n, size in zip(shape[1:], wanted, strict=True)):
             raise ModelError(f"{file.path} takes {shape}, but an embedder takes 3 × {self.side} × {self.side} pixels.")
@@ -90,8 +73,14 @@ class _NetworkEmbedder(Embedder):
         return planes[None]
 
     def embed_crops(self, crops: Sequence[np.ndarray]) -> np.ndarray:
-        # Published graphs fix the batch at one, and a CPU gains nothing from more.
-        return np.array([self._network(self.network_input(crop))[0].ravel() for crop in crops], np.float32, ndmin=2)
+        size = 1 if self.network.input_shape[0] == 1 else _GPU_BATCH if self.network.on_gpu else _CPU_BATCH
+        vectors: list[np.ndarray] = []
+        for batch in batches(crops, size):
+            planes = [self.network_input(crop) for crop in batch]
+            # On a GPU, onnxruntime plans its convolutions anew for each shape, so it gets one.
+            planes += planes[:1] * (size - len(batch)) * self.network.on_gpu
+            vectors += list(self.network(np.concatenate(planes))[0].reshape(len(planes), -1)[: len(batch)])
+        return np.array(vectors, np.float32, ndmin=2)
 
 
 class ArcFaceEmbedder(_NetworkEmbedder):
@@ -99,11 +88,6 @@ class ArcFaceEmbedder(_NetworkEmbedder):
 
     points = ARCFACE_POINTS
     side = 112
-
-    def __init__(self, file: ModelFile, device: Device) -> None:
-        super().__init__(file, device)
-        pair = self.feed.pair_threshold
-        self.scale = ScoreScale(pair, pair + 0.03, 0.025, unseen_people=80, typical_stranger=pair - 0.27)
 
     def _graph(self, file: ModelFile) -> bytes:
         from facelens.compute.graphs import embedder_graph
@@ -120,7 +104,6 @@ class DlibEmbedder(_NetworkEmbedder):
 
     points = DLIB_POINTS
     side = 150
-    scale = ScoreScale(0.4, 0.405, 0.024, unseen_people=80, typical_stranger=0.18)
 
     def _graph(self, file: ModelFile) -> bytes:
         from facelens.compute.dlib_weights import dlib_graph

@@ -3,6 +3,7 @@
 An embedder takes cover for a part of the face. Greying the same part of two faces puts them on equal terms again.
 """
 
+from collections.abc import Mapping, Sequence
 from enum import IntEnum
 from functools import lru_cache
 
@@ -33,6 +34,7 @@ _GREYED = {
 _CORNER = (24, 16)
 MASKED_PARTS = tuple(_GREYED)
 """The kinds of cover that have a masked embedding to go with them."""
+MASKED_KEYS = {part: f"without {part.name.lower()}" for part in MASKED_PARTS}
 
 
 def occluded_part(face: Face) -> OccludedPart:
@@ -51,11 +53,19 @@ def occluded_in_either(first: OccludedPart, second: OccludedPart) -> OccludedPar
     return max(first, second, key=[OccludedPart.NOTHING, OccludedPart.PATCH, *MASKED_PARTS, OccludedPart.MOST].index)
 
 
-def masked_embedding(models: Models, crop: np.ndarray, plain: np.ndarray, part: OccludedPart) -> np.ndarray:
-    """Midway between the `plain` vector of `crop` and its vector with `part` greyed, which err differently."""
-    greyed = np.where(_greyed(models.embedder, part), 128, crop)
+def occluded_part_of(features: Mapping[str, np.ndarray]) -> OccludedPart:
+    return OccludedPart(int(features["hidden"])) if "hidden" in features else OccludedPart.NOTHING
+
+
+def greyed_embeddings(models: Models, faces: Sequence[Face], part: OccludedPart) -> np.ndarray:
+    crops = [np.where(_greyed(models.embedder, part), 128, models.embedder.crop(face)) for face in faces]
     # A network sees the same person in a mirror, with other errors again. The built-in features do not.
-    both = plain + models.embedder.embed_crops([greyed if models.built_in else greyed[:, ::-1]])[0]
+    return models.embedder.embed_crops(crops if models.built_in else [crop[:, ::-1] for crop in crops])
+
+
+def masked_embedding(plain: np.ndarray, greyed: np.ndarray) -> np.ndarray:
+    """Midway between a face's plain vector and its vector with a part greyed, which err differently."""
+    both = plain + greyed
     return both * (np.linalg.norm(plain) / (np.linalg.norm(both) + 1e-12))
 
 

@@ -6,10 +6,9 @@ from pathlib import Path
 from facelens.compute.device import CPU, Device
 from facelens.compute.model_files import ModelChoice, choose_models
 from facelens.features.embedding import ArcFaceEmbedder, DlibEmbedder, Embedder
-from facelens.features.occlusion import with_occlusion
-from facelens.vision.detection.search import YuNetDetector
-from facelens.vision.faces import Detector, Face
-from facelens.vision.photos import Photo
+from facelens.vision.detection.haar import Haar
+from facelens.vision.detection.search import Detector
+from facelens.vision.detection.yunet import YuNet
 
 
 @dataclass(frozen=True)
@@ -23,27 +22,17 @@ class Models:
     def load(cls, folder: Path | None, device: Device = CPU) -> "Models":
         """The best models in `folder`, and the built-in ones for what it lacks."""
         files = choose_models(folder) if folder else ModelChoice()
-        return cls(_detector(files, device), _embedder(files, device), device, files)
+        return cls(
+            Detector(YuNet(files.detector, device) if files.detector else Haar()),
+            _embedder(files, device),
+            device,
+            files,
+        )
 
     @property
     def built_in(self) -> bool:
         """Whether recognition runs without a pre-trained embedder, which suits only photos taken in like conditions."""
         return self.files.embedder is None
-
-    def find_faces(self, photo: Photo) -> list[Face]:
-        return [self.estimate_occlusion(face) for face in self.detector.find(photo)]
-
-    def estimate_occlusion(self, face: Face) -> Face:
-        """The face with its occlusion map, ready for any method."""
-        return with_occlusion(face)
-
-
-def _detector(files: ModelChoice, device: Device) -> Detector:
-    if files.detector:
-        return YuNetDetector(files.detector, device)
-    from facelens.vision.detection.haar import HaarDetector
-
-    return HaarDetector()
 
 
 def _embedder(files: ModelChoice, device: Device) -> Embedder:

@@ -4,16 +4,11 @@ The map's square runs from the forehead to the chin and is cut into 8 × 8 cells
 so neighbours overlap by half, and it counts as covered when more than half of it is.
 """
 
-from dataclasses import replace
-from functools import cache
-
 import cv2
 import numpy as np
 
-from facelens.compute.runtime import Network
 from facelens.vision.alignment import ARCFACE_POINTS, similarity_transform, to_photo
 from facelens.vision.faces import Face
-from facelens_resources import resource
 
 REGIONS = 7
 CELLS = REGIONS + 1
@@ -21,14 +16,9 @@ MAP_CORNER, MAP_SIDE = (8, 16), 96
 """The map's square within the 112 px aligned crop."""
 MAP_POINTS = (ARCFACE_POINTS * 112 - MAP_CORNER) / MAP_SIDE
 """Where the five landmarks lie, as fractions of the map's square."""
-MAP_INPUT_SIDE = 64
-MAP_WEIGHTS = "occlusion_map.onnx"
-MAP_VERSION = 1
-"""Raise it with new weights, so that features which depend on the map are computed again."""
 
 # Sunglasses hide five regions or more. Fewer is a fingertip or a microphone, which hardly disturbs recognition.
 _FEWEST_COVERED = 4
-_CORRECTIONS = 2
 
 
 def map_matrix(face: Face, side: float) -> np.ndarray:
@@ -38,43 +28,7 @@ def map_matrix(face: Face, side: float) -> np.ndarray:
 
 def map_crop(face: Face, side: int) -> np.ndarray:
     """The map's square as (side, side, RGB)."""
-    return _cut(face, map_matrix(face, side), side)
-
-
-def _cut(face: Face, matrix: np.ndarray, side: int) -> np.ndarray:
-    return cv2.warpAffine(face.image, matrix, (side, side), borderMode=cv2.BORDER_REPLICATE)
-
-
-def with_occlusion(face: Face) -> Face:
-    """The face with its occlusion map. A detector misplaces hidden landmarks, so a covered face's are corrected."""
-    corrections = 0
-    while True:
-        matrix = map_matrix(face, MAP_INPUT_SIDE)
-        planes = _cut(face, matrix, MAP_INPUT_SIDE).transpose(2, 0, 1).astype(np.float32, order="C")
-        logits, landmarks = _decision_units()(planes[None])
-        occlusion = (1 + np.tanh(logits[0] / 2)) / 2
-        _clear_beyond_profile(occlusion, face.detection.landmarks @ matrix[0, :2] + matrix[0, 2])
-        face = replace(face, occlusion=occlusion)
-        if corrections == _CORRECTIONS or not is_covered(face):
-            return face
-        back = cv2.invertAffineTransform(matrix)
-        face = face.located_at(replace(face.detection, landmarks=landmarks[0] @ back[:, :2].T + back[:, 2]))
-        corrections += 1
-
-
-def _clear_beyond_profile(occlusion: np.ndarray, across: np.ndarray) -> None:
-    """When the nose sticks out past both eyes, the regions on that side show only background."""
-    left_eye, right_eye, nose = (across[:3] * (CELLS / MAP_INPUT_SIDE)).tolist()
-    if nose > right_eye:
-        occlusion[:, np.arange(1, CELLS) > right_eye] = 0
-    if nose < left_eye:
-        occlusion[:, np.arange(1, CELLS) < left_eye] = 0
-
-
-@cache
-def _decision_units() -> Network:
-    # So small a network is done on the CPU before a GPU has received its input.
-    return Network(resource(MAP_WEIGHTS).read_bytes())
+    return cv2.warpAffine(face.image, map_matrix(face, side), (side, side), borderMode=cv2.BORDER_REPLICATE)
 
 
 def is_covered(face: Face) -> bool:

@@ -4,10 +4,14 @@ from collections.abc import Mapping
 from sqlite3 import Connection
 from typing import NamedTuple
 
+import numpy as np
+
 from facelens.library.people import NAMED
 
 # Smaller faces are too blurred to tell apart, and would all fall into one group.
 SMALLEST_CLUSTERED = 32
+UNCLEAR = 0
+"""The number that faces too poor to judge have in place of a group's."""
 _REJECTIONS = "SELECT face_id, name FROM rejections JOIN people ON people.id = person_id AND name IS NOT NULL"
 
 
@@ -19,6 +23,13 @@ class UnnamedFace(NamedTuple):
     group: int | None
     suggestion: str | None
     score: float | None
+    sure: bool | None
+
+
+class StoredSuggestion(NamedTuple):
+    name: str
+    score: float
+    sure: bool
 
 
 class ClusterState(NamedTuple):
@@ -40,7 +51,7 @@ def cluster_state(db: Connection) -> ClusterState:
 def unnamed_faces(db: Connection) -> list[UnnamedFace]:
     """Oldest first. A suggestion that the user has since rejected is left out."""
     rows = db.execute(
-        """SELECT faces.id, photo_id, max(width, height) < ?, alone, number, name, score FROM faces
+        """SELECT faces.id, photo_id, max(width, height) < ?, alone, number, name, score, sure FROM faces
         LEFT JOIN groups ON groups.face_id = faces.id
         LEFT JOIN suggestions ON suggestions.face_id = faces.id AND NOT EXISTS (
             SELECT 1 FROM rejections WHERE face_id = faces.id AND rejections.person_id = suggestions.person_id)
@@ -51,10 +62,26 @@ def unnamed_faces(db: Connection) -> list[UnnamedFace]:
     return list(map(UnnamedFace._make, rows))
 
 
-def comparable_faces(db: Connection) -> list[int]:
-    """The enrolled faces, and the unnamed ones that are large enough to sort."""
-    query = "SELECT id FROM faces WHERE status = 'enrolled' OR (status = 'unnamed' AND max(width, height) >= ?)"
-    return [face for (face,) in db.execute(query, (SMALLEST_CLUSTERED,))]
+def pairs_in_photos(db: Connection, most: int) -> list[tuple[int, int]]:
+    """Each face with the next in its photo, spread over the library."""
+    rows = db.execute(
+        """SELECT id, other FROM (SELECT id, lead(id) OVER (PARTITION BY photo_id ORDER BY id) AS other FROM faces
+        WHERE status IN ('enrolled', 'unnamed') AND max(width, height) >= ?) WHERE other NOT NULL""",
+        (SMALLEST_CLUSTERED,),
+    ).fetchall()
+    return rows[:: len(rows) // most + 1]
+
+
+def stranger_scores(db: Connection, key: str) -> np.ndarray:
+    row = db.execute("SELECT scores FROM stranger_scores WHERE key = ?", (key,)).fetchone()
+    return np.frombuffer(row[0] if row else b"", "<f4")
+
+
+def store_stranger_scores(db: Connection, key: str, scores: np.ndarray) -> None:
+    if np.array_equal(stranger_scores(db, key), scores.astype("<f4")):
+        return
+    db.execute("INSERT OR REPLACE INTO stranger_scores VALUES (?, ?)", (key, scores.astype("<f4").tobytes()))
+    db.execute("UPDATE state SET revision = random()")
 
 
 def count_unnamed(db: Connection) -> int:
@@ -81,19 +108,19 @@ def names_in_photos(db: Connection) -> set[tuple[int, str]]:
 
 
 def store_clusters(
-    db: Connection, state: ClusterState, groups: Mapping[int, int], suggestions: Mapping[int, tuple[str, float]]
+    db: Connection, state: ClusterState, groups: Mapping[int, int], suggestions: Mapping[int, StoredSuggestion]
 ) -> None:
     """Replace the groups and suggestions, by face, with those worked out at `state`. Only what differs is written."""
     if cluster_state(db).epoch != state.epoch:
         return
     people = dict(db.execute("SELECT name, id FROM people"))
-    suggested = {face: (people[name], score) for face, (name, score) in suggestions.items() if name in people}
+    suggested = {face: (people[name], *rest) for face, (name, *rest) in suggestions.items() if name in people}
     # An ignored face keeps its suggestion, so that erasing the person still reaches it.
     ignored = "SELECT suggestions.* FROM suggestions JOIN faces ON id = face_id WHERE status = 'ignored'"
     suggested |= {row[0]: row[1:] for row in db.execute(ignored)}
     for table, columns, rows in (
         ("groups", "?", {face: (number,) for face, number in groups.items()}),
-        ("suggestions", "?, ?", suggested),
+        ("suggestions", "?, ?, ?", suggested),
     ):
         stored = {row[0]: row[1:] for row in db.execute(f"SELECT * FROM {table}")}
         db.executemany(f"DELETE FROM {table} WHERE face_id = ?", [(face,) for face in stored.keys() - rows.keys()])

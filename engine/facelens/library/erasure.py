@@ -39,7 +39,8 @@ def their_faces(db: Connection, person: int) -> list[int]:
     rows = db.execute(
         """SELECT id FROM faces WHERE person_id = :person UNION
         SELECT face_id FROM suggestions JOIN faces ON id = face_id WHERE suggestions.person_id = :person
-        AND faces.person_id IS NULL AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
+        AND sure AND faces.person_id IS NULL
+        AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
         {"person": person},
     )
     return [face for (face,) in rows]

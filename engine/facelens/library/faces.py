@@ -86,10 +86,11 @@ def add_face(db: Connection, photo: int, face: PackedFace, status: Status) -> in
     return face_id
 
 
-def enrolled_faces(db: Connection) -> list[tuple[int, str]]:
-    """The id and name of each, oldest first."""
+def enrolled_faces(db: Connection) -> list[tuple[int, str, bool]]:
+    """The id and name of each, oldest first, and whether the user has vouched for it."""
     return db.execute(
-        "SELECT faces.id, name FROM faces JOIN people ON people.id = person_id WHERE status = 'enrolled' ORDER BY 1"
+        """SELECT faces.id, name, checked FROM faces NOT INDEXED CROSS JOIN people ON people.id = person_id
+        WHERE status = 'enrolled' ORDER BY 1"""
     ).fetchall()
 
 
@@ -103,12 +104,8 @@ def enrolled_photos(db: Connection) -> set[tuple[str, str]]:
     )
 
 
-def enrolled_details(db: Connection) -> list[tuple[int, str, int, bool]]:
-    """The id, name and photo of each enrolled face, and whether the user has vouched for it."""
-    return db.execute(
-        """SELECT faces.id, name, photo_id, checked FROM faces JOIN people ON people.id = person_id
-        WHERE status = 'enrolled' ORDER BY 1"""
-    ).fetchall()
+def photos_of_enrolled(db: Connection) -> dict[int, int]:
+    return dict(db.execute("SELECT id, photo_id FROM faces WHERE status = 'enrolled'"))
 
 
 def faces_of_person(db: Connection, name: str) -> list[FaceRecord]:

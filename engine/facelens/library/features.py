@@ -30,6 +30,9 @@ def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> 
         SELECT faces.id, feature_keys.id, ? FROM faces, feature_keys WHERE faces.id = ? AND key = ?""",
         ((pack_arrays(arrays), face, key) for face, arrays in features.items()),
     )
+    # Apart from the features too, so that portraits can be chosen without reading those.
+    qualities = [(float(arrays["quality"]), face) for face, arrays in features.items() if "quality" in arrays]
+    db.executemany("UPDATE faces SET quality = ? WHERE id = ?", qualities)
 
 
 def pack_arrays(arrays: Mapping[str, np.ndarray]) -> bytes:

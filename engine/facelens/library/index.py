@@ -5,25 +5,29 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import LibraryError
 from facelens.features.models import Models
+from facelens.library.clusters import cluster_state, stranger_scores
 from facelens.library.crops import StoredCrop, load_crops
 from facelens.library.database import Library
+from facelens.library.erasure import count_erasures
 from facelens.library.faces import PackedFace, enrolled_faces
 from facelens.library.features import load_features, store_features
 from facelens.library.saved_models import load_recognizer, refuse_other_settings
 from facelens.library.trained_models import model_id
-from facelens.methods.base import Features, Method
+from facelens.methods.base import Describe, Features, Method
+from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice, method_class
 from facelens.progress import Progress, Step, silent
+from facelens.vision.detection.refinement import refine, with_reading
 from facelens.vision.faces import Face
 
 _READ_AT_ONCE = 2000
 _SAVED_AT_ONCE = 256
-
-Vote = tuple[str, float]
 
 
 @dataclass(frozen=True)
@@ -33,17 +37,16 @@ class Gallery:
     ids: list[int]
     names: list[str]
     features: list[Features]
+    vouched: list[bool]
 
 
 @dataclass
 class _Memory:
-    """It holds for one `epoch` of the library, within which a face's id always means the same face."""
+    """It holds for one `era`: an epoch of the library, in which an id always means one face, with nobody erased."""
 
-    epoch: int | None = None
+    era: tuple[int, int] | None = None
     features: dict[str, dict[int, Features]] = field(default_factory=dict)
-    recognizers: dict[str, tuple[object, Recognizer]] = field(default_factory=dict)
-    voted_with: dict[int, str] = field(default_factory=dict)
-    votes: dict[int, Vote | None] = field(default_factory=dict)
+    recognizers: dict[str, tuple[object, tuple[Recognizer, Gallery]]] = field(default_factory=dict)
 
 
 class FeatureIndex:
@@ -64,9 +67,10 @@ class FeatureIndex:
 
     @property
     def memory(self) -> _Memory:
-        epoch, _ = self.library.state()
-        if self._memory.epoch != epoch:
-            self._memory = _Memory(epoch)
+        with self.library.read() as db:
+            era = (cluster_state(db).epoch, count_erasures(db))
+        if self._memory.era != era:
+            self._memory = _Memory(era)
         return self._memory
 
     def clear(self) -> None:
@@ -77,44 +81,47 @@ class FeatureIndex:
         choice = MethodChoice(choice) if isinstance(choice, str) else choice
         return method_class(choice.name)(self.models, choice.preset, choice.settings, choice.seed)
 
+    def default_method(self) -> Embedding:
+        return Embedding(self.models)
+
     def faces(self, faces: Sequence[int]) -> dict[int, Face]:
         """Library faces as if the detector in use had just found them."""
         with self.library.read() as db:
             crops = load_crops(db, faces)
-        models = self.models
 
         def placed(crop: StoredCrop) -> Face:
             face = crop.unpack()
-            return models.estimate_occlusion(
-                face if crop.detector == models.detector.identity else models.detector.refine(face)
-            )
+            if crop.detector == self.models.detector.placer or not face.detection.confidence:
+                return with_reading(face)
+            return refine([face])[0]
 
         return {face: placed(crop) for face, crop in crops.items()}
 
-    def pack(self, faces: Sequence[Face], enrolled: bool = True) -> list[PackedFace]:
+    def pack(self, faces: Sequence[Face]) -> list[PackedFace]:
         """Faces ready for the library, already described by the default method."""
-        key, describe = _describer(self.method(), enrolled)
-        described = zip(faces, describe(faces), strict=True)
-        return [PackedFace.of(face, self.models.detector.identity, {key: features}) for face, features in described]
+        method, placer = self.method(), self.models.detector.placer
+        described = zip(faces, method.describe(faces), strict=True)
+        return [PackedFace.of(face, placer, {method.feature_key: features}) for face, features in described]
 
-    def features(
-        self, method: Method, faces: Sequence[int], progress: Progress = silent, enrolled: bool = False
-    ) -> dict[int, Features]:
+    def features(self, method: Method, faces: Sequence[int], progress: Progress = silent) -> dict[int, Features]:
         """Of those `faces` that exist. What `method` has not yet described is computed from the crops, and kept."""
-        key, describe_faces = _describer(method, enrolled)
-        remembered = self.memory.features.get(key, {})
-        found = {face: remembered[face] for face in faces if face in remembered}
-        for stored_key in dict.fromkeys((method.enrolled_key, key)):
-            for batch in batches([face for face in faces if face not in found], _READ_AT_ONCE):
-                with self.library.read() as db:
-                    found |= load_features(db, stored_key, batch)
-                progress(Step("Reading the library", len(found), len(faces)))
+        return self._described(method.feature_key, method.describe, faces, progress)
+
+    def _described(
+        self, key: str, describe_faces: Describe, faces: Sequence[int], progress: Progress
+    ) -> dict[int, Features]:
+        found = self.memory.features.setdefault(key, {})
+        unread = [face for face in faces if face not in found]
+        for number, batch in enumerate(batches(unread, _READ_AT_ONCE)):
+            progress(Step("Reading the library", number * _READ_AT_ONCE, len(unread)))
+            with self.library.read() as db:
+                found |= load_features(db, key, batch)
 
         def describe(batch: Sequence[int]) -> dict[int, Features]:
             crops = self.faces(batch)
             return dict(zip(crops, describe_faces(list(crops.values())), strict=True)) if crops else {}
 
-        missing, size = [face for face in faces if face not in found], self.models.device.batch
+        missing, size = [face for face in unread if face not in found], self.models.device.batch
         work, unsaved = batches(missing, size), dict[int, Features]()
         for done, described in enumerate(parallel_map(describe, work), 1):
             found |= described
@@ -127,39 +134,45 @@ class FeatureIndex:
             progress(Step("Describing the library's faces", min(done * size, len(missing)), len(missing)))
         return {face: found[face] for face in faces if face in found}
 
-    def remember(
-        self, method: Method, faces: Sequence[int], progress: Progress = silent, enrolled: bool = False
-    ) -> dict[int, Features]:
-        """Like `features`, and these take the place of the faces that were in memory."""
-        memory = self.memory
-        memory.features[_describer(method, enrolled)[0]] = found = self.features(method, faces, progress, enrolled)
-        return found
-
     def gallery(self, method: Method, progress: Progress = silent) -> Gallery:
         with self.library.read() as db:
-            names = dict(enrolled_faces(db))
-        found = self.remember(method, list(names), progress, enrolled=True)
-        return Gallery(list(found), [names[face] for face in found], list(found.values()))
+            rows = enrolled_faces(db)
+        found = self.features(method, [row[0] for row in rows], progress)
+        rows = [row for row in rows if row[0] in found]
+        return Gallery(list(found), [row[1] for row in rows], list(found.values()), [row[2] for row in rows])
 
     def recognizer(self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent) -> Recognizer:
         """It takes under a millisecond while the library is unchanged."""
-        method, recognizers = self.method(choice), self.memory.recognizers
+        return self.fitted(choice, progress)[0]
+
+    def fitted(
+        self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent
+    ) -> tuple[Recognizer, Gallery]:
+        """The recognizer, and the faces that it was fitted to. A trained method's has none at hand."""
+        method, memory = self.method(choice), self.memory
         with self.library.read() as db:
             recipe = model_id(db, method.name) if method.trained else (dict(method.settings), method.seed)
         key = (self.library.state(), recipe)
-        made_for, recognizer = recognizers.get(method.name, (None, None))
-        if recognizer is None or made_for != key:
-            recognizers.pop(method.name, None)
+        made_for, fitted = memory.recognizers.get(method.name, (None, None))
+        if fitted is None or made_for != key:
+            memory.recognizers.pop(method.name, None)
             if method.trained:
-                recognizer = load_recognizer(self.library, self.method, method.name, self.risk)
+                fitted = load_recognizer(self.library, self.method, method.name, self.risk), Gallery([], [], [], [])
             else:
-                gallery = self.gallery(method, progress)
-                recognizer = Recognizer.fit(method, gallery.features, gallery.names, self.risk, progress)
-            recognizers[method.name] = (key, recognizer)
+                fitted = self._fit(method, progress)
+            memory.recognizers[method.name] = (key, fitted)
         if method.trained:
-            refuse_other_settings(method, () if isinstance(choice, str) else choice.settings, recognizer.method)
-        return recognizer
+            refuse_other_settings(method, () if isinstance(choice, str) else choice.settings, fitted[0].method)
+        return fitted
 
+    def _fit(self, method: Method, progress: Progress) -> tuple[Recognizer, Gallery]:
+        gallery = self.gallery(method, progress)
+        with self.library.read() as db:
+            strangers = stranger_scores(db, method.feature_key)
 
-def _describer(method: Method, enrolled: bool) -> tuple[str, Callable[[Sequence[Face]], list[Features]]]:
-    return (method.enrolled_key, method.describe_enrolled) if enrolled else (method.feature_key, method.describe)
+        def describe_more(key: str, describe: Describe, indices: Sequence[int]) -> dict[int, Features]:
+            found = self._described(key, describe, [gallery.ids[index] for index in indices], silent)
+            return {index: found[gallery.ids[index]] for index in indices if gallery.ids[index] in found}
+
+        more = {"describe_more": describe_more, "vouched": np.array(gallery.vouched, bool), "strangers": strangers}
+        return Recognizer.fit(method, gallery.features, gallery.names, self.risk, progress, **more), gallery

@@ -12,6 +12,8 @@ MAX_NAME_LENGTH = 200
 NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
 
+# A face of format 1 has no quality until it is described again.
+_PORTRAIT = "coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled')"
 # These are about a person, but are no reason to keep one.
 _REMARKS = ("suggestions", "rejections", "different_people", "former_names")
 
@@ -50,7 +52,7 @@ def clean_name(name: str) -> str:
 def list_people(db: Connection) -> list[Person]:
     # With max(), SQLite takes the other columns from the row that has the maximum.
     rows = db.execute(
-        f"""SELECT people.id, name, count(faces.id), faces.id, max(confidence) FROM people
+        f"""SELECT people.id, name, count(faces.id), faces.id, max({_PORTRAIT}) FROM people
         LEFT JOIN faces ON person_id = people.id AND {NAMED} WHERE name IS NOT NULL GROUP BY people.id"""
     )
     return [Person(*row[:4]) for row in rows]

@@ -14,6 +14,9 @@ from facelens.library.people import NAMED
 from facelens.vision.photos import Photo
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
+_BY_DATE = "ORDER BY taken IS NULL, taken, id"
+# A scan looks up each file, and only asks whether its photo has copies. There may be thousands.
+_TWO_FILES = "LIMIT 2"
 
 
 @dataclass(frozen=True)
@@ -100,11 +103,12 @@ def mark_scanned(db: Connection, photo: int, detector: str) -> None:
 
 
 def photo_with_digest(db: Connection, digest: str) -> StoredPhoto | None:
-    return next(iter(_photos(db, "digest = ?", [digest])), None)
+    return next(iter(_photos(db, "digest = ?", [digest], _TWO_FILES)), None)
 
 
 def photo_at(db: Connection, path: Path) -> StoredPhoto | None:
-    return next(iter(_photos(db, "id = (SELECT photo_id FROM paths WHERE path = ?)", [stored_path(db, path)])), None)
+    condition = "id = (SELECT photo_id FROM paths WHERE path = ?)"
+    return next(iter(_photos(db, condition, [stored_path(db, path)], _TWO_FILES)), None)
 
 
 def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPhoto]:
@@ -162,10 +166,10 @@ def remember_folders(db: Connection, folders: Iterable[Path]) -> None:
     db.executemany("INSERT OR IGNORE INTO scanned_folders VALUES (?)", [(stored_path(db, path),) for path in folders])
 
 
-def _photos(db: Connection, condition: str, values: Sequence[object]) -> list[StoredPhoto]:
+def _photos(db: Connection, condition: str, values: Sequence[object], rest: str = _BY_DATE) -> list[StoredPhoto]:
     rows = db.execute(
         f"""SELECT id, digest, width, height, taken, scanned_by, path, stamp FROM photos
-        LEFT JOIN paths ON photo_id = id WHERE {condition} ORDER BY taken IS NULL, taken, id""",
+        LEFT JOIN paths ON photo_id = id WHERE {condition} {rest}""",
         values,
     )
     files: dict[tuple, list[tuple[bytes, str]]] = {}

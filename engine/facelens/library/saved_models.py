@@ -32,7 +32,7 @@ def choice_of(stored: store.StoredModel) -> MethodChoice:
 
 def mismatch(build: Builder, stored: store.StoredModel) -> str | None:
     try:
-        features = build(choice_of(stored)).enrolled_key
+        features = build(choice_of(stored)).feature_key
     except UsageError:
         return "It was trained with settings of another version of FaceLens."
     if features != stored.recipe["features"]:

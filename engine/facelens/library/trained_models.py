@@ -62,14 +62,14 @@ def save_model(
     return model
 
 
-def save_samples(db: Connection, model: int, embedder: str, vectors: np.ndarray) -> None:
+def save_samples(db: Connection, model: int, key: str, vectors: np.ndarray) -> None:
     """The vectors of the faces that a model learnt from a folder."""
-    db.execute("INSERT INTO model_samples VALUES (?, ?, ?)", (model, embedder, pack_arrays({"vectors": vectors})))
+    db.execute("INSERT INTO model_samples VALUES (?, ?, ?)", (model, key, pack_arrays({"vectors": vectors})))
 
 
-def load_samples(db: Connection, model: int, embedder: str) -> np.ndarray | None:
-    query = "SELECT safetensors FROM model_samples WHERE model_id = ? AND embedder = ?"
-    row = db.execute(query, (model, embedder)).fetchone()
+def load_samples(db: Connection, model: int, key: str) -> np.ndarray | None:
+    query = "SELECT safetensors FROM model_samples WHERE model_id = ? AND key = ?"
+    row = db.execute(query, (model, key)).fetchone()
     return unpack_arrays(row[0])["vectors"] if row else None
 
 

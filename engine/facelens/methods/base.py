@@ -2,18 +2,19 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
 from facelens.errors import UsageError
-from facelens.features.embedding import ScoreScale
 from facelens.features.models import Models
 from facelens.methods.settings import Setting, Value
 from facelens.progress import Progress, silent
 from facelens.recognition.calibration import HeldOut
+from facelens.recognition.impostors import ImpostorModel
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
 
@@ -24,31 +25,85 @@ CLEAR = "clear"
 """The condition of a face with nothing over it."""
 
 
+Describe = Callable[[Sequence[Face]], list[Features]]
+DescribeMore = Callable[[str, Describe, Sequence[int]], Mapping[int, Features]]
+"""Gives further features of the samples at some indices: those kept under a key, or else newly described."""
+
+
 @dataclass(frozen=True)
 class Samples:
-    """Described faces. `labels` number their people from 0 with none left out, and faces are in order of enrolment."""
+    """Described faces. `labels` number their people from 0 with none left out, and faces are in order of enrolment.
+
+    The user has `vouched` for some faces. `strangers` are scores of different people who are like this library's.
+    """
 
     features: Sequence[Features]
     labels: np.ndarray
+    describe_more: DescribeMore | None = None
+    vouched: np.ndarray | None = None
+    strangers: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @classmethod
+    def of_faces(cls, method: "Method", faces: Sequence[Face], labels: np.ndarray) -> "Samples":
+        return cls(method.describe(faces), labels, describing(faces.__getitem__))
 
     @property
     def people(self) -> int:
         return int(self.labels.max(initial=-1)) + 1
 
 
+def describing(load: Callable[[int], Face | None]) -> DescribeMore:
+    """For samples whose faces `load` gives by their index. What was described is kept in memory."""
+
+    @cache
+    def kept(key: str) -> dict[int, Features]:
+        return {}
+
+    def describe_more(key: str, describe: Describe, indices: Sequence[int]) -> dict[int, Features]:
+        faces = {index: face for index in indices if index not in kept(key) and (face := load(index))}
+        kept(key).update(zip(faces, describe(list(faces.values())) if faces else (), strict=True))
+        return kept(key)
+
+    return describe_more
+
+
 @dataclass(frozen=True)
 class Comparison:
-    """`matches` (n, 4) are the accepted xa, ya, xb, yb, in pixels of the two photos."""
+    """`matches` (n, 4) are the accepted xa, ya, xb, yb, in pixels of the two photos.
+
+    With `impostors`, the threshold can follow the user's risk. A score from `borderline` up to it proves nothing.
+    """
 
     score: float
     threshold: float
     matches: np.ndarray = field(default_factory=lambda: np.empty((0, 4)))
     note: str = ""
     by_keypoints: bool = False
+    impostors: ImpostorModel | None = None
+    borderline: float = np.inf
+
+    def at_risk(self, risk: float) -> "Comparison":
+        """They are the same person only at the score that would name a library of one."""
+        if self.impostors is None:
+            return self
+        return replace(self, threshold=self.impostors.threshold(1, risk))
+
+    @property
+    def verdict(self) -> str:
+        if self.same:
+            return "same"
+        return "borderline" if self.score >= self.borderline or np.isinf(self.threshold) else "different"
+
+    @property
+    def needs(self) -> str:
+        """To follow the score."""
+        return f", needs {self.threshold:.3f}" if np.isfinite(self.threshold) else ""
 
     @property
     def words(self) -> str:
         """The verdict. Keypoints miss so many true pairs that their lack proves nothing."""
+        if self.verdict == "borderline":
+            return "Cannot tell" if np.isinf(self.threshold) else "Perhaps the same person"
         return "The same person" if self.same else "Too few matches" if self.by_keypoints else "Not a match"
 
     @property
@@ -73,7 +128,7 @@ class Model(ABC):
     def held_out(self, condition: str) -> HeldOut | None:
         """Impostor scores of probes in `condition`, or None with too little data."""
 
-    def prior(self, condition: str) -> ScoreScale | None:
+    def prior(self, condition: str) -> ImpostorModel | None:
         """What is known of the scores beforehand. Without it, a small library gets candidates but no names."""
         return None
 
@@ -134,15 +189,6 @@ class Method(ABC):
     @abstractmethod
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         """Features that depend on nothing but the face and `feature_key`. Called from several threads at once."""
-
-    @property
-    def enrolled_key(self) -> str:
-        """The key of `describe_enrolled`. A method that overrides that gives it a key of its own."""
-        return self.feature_key
-
-    def describe_enrolled(self, faces: Sequence[Face]) -> list[Features]:
-        """Like `describe`, with whatever more a face needs in order to be searched for."""
-        return self.describe(faces)
 
     def objection(self, labels: np.ndarray) -> str | None:
         """Why faces with these labels do not suit the method, if they do not."""

@@ -1,23 +1,34 @@
-"""The default method: the nearest vector of the installed face embedder, on what is visible of the face."""
+"""The default method: the installed face embedder, on what is visible of the face."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from facelens.features.embedding import ScoreScale
-from facelens.features.masked import MASKED_PARTS, OccludedPart, masked_embedding, occluded_in_either, occluded_part
+from facelens.features.masked import (
+    MASKED_KEYS,
+    MASKED_PARTS,
+    OccludedPart,
+    greyed_embeddings,
+    masked_embedding,
+    occluded_in_either,
+    occluded_part,
+    occluded_part_of,
+)
 from facelens.features.models import Models
-from facelens.features.occlusion import MAP_VERSION
-from facelens.methods.base import CLEAR, Comparison, Features, HeldOut, Method, Model, Samples
+from facelens.methods.base import CLEAR, Comparison, Features, Method, Model, Samples
 from facelens.progress import Progress, silent
-from facelens.recognition.masked_templates import COVERED_TAIL, MaskedTemplates, discounted
+from facelens.recognition.calibration import HeldOut
+from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
+from facelens.recognition.scoring import Scorer, can_be_judged
 from facelens.recognition.templates import Templates
+from facelens.vision.detection import network
+from facelens.vision.detection.refinement import with_reading
 from facelens.vision.faces import Face
 
-_CONDITIONS = {part: f"{part.name.lower()} hidden" for part in OccludedPart} | {OccludedPart.NOTHING: CLEAR}
-_PARTS = {condition: part for part, condition in _CONDITIONS.items()}
-_MASKED_KEYS = {part: f"without {part.name.lower()}" for part in MASKED_PARTS}
+_POOR = "too poor"
+# A covered face is compared again, without that part, with so many enrolled faces in all and of one person.
+_SHORTLIST, _PER_PERSON = 32, 4
 _NOTES = {
     OccludedPart.NOTHING: "",
     OccludedPart.MOUTH: "Nose and mouth are covered, so the upper faces were compared.",
@@ -27,109 +38,125 @@ _NOTES = {
 }
 
 
-def _hidden(features: Features) -> OccludedPart:
-    return OccludedPart(int(features["hidden"])) if "hidden" in features else OccludedPart.NOTHING
-
-
-def _vectors(features: Sequence[Features], part: OccludedPart) -> np.ndarray:
-    """The view for `part` where a face has it. Otherwise its plain vector, which scores lower and so is safe."""
-    key = _MASKED_KEYS.get(part, "vector")
-    return np.array([each[key if key in each else "vector"] for each in features])
-
-
 class EmbeddingModel(Model):
-    def __init__(self, models: Models, samples: Samples) -> None:
+    def __init__(self, method: "Embedding", samples: Samples) -> None:
         self.people = samples.people
-        self._models = models
-        self._samples = samples
-        embedder, vectors = models.embedder, _vectors(samples.features, OccludedPart.NOTHING)
-        self._galleries: dict[OccludedPart, Templates | MaskedTemplates] = {
-            OccludedPart.NOTHING: Templates(vectors, samples.labels, embedder.similarity, embedder.scale, models.device)
-        }
+        self._method, self._samples, self._scorer = method, samples, method.scorer
+        usable = np.array([can_be_judged(face) for face in samples.features])
+        faces = self._scorer.templates(samples.features)
+        self.templates = Templates(self._scorer, faces, samples.labels, usable, samples.vouched, method.models.device)
 
     def score(self, probes: Sequence[Features]) -> np.ndarray:
-        parts = [_hidden(probe) for probe in probes]
-        scores = np.empty((len(probes), self.people), np.float32)
-        for part in set(parts):
-            rows = [row for row, each in enumerate(parts) if each is part]
-            scores[rows] = self._gallery(part).score(_vectors([probes[row] for row in rows], part))
+        plain = self._scorer.templates(probes)
+        scores = self.templates.score(plain)
+        for row, probe in enumerate(probes):
+            if (part := occluded_part_of(probe)) in MASKED_PARTS and len(faces := self._shortlist(plain[row])):
+                people, labels = np.unique(self._samples.labels[faces], return_inverse=True)
+                masked = self._scorer.templates(self._method.with_masked(self._samples, faces.tolist(), part), part)
+                templates = Templates(self._scorer, masked, labels, vouched=np.ones(len(faces), bool))
+                scores[row, people] = np.maximum(
+                    scores[row, people], templates.score(self._scorer.templates([probe], part))[0]
+                )
         return scores
 
     def held_out(self, condition: str) -> HeldOut | None:
-        return None if _PARTS[condition] is OccludedPart.MOST else self._gallery(_PARTS[condition]).held_out()
+        return self.templates.held_out if condition == CLEAR else None
 
-    def prior(self, condition: str) -> ScoreScale | None:
-        # With eyes and mouth both hidden, the cover is what matches. Such a face gets candidates but no name.
-        if _PARTS[condition] is OccludedPart.MOST:
-            return None
-        scale = self._models.embedder.scale
-        return replace(scale, tail=scale.tail * COVERED_TAIL[_PARTS[condition]])
+    def prior(self, condition: str) -> ImpostorModel | None:
+        return self._scorer.impostors.among(self._samples.strangers) if condition == CLEAR else None
 
     def condition(self, probe: Features) -> str:
-        return _CONDITIONS[_hidden(probe)]
+        return CLEAR if can_be_judged(probe) else _POOR
 
-    def _gallery(self, part: OccludedPart) -> Templates | MaskedTemplates:
-        """Built for the first probe that needs it. Threads that race build the same one."""
-        if part not in self._galleries:
-            faces = self._samples.features
-            covered = np.array(["hidden" in face for face in faces])
-            vectors = _vectors(faces, part)
-            self._galleries[part] = MaskedTemplates(self._models, part, vectors, self._samples.labels, covered)
-        return self._galleries[part]
+    def _shortlist(self, probe: np.ndarray) -> np.ndarray:
+        """In order of enrolment. It is empty if the enrolled faces' pictures are not at hand."""
+        if self._samples.describe_more is None:
+            return np.empty(0, int)
+        scores, trusted = self._scorer(probe[None], self.templates.faces)[0], np.flatnonzero(self.templates.trusted)
+        taken: dict[int, list[int]] = {}
+        for face in trusted[np.argsort(-scores[trusted], kind="stable")[: 8 * _SHORTLIST]].tolist():
+            own = taken.setdefault(int(self._samples.labels[face]), [])
+            if len(own) < _PER_PERSON and sum(map(len, taken.values())) < _SHORTLIST:
+                own.append(face)
+        return np.sort([face for own in taken.values() for face in own]).astype(int)
 
 
 class Embedding(Method):
-    """Features hold the plain "vector". A covered face adds which part is "hidden", and its view without that."""
+    """Features hold the "vector", its "bias" and the face's "quality".
+
+    A covered face adds which part is "hidden", and its masked embedding. Other faces get theirs when they are needed.
+    """
 
     name = "embedding"
     title = "Face embedding"
     summary = "A pre-trained network turns each face into one vector. The most accurate method, from a single photo."
 
     @property
-    def feature_key(self) -> str:
-        return f"{super().feature_key} {self.models.embedder.identity} map/{MAP_VERSION}"
+    def scorer(self) -> Scorer:
+        return Scorer(self.models.embedder)
 
     @property
-    def enrolled_key(self) -> str:
-        return f"{self.feature_key} enrolled"
+    def feature_key(self) -> str:
+        return f"{super().feature_key} {self.models.embedder.identity} map/{network.VERSION}"
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
-        return [self._describe(face, [occluded_part(face)]) for face in faces]
+        faces = [face if face.reading else with_reading(face) for face in faces]
+        described = []
+        for face, vector in zip(faces, self.models.embedder.embed(faces) if faces else (), strict=True):
+            assert face.reading is not None
+            own = {
+                "vector": vector,
+                "bias": face.reading.bias.copy(),
+                "quality": np.array(face.reading.quality, np.float32),
+            }
+            if part := occluded_part(face):
+                own["hidden"] = np.array(part, np.uint8)
+            if part in MASKED_PARTS:
+                own[MASKED_KEYS[part]] = masked_embedding(vector, greyed_embeddings(self.models, [face], part)[0])
+            described.append(own)
+        return described
 
-    def describe_enrolled(self, faces: Sequence[Face]) -> list[Features]:
-        return [self._describe(face, MASKED_PARTS) for face in faces]
+    def with_masked(self, samples: Samples, faces: Sequence[int], part: OccludedPart) -> list[Features]:
+        """Those of the samples, with their masked embeddings for `part`, or plain ones if the picture is gone."""
+        key, features = MASKED_KEYS[part], {face: samples.features[face] for face in faces}
+        missing = [face for face, own in features.items() if key not in own]
+        describe = partial(_greyed_features, self.models, part)
+        found = (
+            samples.describe_more(f"{self.feature_key} {key}", describe, missing)
+            if samples.describe_more and missing
+            else {}
+        )
+        for face in missing:
+            plain = features[face]["vector"]
+            features[face] = features[face] | {
+                key: masked_embedding(plain, found[face]["greyed"]) if face in found else plain
+            }
+        return [features[face] for face in faces]
 
-    def fit(self, samples: Samples, progress: Progress = silent) -> Model:
-        return EmbeddingModel(self.models, samples)
+    def fit(self, samples: Samples, progress: Progress = silent) -> EmbeddingModel:
+        return EmbeddingModel(self, samples)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
-        part = occluded_in_either(occluded_part(first), occluded_part(second))
-        score = self._pair_score(self._describe(first, [part]), self._describe(second, [part]))
-        return Comparison(score, self.models.embedder.scale.pair_threshold, note=_NOTES[part])
+        samples = Samples.of_faces(self, [first, second], np.arange(2))
+        part = occluded_in_either(*map(occluded_part_of, samples.features))
+        score, impostors = self._pair_score(samples, 0, 1), self.scorer.impostors
+        if part is OccludedPart.MOST or not all(map(can_be_judged, samples.features)):
+            return Comparison(score, np.inf, note=_NOTES[part] or "A face is too blurred or too dark to judge.")
+        borderline = impostors.score_at(DEFAULT_RISK)
+        return Comparison(score, 0, note=_NOTES[part], impostors=impostors, borderline=borderline).at_risk(DEFAULT_RISK)
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent
     ) -> np.ndarray:
-        return np.array([self._pair_score(samples.features[a], samples.features[b]) for a, b in pairs])
+        return np.array([self._pair_score(samples, first, second) for first, second in pairs.tolist()])
 
-    def _describe(self, face: Face, parts: Iterable[OccludedPart]) -> Features:
-        crop = self.models.embedder.crop(face)
-        plain = self.models.embedder.embed_crops([crop])[0]
-        views = {
-            _MASKED_KEYS[part]: masked_embedding(self.models, crop, plain, part)
-            for part in parts
-            if part in MASKED_PARTS
-        }
-        hidden = occluded_part(face)
-        return {"vector": plain, **views} | ({"hidden": np.array(hidden, np.uint8)} if hidden else {})
+    def _pair_score(self, samples: Samples, first: int, second: int) -> float:
+        scorer, both = self.scorer, [samples.features[first], samples.features[second]]
+        templates = [scorer.templates(both)]
+        if (part := occluded_in_either(*map(occluded_part_of, both))) in MASKED_PARTS:
+            templates.append(scorer.templates(self.with_masked(samples, [first, second], part), part))
+        return max(float(scorer(each[:1], each[1:])[0, 0]) for each in templates)
 
-    def _pair_score(self, first: Features, second: Features) -> float:
-        parts = _hidden(first), _hidden(second)
 
-        def score(part: OccludedPart) -> float:
-            alike = self.models.embedder.similarity(_vectors([first], part), _vectors([second], part))
-            return float(discounted(alike, part, both_covered=all(parts))[0, 0])
-
-        # Cover on one face only makes it less like a clear one, so there the plain vectors may speak too.
-        views = {occluded_in_either(*parts)} | (set() if all(parts) else {OccludedPart.NOTHING})
-        return max(map(score, views))
+def _greyed_features(models: Models, part: OccludedPart, faces: Sequence[Face]) -> list[Features]:
+    return [{"greyed": vector} for vector in greyed_embeddings(models, faces, part)]

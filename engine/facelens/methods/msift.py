@@ -8,7 +8,6 @@ import cv2
 import numpy as np
 
 from facelens.compute.device import array_module
-from facelens.features.embedding import ScoreScale
 from facelens.features.keypoints.matching import KeypointBatch, squared_distances, standardised
 from facelens.features.keypoints.sift import LOWE, SiftOptions, find_keypoints
 from facelens.features.wavelets import low_band
@@ -16,6 +15,7 @@ from facelens.methods.base import Features
 from facelens.methods.keypoints.base import KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
 from facelens.methods.settings import CROP, Setting, Value
+from facelens.recognition.impostors import ImpostorModel
 
 # The low band is small and smooth, so it is enlarged to about this width and searched for faint keypoints.
 _ENLARGED_TO = 140
@@ -33,7 +33,8 @@ class Msift(KeypointMethod):
     size = (180, 200)
     # With the ears and the outline of the hair, which no expression moves.
     head = (0.38, 0.48)
-    scale = ScoreScale(0.34, 0.39, 0.016)
+    impostors = ImpostorModel(0.01, 0.39, 0.016)
+    pair_threshold = 0.34
     paper_threshold = 0.77
     options = (
         Setting("levels", "Wavelet levels", 1, "0 leaves out the wavelet step.", (0, 3), describes=True),

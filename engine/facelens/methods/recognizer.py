@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from facelens.methods.base import CLEAR, Features, Method, Model, Samples
 from facelens.progress import Progress, silent
-from facelens.recognition.calibration import DEFAULT_RISK, Thresholds, calibrate
+from facelens.recognition.calibration import Thresholds, calibrate
 from facelens.recognition.decision import Verdict, decide
+from facelens.recognition.impostors import DEFAULT_RISK
 
 
 class Recognizer:
@@ -30,11 +32,14 @@ class Recognizer:
         names: Sequence[str],
         risk: float = DEFAULT_RISK,
         progress: Progress = silent,
+        **more: Any,
     ) -> "Recognizer":
-        """Fit `method` to faces, given each one's features and name."""
+        """Fit `method` to faces, given each one's features and name, and any `more` of what `Samples` hold."""
         numbers: dict[str, int] = {}
         labels = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-        return cls(method, method.fit(Samples(features, labels), progress) if numbers else None, list(numbers), risk)
+        return cls(
+            method, method.fit(Samples(features, labels, **more), progress) if numbers else None, list(numbers), risk
+        )
 
     def thresholds(self, condition: str = CLEAR, risk: float | None = None) -> Thresholds:
         assert self.model is not None

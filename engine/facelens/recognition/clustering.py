@@ -6,18 +6,16 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
-from facelens.features.embedding import Embedder, ScoreScale
 from facelens.progress import Progress, Step, silent
+from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
+from facelens.recognition.scoring import Scorer
 
-# In tail lengths above the score that names one person: the start, the rise for each e-fold of faces, and the most
-# that two large groups are let off, because an average over many pairs is seldom high by chance.
-_START = 4.0
-_RISE = 0.25
-_RELIEF = 2.0
-# Where even the least alike fifth of all pairs score high, the model tells these people apart poorly. The threshold
-# then keeps this far above those pairs, and rises by no more than the second figure.
-_HEADROOM = 16.0
-_MOST_CAUTION = 6.0
+# More faces are more chances of a false link, but most of them are far apart: the chances grow as this power.
+_GROWTH = 0.25
+# An average over many pairs is seldom high by chance, so two large clusters may be so many times less rare.
+_RELIEF = 8
+# Faces in one photo are two people, unless it is a collage or shows a mirror. That takes a match so many times rarer.
+_COLLAGE = 20
 _BATCH = 2048
 _ROWS = 128
 _SAMPLE = 16
@@ -25,54 +23,41 @@ _SAMPLE = 16
 _NEIGHBOURS = 3
 
 
-def link_threshold(scale: ScoreScale, faces: int) -> float:
+def link_threshold(impostors: ImpostorModel, faces: int) -> float:
     """The score at which two of so many faces count as one person."""
-    return scale.stranger_threshold + scale.tail * (_START + _RISE * math.log(max(faces, 1)))
-
-
-def _cautious_threshold(embedder: Embedder, vectors: np.ndarray) -> float:
-    usual, tail = link_threshold(embedder.scale, len(vectors)), embedder.scale.tail
-    sample = vectors[:: -(-len(vectors) // 200)]
-    unlike = np.quantile(embedder.similarity(sample, sample), 0.2)
-    all_one_person = unlike >= usual - tail
-    return usual if all_one_person else float(np.clip(unlike + _HEADROOM * tail, usual, usual + _MOST_CAUTION * tail))
+    return impostors.threshold(1, DEFAULT_RISK) + impostors.step(max(faces / impostors.relatives, 1) ** _GROWTH)
 
 
 class Clusters:
     """Sets of faces. Their centres find the sets that may belong together, and samples of their faces decide.
 
-    Sets are numbered from 0 by `labels`. Two that share a photo never belong together.
+    Sets are numbered from 0 by `labels`.
     """
 
-    def __init__(self, embedder: Embedder, vectors: np.ndarray, labels: Sequence[int], photos: Sequence[int]) -> None:
-        self.embedder, self.vectors = embedder, vectors
-        self.threshold = _cautious_threshold(embedder, vectors)
+    def __init__(self, scorer: Scorer, faces: np.ndarray, labels: Sequence[int], photos: Sequence[int]) -> None:
+        self._scorer, self._faces = scorer, faces
+        sample = faces[:: -(-len(faces) // 200)]
+        self._impostors = scorer.impostors.among(scorer(sample, sample)[np.triu_indices(len(sample), 1)])
+        self.threshold = link_threshold(self._impostors, len(faces))
         self.members: list[list[int]] = [[] for _ in range(max(labels) + 1)]
         for face, label in enumerate(labels):
             self.members[label].append(face)
         self._photos = [{photos[face] for face in own} for own in self.members]
-        self._sums = np.zeros((len(self.members), vectors.shape[1]), np.float32)
-        np.add.at(self._sums, labels, vectors)
-        self._length = float(np.linalg.norm(vectors[:1000], axis=1).mean())
-        self._relief = _RELIEF * embedder.scale.tail
+        self._sums = np.zeros((len(self.members), faces.shape[1]), np.float32)
+        np.add.at(self._sums, labels, faces)
+        self._relief = self._impostors.step(_RELIEF)
 
-    def centres(self, groups: Sequence[int]) -> np.ndarray:
-        """As long as a face's vector: a plain mean is short, which would bring it nearer to everybody."""
-        sums = self._sums[groups]
-        sums *= self._length / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-12)
-        return sums
-
-    def sample(self, group: int) -> np.ndarray:
+    def _sample(self, group: int) -> np.ndarray:
         own = self.members[group]
-        return self.vectors[own[:: -(-len(own) // _SAMPLE)]]
+        return self._faces[own[:: -(-len(own) // _SAMPLE)]]
 
     def neighbours(self, groups: Sequence[int], among: Sequence[int]) -> Iterable[list[tuple[float, int, int]]]:
         """Batches of (score, one of `groups`, a near one of `among`). `among` is sorted and includes `groups`."""
-        others, centres = np.array(among), self.centres(among)
+        others, centres = np.array(among), self._scorer.centres(self._sums[among])
 
         def nearest(batch: Sequence[int]) -> list[tuple[float, int, int]]:
             rows, columns = np.array(batch), np.searchsorted(others, batch)
-            scores = self.embedder.similarity(centres[columns], centres)
+            scores = self._scorer(centres[columns], centres)
             pairs: list[tuple[float, int, int]] = []
             for _ in range(_NEIGHBOURS):
                 scores[np.arange(len(rows)), columns] = -np.inf
@@ -86,11 +71,15 @@ class Clusters:
         return parallel_map(nearest, batches(groups, _ROWS))
 
     def belong_together(self, first: int, second: int) -> bool:
-        if not self._photos[first].isdisjoint(self._photos[second]):
+        shared = len(self._photos[first] & self._photos[second])
+        if shared and 2 * shared > min(len(self._photos[first]), len(self._photos[second])):
             return False
-        scores = self.embedder.similarity(self.sample(first), self.sample(second))
+        scores = self._scorer(self._sample(first), self._sample(second))
         chance = math.sqrt((1 / scores.shape[0] + 1 / scores.shape[1]) / 2)
-        return scores.sum() / scores.size >= self.threshold - self._relief * (1 - chance)
+        needed = (
+            self.threshold + self._impostors.step(_COLLAGE) if shared else self.threshold - self._relief * (1 - chance)
+        )
+        return scores.sum() / scores.size >= needed
 
     def join(self, kept: int, gone: int) -> None:
         self._sums[kept] += self._sums[gone]
@@ -100,8 +89,8 @@ class Clusters:
 
 
 def cluster_faces(
-    embedder: Embedder,
-    vectors: np.ndarray,
+    scorer: Scorer,
+    faces: np.ndarray,
     photos: Sequence[int],
     earlier: Sequence[int | None] | None = None,
     progress: Progress = silent,
@@ -110,12 +99,12 @@ def cluster_faces(
 
     Faces that have the same `earlier` group stay together, and only those that have none are searched for.
     """
-    if not len(vectors):
+    if not len(faces):
         return []
-    earlier = earlier or [None] * len(vectors)
+    earlier = earlier or [None] * len(faces)
     numbers = {group: number for number, group in enumerate(dict.fromkeys(g for g in earlier if g is not None))}
-    fresh = iter(range(len(numbers), len(numbers) + len(vectors)))
-    groups = Clusters(embedder, vectors, [next(fresh) if g is None else numbers[g] for g in earlier], photos)
+    fresh = iter(range(len(numbers), len(numbers) + len(faces)))
+    groups = Clusters(scorer, faces, [next(fresh) if g is None else numbers[g] for g in earlier], photos)
 
     # A batch meets the groups so far, which are far fewer than the faces so far.
     total = len(groups.members)

@@ -9,11 +9,13 @@ import numpy as np
 from facelens.recognition.calibration import Thresholds
 
 CANDIDATES = 5
+MAYBE_MARGIN = -3.0
+"""From here to the threshold, a stranger scores as high up to twenty times as often as the risk allows."""
 
 
 @dataclass(frozen=True)
 class Candidate:
-    """`margin` is how far `score` lies above the `threshold`, in tail lengths: each makes a stranger e times rarer."""
+    """`margin` is the logarithm of how many times rarer a stranger is at `score` than at the `threshold`."""
 
     name: str
     score: float
@@ -25,7 +27,12 @@ class Candidate:
         """The match in a layperson's words."""
         if math.isinf(self.margin):
             return "Too little data to judge"
-        for least, words in ((6, "Very strong match"), (2.5, "Strong match"), (0, "Good match"), (-3, "Some likeness")):
+        for least, words in (
+            (6, "Very strong match"),
+            (2.5, "Strong match"),
+            (0, "Good match"),
+            (MAYBE_MARGIN, "Some likeness"),
+        ):
             if self.margin >= least:
                 return words
         return "Little likeness"
@@ -33,10 +40,17 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Verdict:
-    """`name` is None for "unknown". Candidates are best first."""
+    """`name` is None for "unknown". Candidates are best first, and the best is `taken` by a better face beside it."""
 
     name: str | None = None
     candidates: tuple[Candidate, ...] = ()
+    taken: bool = False
+
+    @property
+    def maybe(self) -> str | None:
+        """Who it may be, to put to the user. It is no name, and is never logged or exported as one."""
+        best = self.candidates[0] if self.candidates else None
+        return best.name if best and MAYBE_MARGIN <= best.margin < 0 and not self.taken else None
 
     @property
     def score(self) -> float:
@@ -47,18 +61,20 @@ def one_face_per_name(verdicts: Sequence[Verdict]) -> list[Verdict]:
     """Among faces seen together, the best keeps a name and the others show it as a candidate."""
     taken: set[str | None] = set()
     settled = list(verdicts)
-    for index in sorted(range(len(settled)), key=lambda i: -settled[i].score):
-        if settled[index].name in taken:
-            settled[index] = replace(settled[index], name=None)
-        taken.add(settled[index].name)
+    for index in sorted(range(len(settled)), key=lambda i: (settled[i].name is None, -settled[i].score)):
+        if name := settled[index].name or settled[index].maybe:
+            if name in taken:
+                settled[index] = replace(settled[index], name=None, taken=True)
+            taken.add(name)
     return settled
 
 
 def decide(names: Sequence[str], scores: np.ndarray, thresholds: Thresholds) -> Verdict:
+    impostors = thresholds.impostors
     best = np.argpartition(-scores, min(CANDIDATES, len(scores)) - 1)[:CANDIDATES]
     best = best[np.argsort(-scores[best], kind="stable")]
     candidates = tuple(
-        Candidate(names[person], score, (score - needed) / thresholds.tail, needed)
+        Candidate(names[person], score, impostors.margin(score, needed) if impostors else -math.inf, needed)
         for person, score, needed in zip(best, scores[best].tolist(), thresholds.people[best].tolist(), strict=True)
     )
     return Verdict(candidates[0].name if candidates[0].margin >= 0 else None, candidates)

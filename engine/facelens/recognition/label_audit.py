@@ -6,75 +6,78 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelens.compute.parallel import batches
-from facelens.features.embedding import Embedder
-from facelens.recognition.clustering import Clusters
+from facelens.recognition.clustering import Clusters, link_threshold
+from facelens.recognition.impostors import DEFAULT_RISK
+from facelens.recognition.scoring import Scorer
+
+RIVAL_LEAD = 10
+"""A face is someone else's if a false match as good as theirs is so many times rarer than one as good as its own."""
 
 _COMPARED = 200
-# In tail lengths: how much more a face must look like someone else than like its own person.
-RIVAL_LEAD = 2.0
+# A face that matches its own person at this false-match rate is nobody else's, and is not searched for.
+_BEYOND_DOUBT = 1e-7
 
 
 @dataclass(frozen=True)
-class LabelAudit:
-    duplicates: list[tuple[int, int]]
-    """The person with fewer faces, and the other."""
-    misfiled: list[tuple[int, int | None]]
-    """A face, and the person whom it shows instead, if that is anyone known."""
+class LabelCheck:
+    """For each face. A `stray` is not of the person whom most of that name show, and a `mixed` one's show nobody most.
+
+    `rival` is the person whom it shows instead, or -1.
+    """
+
+    stray: np.ndarray
+    mixed: np.ndarray
+    rival: np.ndarray
 
 
-def audit_labels(embedder: Embedder, vectors: np.ndarray, labels: Sequence[int], photos: Sequence[int]) -> LabelAudit:
-    """People are numbered from 0 by `labels`, and faces by their place in `vectors`."""
-    people = Clusters(embedder, vectors, labels, photos)
-    everybody = range(len(people.members))
-    near = {frozenset(pair[1:]) for found in people.neighbours(everybody, everybody) for pair in found}
-    twins = {pair for pair in near if people.belong_together(*pair)}
-    duplicates = []
-    for pair in sorted(twins, key=sorted):
-        smaller, larger = sorted(pair, key=lambda person: (len(people.members[person]), -person))
-        duplicates.append((smaller, larger))
-
-    centres = people.centres(everybody)
-    misfiled = [
-        (face, rival)
-        for person in everybody
-        if len(people.members[person]) > 1
-        for face, rival in _misfiled(people, person, centres)
-        if frozenset((person, rival)) not in twins
-    ]
-    return LabelAudit(duplicates, misfiled)
-
-
-def main_person(embedder: Embedder, vectors: np.ndarray) -> np.ndarray:
+def main_person(scorer: Scorer, faces: np.ndarray) -> np.ndarray:
     """Which faces are of the one person whom most of them show. None is, if they show no such person.
 
     Faces are linked through others, as a child's are through the years.
     """
-    sample = vectors[:: -(-len(vectors) // _COMPARED)]
-    threshold = embedder.scale.stranger_threshold + embedder.scale.tail * np.log(max(len(sample) / 2, 1))
-    linked = ((embedder.similarity(sample, sample) >= threshold) | np.eye(len(sample), dtype=bool)).astype(np.float32)
-    for _ in range(len(sample).bit_length()):
-        linked = np.sign(linked @ linked)
-    main = linked[linked.sum(axis=1).argmax()] > 0
+    sample = faces[:: -(-len(faces) // _COMPARED)]
+    threshold = scorer.impostors.score_at(DEFAULT_RISK / len(sample))
+    linked = scorer(sample, sample) >= threshold
+    np.fill_diagonal(linked, True)
+    main = linked[linked.sum(axis=1).argmax()]
+    while not main.all() and ((reached := linked[main].any(axis=0)) != main).any():
+        main = reached
     if 2 * main.sum() <= len(sample):
-        return np.zeros(len(vectors), bool)
-    return main if len(sample) == len(vectors) else embedder.similarity(vectors, sample[main]).max(axis=1) >= threshold
+        return np.zeros(len(faces), bool)
+    return main if len(sample) == len(faces) else scorer(faces, sample[main]).max(axis=1) >= threshold
 
 
-def _misfiled(people: Clusters, person: int, centres: np.ndarray) -> list[tuple[int, int | None]]:
-    """Faces that are not of the person whom most of the others show, or that match someone else clearly better."""
-    embedder, own = people.embedder, people.members[person]
-    others = own[:: -(-len(own) // _COMPARED)]
-    rivals: dict[int, int] = {}
-    for faces in batches(own, 1024):
-        vectors = people.vectors[faces]
-        alike = np.where(np.equal.outer(faces, others), np.nan, embedder.similarity(vectors, people.vectors[others]))
-        needed = np.maximum(np.nanmean(alike, axis=1) + RIVAL_LEAD * embedder.scale.tail, people.threshold)
-        scores = embedder.similarity(vectors, centres)
-        scores[:, person] = -np.inf
-        for index in np.flatnonzero(scores.max(axis=1) >= needed).tolist():
-            rival = int(scores[index].argmax())
-            if embedder.similarity(vectors[index : index + 1], people.sample(rival)).mean() >= needed[index]:
-                rivals[faces[index]] = rival
-    main = main_person(embedder, people.vectors[own])
-    strays = np.compress(~main, own).tolist() if main.any() or embedder.knows_people else []
-    return [(face, rivals.get(face)) for face in sorted({*rivals, *strays})]
+def check_labels(scorer: Scorer, faces: np.ndarray, labels: np.ndarray, usable: np.ndarray) -> LabelCheck:
+    """People are numbered from 0 by `labels`. Faces that are not `usable` are neither judged nor judged by."""
+    check = LabelCheck(np.zeros(len(labels), bool), np.zeros(len(labels), bool), np.full(len(labels), -1))
+    counts = np.bincount(labels[usable], minlength=labels.max() + 1)
+    if counts.max() < 2:
+        return check
+    order = np.flatnonzero(usable)[np.argsort(labels[usable], kind="stable")]
+    sums, own = np.zeros((len(counts), faces.shape[1]), np.float32), np.full(len(labels), np.inf)
+    sums[counts > 0] = np.add.reduceat(faces[order], (np.cumsum(counts) - counts)[counts > 0])
+    for members in np.split(order, np.cumsum(counts)[:-1]):
+        if len(members) > 1:
+            main = main_person(scorer, faces[members])
+            (check.stray if main.any() else check.mixed)[members] = ~main
+    several = order[counts[labels[order]] > 1]
+    own[several] = scorer.pairs(faces[several], scorer.centres(sums[labels[several]] - faces[several]))
+
+    impostors, centres = scorer.impostors, scorer.centres(sums)
+    for batch in batches(np.flatnonzero(own < impostors.score_at(_BEYOND_DOUBT)).tolist(), 1024):
+        scores = scorer(faces[batch], centres)
+        scores[np.arange(len(batch)), labels[batch]] = -np.inf
+        needed = np.maximum(own[batch] + impostors.step(RIVAL_LEAD), link_threshold(impostors, len(counts)))
+        check.rival[batch] = np.where(scores.max(axis=1) >= needed, scores.argmax(axis=1), -1)
+    return check
+
+
+def duplicates(
+    scorer: Scorer, faces: np.ndarray, labels: Sequence[int], photos: Sequence[int]
+) -> list[tuple[int, int]]:
+    """People who look like one person entered twice: the one with fewer faces, and the other."""
+    people = Clusters(scorer, faces, labels, photos)
+    everybody = [person for person, own in enumerate(people.members) if own]
+    near = {tuple(sorted(pair[1:])) for found in people.neighbours(everybody, everybody) for pair in found}
+    twins = (pair for pair in sorted(near) if people.belong_together(*pair))
+    return [(a, b) if len(people.members[a]) < len(people.members[b]) else (b, a) for a, b in twins]

@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +14,8 @@ from facelens.video.observation import Observer
 from facelens.video.session import IDLE_SECONDS, Session
 from facelens.video.tracking import Scene
 from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace
-from facelens.vision.faces import Face, cut_face
+from facelens.vision.detection.search import confirmed
+from facelens.vision.faces import Face
 from facelens.vision.photos import Photo
 from facelens.vision.prominence import prominence
 from facelens.vision.quality import pose, sharpness
@@ -28,7 +29,7 @@ _TURNED, _LIFTED, _PROFILE = 0.1, 0.06, 0.45
 # A shot adds nothing if it correlates so well with another, or has less than this share of the sharpest one's detail.
 _ALIKE = 0.95
 _BLURRED = 0.65
-# The normalised score at which a face on another track is the subject, and under which one on their own track is not.
+# The margin at which a face on another track is the subject, and under which one on their own track is not.
 _SAME_PERSON, _OTHER_PERSON = 2.0, -6.0
 # The next in line stands about where the last one stood. Anyone much smaller is further back.
 _BYSTANDER_SIZE = 0.65
@@ -40,7 +41,7 @@ class Shot:
     face: Face
     patch: Patch
     sharpness: float
-    vector: np.ndarray
+    template: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -78,8 +79,7 @@ class Guide:
     """Follows one person: the one on `track`, or else the most prominent, unless that is still the `previous` one."""
 
     def __init__(self, index: FeatureIndex, track: int | None = None, previous: Shot | None = None) -> None:
-        self._models = index.models
-        self._observer = Observer(index.method())
+        self._observer = Observer(index.default_method())
         self._track = track
         self._previous = previous
         self._person: np.ndarray | None = None
@@ -103,7 +103,7 @@ class Guide:
         self._held += elapsed * self._consider(scene, subject)
         if (self._held >= _HOLD_SECONDS or self._spent >= _POSE_SECONDS) and self._shots():
             self._kept, self._best = self._shots(), None
-            self._person = self._kept[0].vector
+            self._person = self._kept[0].template
             self._step, self._spent, self._held = self._step + 1, 0.0, 0.0
         return self._guidance(POSES[self._step].instruction if self._step < len(POSES) else "Done")
 
@@ -129,7 +129,7 @@ class Guide:
                 return subject
         if subject:
             self._track = subject.track
-            self._person = subject.observations[-1].vector if self._person is None else self._person
+            self._person = subject.observations[-1].template if self._person is None else self._person
         return subject
 
     def _newcomer(self, faces: Sequence[TrackedFace], size: tuple[int, int]) -> TrackedFace | None:
@@ -138,35 +138,33 @@ class Guide:
             return None
         if last := self._previous:
             behind = front.detection.side < _BYSTANDER_SIZE * last.face.in_photo.side
-            return None if behind or self._shows(front, last.vector) else front
+            return None if behind or self._shows(front, last.template) else front
         return front
 
     def _shows(self, face: TrackedFace, person: np.ndarray) -> bool:
         return any(
-            self._observer.normalised_score(observation.vector, person) >= _SAME_PERSON
-            for observation in face.observations
+            self._observer.margin(observation.template, person) >= _SAME_PERSON for observation in face.observations
         )
 
     def _consider(self, scene: Scene, subject: TrackedFace) -> bool:
         """Keep this frame if it is the pose's best so far, and return whether it shows the pose."""
         photo = Photo.from_pixels(scene.frame.pixels)
-        face = self._models.detector.refine(cut_face(photo, replace(subject.detection, confidence=0.0)))
+        if (face := confirmed(photo, [subject.detection])[0]) is None:
+            return False
         turn, lift = pose(face.detection).tolist()
-        if not face.detection.confidence or abs(turn) > _PROFILE:
+        if abs(turn) > _PROFILE:
             return False
         poses = [pose(shot.face.detection) for shot in self._kept] or [np.zeros(2)]
         side = float(poses[min(1, len(poses) - 1)][0] - poses[0][0])
         held = POSES[self._step].held(turn - poses[0][0], lift - poses[0][1], side)
         patch, detail = Patch.at(photo.pixels, face.in_photo), sharpness(face)
-        rank = (not is_covered(self._models.estimate_occlusion(face)), held, detail)
+        rank = (not is_covered(face), held, detail)
         varied = all(s.patch.correlation(s.patch.find(photo.pixels, face.in_photo)) < _ALIKE for s in self._kept)
         if varied and (self._best is None or rank > self._best[0]):
             observation = self._observer.observe(face)
-            score = max(
-                (self._observer.normalised_score(observation.vector, s.vector) for s in self._kept), default=math.inf
-            )
+            score = max((self._observer.margin(observation.template, s.template) for s in self._kept), default=math.inf)
             if score >= _OTHER_PERSON:
-                self._best = (rank, Shot(photo, observation.face, patch, detail, observation.vector))
+                self._best = (rank, Shot(photo, observation.face, patch, detail, observation.template))
         return held
 
 

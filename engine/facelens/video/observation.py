@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from facelens.features.occlusion import is_covered
-from facelens.methods.base import Features, Method
-from facelens.recognition.calibration import DEFAULT_RISK, prior_threshold
+from facelens.methods.base import Features
+from facelens.methods.embedding import Embedding
+from facelens.recognition.scoring import can_be_judged
 from facelens.vision.faces import Face
 from facelens.vision.quality import pose
 
+_USUAL_RATE = 1e-4
 _GOOD_SIDE = 40
 _GOOD_POSE = 0.3
 
@@ -23,29 +25,28 @@ class Observation:
 
     face: Face
     features: Features
+    template: np.ndarray
     good: bool
-    covered: bool
     number: int = field(default_factory=lambda: next(_numbers))
-
-    @property
-    def vector(self) -> np.ndarray:
-        return self.features["vector"]
 
 
 class Observer:
     """Tells whether two frames show one face by the default `method`, whichever method gives the names."""
 
-    def __init__(self, method: Method) -> None:
-        self.method, self.models = method, method.models
+    def __init__(self, method: Embedding) -> None:
+        self.method, self.models, self.scorer = method, method.models, method.scorer
 
     def observe(self, face: Face) -> Observation:
-        face = self.models.estimate_occlusion(face)
-        covered = is_covered(face)
-        good = not covered and face.in_photo.side >= _GOOD_SIDE and np.abs(pose(face.detection)).max() <= _GOOD_POSE
-        return Observation(face, self.method.describe([face])[0], bool(good), covered)
+        (features,) = self.method.describe([face])
+        good = (
+            not is_covered(face)
+            and can_be_judged(features)
+            and face.in_photo.side >= _GOOD_SIDE
+            and np.abs(pose(face.detection)).max() <= _GOOD_POSE
+        )
+        return Observation(face, features, self.scorer.templates([features])[0], bool(good))
 
-    def normalised_score(self, first: np.ndarray, second: np.ndarray) -> float:
-        """One stranger in a hundred at most reaches 0, and each further 1 makes that e times rarer."""
-        embedder = self.models.embedder
-        score = float(embedder.similarity(first[None], second[None])[0, 0])
-        return (score - prior_threshold(embedder.scale, 1, DEFAULT_RISK)) / embedder.scale.tail
+    def margin(self, first: np.ndarray, second: np.ndarray) -> float:
+        """Of two templates. One pair of strangers in ten thousand reaches 0, and each further 1 is e times rarer."""
+        impostors = self.scorer.impostors
+        return impostors.margin(float(self.scorer(first[None], second[None])[0, 0]), impostors.score_at(_USUAL_RATE))

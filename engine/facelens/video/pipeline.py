@@ -14,7 +14,7 @@ class Pipeline:
     """A frame goes to `track`, and its scene to `namer` and `log`. The namer may lag behind on its own thread."""
 
     def __init__(self, index: FeatureIndex, pace: Pace, recorder: Recorder) -> None:
-        observer = Observer(index.method())
+        observer = Observer(index.default_method())
         self.namer = Namer(observer.method.feature_key)
         self._tracker = Tracker(observer, pace)
         self._log = SightingLog()

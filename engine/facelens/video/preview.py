@@ -24,6 +24,7 @@ class ShownFace:
     name: str | None
     decided: bool
     latest: Face
+    maybe: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,8 +64,10 @@ class Preview:
         shown = []
         for face, verdict in zip(faces, self._session.verdicts(scene), strict=False):
             verdict = verdict if face.sure and len(face.observations) >= FIRST_OBSERVATIONS else None
-            name = verdict.name if verdict else None
-            shown.append(ShownFace(face.track, face.detection, name, verdict is not None, face.observations[-1].face))
+            name, maybe = (verdict.name, verdict.maybe) if verdict else (None, None)
+            shown.append(
+                ShownFace(face.track, face.detection, name, verdict is not None, face.observations[-1].face, maybe)
+            )
         return View(frame, tuple(shown))
 
     def _carried(self, face: TrackedFace, frame: Frame) -> TrackedFace:
@@ -73,5 +76,5 @@ class Preview:
         return replace(face, patch=patch) if patch else replace(face, sure=False)
 
 
-def _labels(view: View) -> list[tuple[int, str | None, bool]]:
-    return [(face.track, face.name, face.decided) for face in view.faces]
+def _labels(view: View) -> list[tuple[int, str | None, str | None, bool]]:
+    return [(face.track, face.name, face.maybe, face.decided) for face in view.faces]

@@ -8,29 +8,23 @@ when the pixels break, as they do at a cut or a crossing: a face that it does no
 import math
 from collections import deque
 from collections.abc import Container
-from dataclasses import dataclass, replace
-
-import cv2
+from dataclasses import dataclass
 
 from facelens.compute.parallel import parallel_map
 from facelens.video.observation import Observation, Observer
 from facelens.video.reader import Frame
 from facelens.video.search import Pace, Search
 from facelens.video.tracks import FIRST_OBSERVATIONS, Track, TrackedFace
-from facelens.vision.detection.roll import estimate_roll
-from facelens.vision.faces import Detection, Face, cut_face
+from facelens.vision.detection.search import confirmed, distinct
+from facelens.vision.faces import Detection, Face
 from facelens.vision.photos import Photo
 
 ABSENCE_SECONDS = 1.0
 """A face that is away for so long has left."""
 
-# Detectors' confidences have no common scale, so a face is kept while it has this share of its first.
-_KEPT_CONFIDENCE = 0.6
 # In sides of a face: nearer than the first is the same face, and a detector that moves it by the second has slipped.
 _SAME_PLACE = 0.35
 _SLIP = 0.2
-# Degrees. A detector's landmarks lag behind a tilt beyond the first, and no head tilts by the second between two frames.
-_TILT = (8, 60)
 # In real time a crowd takes turns, so that a frame's work stays short.
 _OBSERVATIONS_PER_FRAME = 4
 
@@ -119,8 +113,8 @@ class Tracker:
         """Each face once. Where two tracks lead to one face, as at a crossing, the steady one has it."""
         photo = Photo.from_pixels(frame.pixels)
         places: list[_Place] = []
-        for track in tracks:
-            if face := self._refined(photo, track.patch.detection, track.confidence):
+        for track, face in zip(tracks, confirmed(photo, [track.patch.detection for track in tracks]), strict=True):
+            if face:
                 track.sure = track.sure and _near(track.patch.detection, face.in_photo, _SLIP)
                 places.append(_Place(face, track))
         taken = [track.patch.detection for track in self._tracks if track.sure and track not in tracks]
@@ -136,20 +130,9 @@ class Tracker:
 
         for place in sorted(places, key=lambda place: not place.steady):
             keep(place)
-        for found in detections:
-            if free(found) and (face := self._refined(photo, found, found.confidence)):
-                keep(_Place(face, None))
+        for face in filter(None, confirmed(photo, distinct(detections, taken))):
+            keep(_Place(face, None))
         return kept
-
-    def _refined(self, photo: Photo, near: Detection, confidence: float) -> Face | None:
-        # A detector that sees nothing may hand the face back as it came.
-        face = cut_face(photo, replace(near, confidence=0.0))
-        (angle,) = estimate_roll([face])
-        if _TILT[0] < abs(turn := (angle - near.angle + 180) % 360 - 180) < _TILT[1]:
-            face = face.located_at(face.detection.mapped(cv2.getRotationMatrix2D(face.detection.centre, -turn, 1)))
-        face = self._detector.refine(face)
-        inside = all(0 <= at <= limit for at, limit in zip(face.in_photo.centre, photo.size, strict=True))
-        return face if inside and face.detection.confidence >= _KEPT_CONFIDENCE * confidence else None
 
     def _assign(self, frame: Frame, seen: list[tuple[_Place, Observation]]) -> None:
         """Give each observation to the track whose person it shows, the likeliest first, or else to a new track."""

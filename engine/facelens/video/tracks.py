@@ -5,8 +5,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from facelens.video.following import STEADY, Patch
 from facelens.video.observation import Observation, Observer
 from facelens.video.reader import Frame
@@ -23,11 +21,9 @@ _UNCHANGED_SECONDS = 1.5
 _DRIFTED = 0.55
 _COAST_SECONDS = 1.0
 
-# The normalised score that keeps a track going. While its pixels flow steadily, only a plain difference ends it.
-_STEADY_GOOD, _STEADY_POOR = -4.0, -13.0
+# The margin that keeps a track going. While its pixels flow steadily, only a plain difference ends it.
+_STEADY_GOOD, _STEADY_POOR = -3.0, -11.0
 _AFTER_BREAK = 3.0
-# Masks make strangers alike.
-_COVERED_EXTRA = 5.0
 
 _serials = itertools.count(1)
 
@@ -57,10 +53,9 @@ class Track:
         """`earlier` frames, newest first, are searched for the moment when the face came."""
         self.id = next(_serials)
         self.visible = self.sure = False
-        self.confidence = observation.face.detection.confidence
         self.observations: tuple[Observation, ...] = ()
         self.observed = self._good_count = 0
-        self._usual = observation.vector
+        self._usual = observation.template
         self.first = self._born = frame.time
         self.confirm(frame, observation)
         patch = self.patch
@@ -98,8 +93,7 @@ class Track:
         if observation.good:
             # A slow mean, which a dissolve or a slow crossing cannot lead away to another face.
             self._good_count += 1
-            usual = self._usual + (observation.vector - self._usual) / min(self._good_count, 12)
-            self._usual = usual * (np.linalg.norm(observation.vector) / (np.linalg.norm(usual) or 1))
+            self._usual = self._usual + (observation.template - self._usual) / min(self._good_count, 12)
 
     def wants_observing(self, now: float) -> bool:
         alike = self.patch.correlation(self._observed_patch)
@@ -115,12 +109,10 @@ class Track:
 
     def margin(self, observer: Observer, observation: Observation, steady: bool) -> float:
         """At 0 or more, it shows this person. It is `steady` if this track's pixels led to it without a break."""
-        usual = observer.normalised_score(self._usual, observation.vector) if self._good_count else -math.inf
-        latest = max(usual, observer.normalised_score(self.observations[-1].vector, observation.vector))
-        if steady:
-            margin = latest - _STEADY_POOR
-        else:
-            margin = latest - _AFTER_BREAK - _COVERED_EXTRA * (observation.covered and self.observations[-1].covered)
+        centre = observer.scorer.centres(self._usual[None])[0]
+        usual = observer.margin(centre, observation.template) if self._good_count else -math.inf
+        latest = max(usual, observer.margin(self.observations[-1].template, observation.template))
+        margin = latest - (_STEADY_POOR if steady else _AFTER_BREAK)
         return min(margin, usual - _STEADY_GOOD) if observation.good and self._good_count else margin
 
 

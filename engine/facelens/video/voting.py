@@ -28,8 +28,8 @@ class Ballot:
         self.recognizer = recognizer
         self.verdict: Verdict | None = None
         """The best observation's. None while the first observations are all for a name that has not won yet."""
-        self._recent: deque[tuple[Features, Verdict]] = deque(maxlen=_WINDOW)
-        self._winning: list[Features] = []
+        self._recent: deque[tuple[int, Features, Verdict]] = deque(maxlen=_WINDOW)
+        self._winning: dict[int, Features] = {}
         self._latest: str | None = None
         self._count = 0
 
@@ -38,33 +38,36 @@ class Ballot:
         """Whether the latest observation is for a name that has not won yet."""
         return self._latest not in (None, self.verdict.name if self.verdict else None)
 
-    def add(self, features: Features) -> None:
-        self._count += 1
+    def add(self, features: Features, number: int | None = None) -> None:
+        """`number` counts the track's observations, and is given for one that is judged again."""
+        self._count = number or self._count + 1
         (scores,) = self.recognizer.scores([features])
         verdict = self.recognizer.judge(features, scores, risk_of_observation(self.recognizer.risk, self._count))
-        self._recent.append((features, verdict))
+        self._recent.append((self._count, features, verdict))
         self._latest = verdict.name
         held = self.verdict.name if self.verdict else None
-        votes = Counter(each.name for _, each in self._recent)
+        votes = Counter(each.name for *_, each in self._recent)
         if (
             verdict.name not in (None, held)
             and votes[verdict.name] >= FIRST_OBSERVATIONS
             and not (held and votes[held])
         ):
-            winners = [pair for pair in self._recent if pair[1].name == verdict.name]
-            self._winning = [own for own, _ in winners]
-            self.verdict = max((each for _, each in winners), key=lambda each: each.score)
+            winners = [each for each in self._recent if each[2].name == verdict.name]
+            self._winning = {count: own for count, own, _ in winners}
+            self.verdict = max((each for *_, each in winners), key=lambda each: each.score)
         elif self.verdict is None:
             self.verdict = None if verdict.name and self._count < FIRST_OBSERVATIONS else replace(verdict, name=None)
         elif verdict.score > self.verdict.score and held in (None, verdict.name):
             self.verdict = replace(verdict, name=held)
 
     def again(self, recognizer: Recognizer) -> "Ballot":
-        """The vote under a changed library. What won a name counts too, as the face may be turned away now."""
+        """The vote under a changed library. What won a name counts too, as the face may be turned away now.
+
+        Each observation keeps its share of the risk, or every change would give a stranger a new chance.
+        """
         ballot = Ballot(recognizer)
-        latest = [own for own, _ in self._recent if all(own is not other for other in self._winning)]
-        for features in self._winning + latest:
-            ballot.add(features)
+        for number, features in sorted((self._winning | {count: own for count, own, _ in self._recent}).items()):
+            ballot.add(features, number)
         return ballot
 
 

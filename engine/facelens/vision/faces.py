@@ -4,7 +4,6 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
 
 import cv2
 import numpy as np
@@ -72,22 +71,36 @@ class Detection:
 
 
 @dataclass(frozen=True, eq=False)
+class Reading:
+    """What the face network makes of one aligned face. `detection.network.Readings` explains each part."""
+
+    face: float
+    occlusion: np.ndarray
+    bias: np.ndarray
+    quality: float
+
+
+@dataclass(frozen=True, eq=False)
 class Face:
     """A wide crop around a face, which is what the library keeps and what every method cuts its own crop from.
 
     `detection` is in pixels of `image` (RGB). Those times `zoom`, plus `origin`, are pixels of the photo.
-    `occlusion` (7, 7) is how likely each region of the aligned face is to be covered.
     """
 
     image: np.ndarray
     detection: Detection
     zoom: float = 1.0
     origin: tuple[float, float] = (0.0, 0.0)
-    occlusion: np.ndarray | None = None
+    reading: Reading | None = None
 
     @cached_property
     def in_photo(self) -> Detection:
         return self.detection.moved(self.zoom, self.origin)
+
+    @property
+    def occlusion(self) -> np.ndarray | None:
+        """(7, 7): how likely each region of the aligned face is to be covered."""
+        return self.reading.occlusion if self.reading else None
 
     @property
     def covered(self) -> float:
@@ -95,21 +108,7 @@ class Face:
         return 0.0 if self.occlusion is None else int(np.count_nonzero(self.occlusion > 0.5)) / self.occlusion.size
 
     def located_at(self, detection: Detection) -> "Face":
-        return replace(self, detection=detection, occlusion=None)
-
-
-class Detector(Protocol):
-    identity: str
-    title: str
-
-    def find(self, photo: Photo) -> list[Face]:
-        """Every face, at whatever scales the photo needs, with its best landmarks."""
-
-    def detect(self, pixels: np.ndarray) -> list[Detection]:
-        """One quick pass over RGB pixels as they are."""
-
-    def refine(self, face: Face) -> Face:
-        """The face with the best landmarks that this detector can give, whoever placed it."""
+        return replace(self, detection=detection, reading=None)
 
 
 def cut_face(photo: Photo, detection: Detection) -> Face:
@@ -141,10 +140,10 @@ def whole_frame(photo: Photo) -> Face:
     return Face(photo.pixels, detection_from_box((0, 0, columns, rows)), 1 / photo.scale)
 
 
-def detection_from_box(box: Box) -> Detection:
+def detection_from_box(box: Box, confidence: float = 1.0) -> Detection:
     """Landmarks where they usually lie in a box drawn round a face."""
     usual = np.array([[0.28, 0.40], [0.72, 0.40], [0.50, 0.59], [0.32, 0.74], [0.68, 0.74]])
-    return Detection(box, usual * box[2:] + box[:2])
+    return Detection(box, usual * box[2:] + box[:2], confidence)
 
 
 def overlap(first: Box, second: Box) -> float:

@@ -13,10 +13,11 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from facelens.errors import PhotoError
+from facelens.vision.heif import decode_tiles
 
 MAX_PIXELS = 250_000_000
 MAX_BYTES = 2 * 2**30
-# JPEGs are decoded at a half, quarter or eighth of their size, as long as this many pixels remain on the long side.
+# Pictures are read at a half, quarter or eighth of their size, as long as this many pixels remain on the long side.
 WORKING_SIDE = 1500
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM")
@@ -80,16 +81,15 @@ def decode_photo(data: bytes, side: int | None = WORKING_SIDE) -> Photo:
             width, height = image.size
             if width * height > MAX_PIXELS:
                 raise PhotoError(f"At {width} × {height}, it is over the limit of {MAX_PIXELS // 10**6} megapixels.")
-            if side:
-                shrink = max(1, max(width, height) // side)
-                image.draft(None, (max(1, width // shrink), max(1, height // shrink)))
+            shrink = max(1, max(width, height) // side) if side else 1
             taken = _capture_date(image.getexif())
-            ImageOps.exif_transpose(image, in_place=True)
-            pixels = _rgb(image)
+            pixels = _pixels(image, data, 1 << shrink.bit_length() - 1)
     except Image.UnidentifiedImageError as error:
         raise PhotoError("This is not a picture in a format that FaceLens reads.") from error
     except PhotoError:
         raise
+    except MemoryError as error:
+        raise PhotoError("The computer has too little free memory to read this picture.") from error
     except Exception as error:  # Decoders raise almost anything on a damaged file.
         raise PhotoError(f"The picture is damaged or cut off ({error}).") from error
     short, long = sorted((width, height))
@@ -121,6 +121,27 @@ def _register_heif() -> None:
     import pillow_heif  # 20 ms that most runs need not spend.
 
     pillow_heif.register_heif_opener()
+
+
+def _pixels(image: Image.Image, data: bytes, shrink: int) -> np.ndarray:
+    """Upright, and `shrink` times smaller, which is a power of two."""
+    if image.format == "HEIF" and (pixels := decode_tiles(image, data, shrink)) is not None:
+        return pixels
+    wanted = (max(1, image.width // shrink), max(1, image.height // shrink))
+    image.draft(None, wanted)
+    # Before anything else copies a picture that could not be decoded smaller.
+    if (rest := max(image.size) // max(wanted)) > 1:
+        exif, image = image.getexif(), _reduced(image, rest)
+        image.getexif().update(exif)
+    ImageOps.exif_transpose(image, in_place=True)
+    return _rgb(image)
+
+
+def _reduced(image: Image.Image, factor: int) -> Image.Image:
+    if image.mode in ("RGB", "L", "CMYK", "RGBX") and not image.has_transparency_data:
+        return image.reduce(factor)
+    # A palette or 16 bits cannot be averaged, and averaging alpha would first copy the whole picture.
+    return image.resize((max(1, image.width // factor), max(1, image.height // factor)), Image.Resampling.NEAREST)
 
 
 def _rgb(image: Image.Image) -> np.ndarray:

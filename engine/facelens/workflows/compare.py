@@ -34,7 +34,8 @@ class ComparedFaces:
 
     def as_json(self) -> dict[str, Any]:
         matches = self.comparison.matches.astype(float).round(2).tolist()
-        return {"same": self.same, "score": round(self.score, 4), "matches": matches, "note": self.comparison.note}
+        verdict = {"same": self.same, "verdict": self.comparison.verdict, "score": round(self.score, 4)}
+        return verdict | {"matches": matches, "note": self.comparison.note}
 
 
 def compare(
@@ -49,7 +50,7 @@ def compare(
     frames = chosen.crop is Crop.FRAME and not chosen.trained
     found = (faces_in(workspace, Path(path)) for path in (first, second))
     one, other = (whole_frame(each.photo) if frames else each.faces[0] for each in found)
-    return ComparedFaces(one, other, chosen, chosen.compare(one, other, model))
+    return ComparedFaces(one, other, chosen, chosen.compare(one, other, model).at_risk(workspace.risk))
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class PhotoFaces:
 def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
     try:
         photo = read_photo(source) if isinstance(source, Path) else source
-        if not (faces := workspace.models.find_faces(photo)):
+        if not (faces := workspace.models.detector.find(photo)):
             raise PhotoError("No face was found.")
     except PhotoError as error:
         raise PhotoError(f"{source if isinstance(source, Path) else 'The pasted picture'}: {error}") from error

@@ -4,9 +4,12 @@ import platform
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import numpy as np
+
 from facelens import __version__
 from facelens.compute.parallel import CORES
 from facelens.errors import FaceLensError
+from facelens.library.clusters import stranger_scores
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
 
@@ -31,8 +34,22 @@ def doctor(workspace: Workspace) -> list[Check]:
         everybody = people(workspace)
         return f"{workspace.library.folder}: {len(everybody)} people, {sum(one.faces for one in everybody)} faces"
 
+    def strangers() -> str:
+        method = workspace.index.default_method()
+        with workspace.library.read() as db:
+            scores = stranger_scores(db, method.feature_key)
+        known, recognizer = method.scorer.impostors, workspace.index.recognizer()
+        usual = known.threshold(len(recognizer.names), workspace.risk)
+        needed = float(np.median(recognizer.thresholds().people)) if recognizer.names else usual
+        raised = known.among(scores).threshold(len(recognizer.names), workspace.risk) - usual
+        return (
+            f"A name takes a score of {needed:.3f}. The embedder's own figures ask for {usual:.3f}, "
+            f"{len(scores):,} pairs of faces that share a photo add {raised:.3f}, "
+            f"and the enrolled people's scores against each other add {max(needed - usual - raised, 0):.3f}."
+        )
+
     system = f"FaceLens {__version__}, Python {platform.python_version()}, {platform.platform()}, {CORES} cores"
-    return [Check("system", True, system), *map(_run, (device, models, library))]
+    return [Check("system", True, system), *map(_run, (device, models, library, strangers))]
 
 
 def _run(check: Callable[[], str]) -> Check:

@@ -7,13 +7,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-import numpy as np
-
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
 from facelens.features.occlusion import is_covered
 from facelens.library import faces as library_faces
-from facelens.library.face_choice import choose_faces
 from facelens.library.faces import SMALLEST_ENROLLED, PackedFace, Status
 from facelens.library.history import Edit, editing
 from facelens.library.naming import name_faces, vouch_for_faces
@@ -21,7 +18,10 @@ from facelens.library.people import clean_name
 from facelens.library.photos import PhotoRecord, add_photo
 from facelens.library.screening import Screening
 from facelens.progress import Progress, counted, silent
-from facelens.vision.faces import CROP_FACE_SIDE, Box, Face, cut_face, detection_from_box
+from facelens.recognition.scoring import LEAST_QUALITY
+from facelens.vision.detection.refinement import with_reading
+from facelens.vision.detection.search import confirmed
+from facelens.vision.faces import CROP_FACE_SIDE, Box, Face, cut_face, detection_from_box, overlap
 from facelens.vision.photo_files import as_paths, find_labelled_photos, find_photos
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.people import people
@@ -30,7 +30,8 @@ from facelens.workflows.workspace import Workspace
 T = TypeVar("T")
 
 _COMMIT_SECONDS = 0.5
-_DRAWN_CONFIDENCE = 0.5
+# The user's word that there is a face, and how far the face may lie from their box.
+_DRAWN_CONFIDENCE, _DRAWN_OVERLAP = 0.8, 0.2
 _SCREENED_AT_ONCE = 40
 
 
@@ -106,7 +107,7 @@ def enroll_each(
             record = PhotoRecord.of(photo, path)
             if (photo.digest, name) in known:
                 return _Read(Enrolment(path, name), record)
-            faces = models.find_faces(photo)
+            faces = models.detector.find(photo)
             if not faces:
                 raise PhotoError("No face was found.")
         except (PhotoError, UsageError) as error:
@@ -114,9 +115,9 @@ def enroll_each(
         packed = zip(workspace.index.pack(faces), map(_remark, faces), strict=True)
         return _Read(Enrolment(path, name), record, tuple(packed))
 
-    step = None
-    reads = _with_one_face(workspace, counted(parallel_map(examine, photos), "Enrolling", len(photos), progress))
-    for batch in timed_batches(reads if sure else _screened(workspace, reads)):
+    step, screening = None, Screening(workspace.index)
+    reads = _with_one_face(screening, counted(parallel_map(examine, photos), "Enrolling", len(photos), progress))
+    for batch in timed_batches(reads if sure else _screened(screening, reads)):
         outcomes = [read.outcome for read in batch]
         if any(read.photo for read in batch):
             with editing(workspace.library, "Add photos", step) as edit:
@@ -137,14 +138,14 @@ def enroll_faces(
             name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK)], name)
 
 
-def face_in_box(workspace: Workspace, photo: Photo, box: Box) -> Face:
-    """The face in a box that someone drew. Its confidence is 0 if the detector sees none there even now."""
-    models, drawn = workspace.models, replace(detection_from_box(box), confidence=0.0)
-    face = cut_face(photo.at_scale(CROP_FACE_SIDE / drawn.side), drawn)
-    refined = models.detector.refine(face) if drawn.side >= SMALLEST_ENROLLED else face
-    if np.array_equal(refined.detection.landmarks, face.detection.landmarks):
-        return models.estimate_occlusion(face)
-    return models.estimate_occlusion(refined.located_at(replace(refined.detection, confidence=_DRAWN_CONFIDENCE)))
+def face_in_box(photo: Photo, box: Box) -> Face:
+    """The face in a box that someone drew. Its confidence is 0 if the face network sees none there."""
+    drawn = detection_from_box(box, _DRAWN_CONFIDENCE)
+    photo = photo.at_scale(CROP_FACE_SIDE / drawn.side)
+    face = confirmed(photo, [drawn])[0] if drawn.side >= SMALLEST_ENROLLED else None
+    if face and overlap(face.in_photo.box, box) > _DRAWN_OVERLAP:
+        return face
+    return with_reading(cut_face(photo, replace(drawn, confidence=0.0)))
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:
@@ -158,25 +159,20 @@ def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:
     yield batch
 
 
-def _with_one_face(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Read]:
+def _with_one_face(screening: Screening, reads: Iterable[_Read]) -> Iterator[_Read]:
     """Choose among several faces. Those photos wait for the person's others, which show what to look for."""
-    method = workspace.method()
     for name, own in itertools.groupby(reads, key=lambda read: read.outcome.name):
-        references, crowded = [], []
+        others, crowded = list[PackedFace](), list[_Read]()
         for read in own:
             if len(read.faces) > 1:
                 crowded.append(read)
                 continue
-            references += [face.features[method.enrolled_key] for face, _ in read.faces]
+            others = [*others[-_SCREENED_AT_ONCE:], *(face for face, _ in read.faces)]
             yield read
         if not crowded or name is None:
             continue
-        with workspace.library.read() as db:
-            enrolled = [face.id for face in library_faces.faces_of_person(db, name) if face.status == Status.ENROLLED]
-        references += workspace.index.features(method, enrolled, enrolled=True).values()
         photos = [(read.photo.size, [face for face, _ in read.faces]) for read in crowded if read.photo]
-        choices = choose_faces(method, photos, references)
-        for read, index in zip(crowded, choices, strict=True):
+        for read, index in zip(crowded, screening.choose(name, photos, others), strict=True):
             if index is None:
                 error = f"It shows several faces ({len(read.faces)}), and none is clearly {name}."
                 yield _Read(replace(read.outcome, error=error, several_faces=True))
@@ -184,12 +180,11 @@ def _with_one_face(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Re
                 yield replace(read, faces=(read.faces[index],))
 
 
-def _screened(workspace: Workspace, reads: Iterable[_Read]) -> Iterator[_Read]:
+def _screened(screening: Screening, reads: Iterable[_Read]) -> Iterator[_Read]:
     """Hold back the faces that are not their person's, judging each person's photos some dozens at a time."""
-    screening, key = Screening(workspace.index), workspace.method().enrolled_key
     for name, own in itertools.groupby(reads, key=lambda read: read.outcome.name):
         while batch := list(itertools.islice(own, _SCREENED_AT_ONCE)):
-            faces = [read.faces[0][0].features[key] for read in batch if read.faces]
+            faces = [read.faces[0][0] for read in batch if read.faces]
             objections = iter(screening.judge(name, faces) if name and faces else ())
             for read in batch:
                 if not read.faces or not (objection := next(objections)):
@@ -222,6 +217,8 @@ def _store(edit: Edit, read: _Read, sure: bool) -> Enrolment:
 def _remark(face: Face) -> str | None:
     if face.in_photo.side < SMALLEST_ENROLLED:
         return "The face is too small to recognise anyone by. Add a larger photo too."
+    if face.reading and face.reading.quality < LEAST_QUALITY:
+        return "The face is too blurred or too dark to recognise anyone by. Add a clear photo too."
     return f"About {face.covered:.0%} of the face is covered. Add a clear photo too." if is_covered(face) else None
 
 

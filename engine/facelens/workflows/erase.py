@@ -19,9 +19,10 @@ from facelens.library.sightings import others_thumbnails
 from facelens.library.xmp.holders import NameHolders, files_naming
 from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, Step, counted, silent
+from facelens.recognition.templates import Templates
 from facelens.vision.faces import Box, Face, overlap, whole_frame
 from facelens.vision.photos import Photo, decode_photo
-from facelens.workflows.suggest import plain_recognizer, refresh_suggestions
+from facelens.workflows.suggest import refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
 # Painting out a bystander who only resembles the person costs nobody anything.
@@ -96,8 +97,9 @@ def _may_have_learnt(
         own = list(workspace.index.features(workspace.method(), faces, progress).values())
     except (ModelError, DeviceError, PhotoError):
         return True
-    person = Recognizer.fit(workspace.method(), own, ["person"] * len(own), workspace.risk / len(samples))
-    return any(verdict.name for verdict in person.identify([{"vector": vector} for vector in samples]))
+    scorer = workspace.index.default_method().scorer
+    person = Templates(scorer, scorer.templates(own), np.zeros(len(own), int))
+    return person.score(samples).max() >= scorer.impostors.threshold(len(samples), workspace.risk)
 
 
 def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: Progress) -> np.ndarray:
@@ -106,7 +108,7 @@ def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: 
     from facelens.workflows.train import folder_samples
 
     with workspace.library.read() as db:
-        kept = trained_models.load_samples(db, model.id, workspace.models.embedder.identity)
+        kept = trained_models.load_samples(db, model.id, workspace.method().feature_key)
     if kept is not None:
         return kept
     assert model.folder is not None
@@ -128,7 +130,7 @@ def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progres
         person = require_person(db, name)
         unsuggested = erasure.unsuggested_faces(db, person)
         crops, thumbnails = erasure.crops_with_bystanders(db, person), others_thumbnails(db, person)
-    everybody = plain_recognizer(workspace, progress)
+    everybody = workspace.index.recognizer(progress=progress)
     if name not in everybody.names:
         return traces
     wary = Recognizer(method, everybody.model, everybody.names, max(workspace.risk, _BYSTANDER_RISK))
@@ -162,9 +164,7 @@ def _bystanders(recognizer: Recognizer, name: str, crop: Face) -> list[Face]:
     """The person where they stand beside the crop's own face, placed in its photo."""
     models = recognizer.method.models
     others = [
-        models.estimate_occlusion(
-            replace(face, zoom=face.zoom * crop.zoom, origin=tuple(np.multiply(face.origin, crop.zoom) + crop.origin))
-        )
+        replace(face, zoom=face.zoom * crop.zoom, origin=tuple(np.multiply(face.origin, crop.zoom) + crop.origin))
         for face in models.detector.find(Photo.from_pixels(crop.image))
         if overlap(face.in_photo.box, crop.detection.box) < 0.5
     ]

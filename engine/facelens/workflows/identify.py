@@ -61,6 +61,7 @@ class IdentifiedPhoto:
                 "box": face.detection.bounds(self.size),
                 "angle": round(face.detection.angle),
                 "name": face.name,
+                "maybe": face.verdict.maybe,
                 "score": round(face.verdict.score, 4),
                 "candidates": [{"name": one.name, "score": round(one.score, 4)} for one in face.verdict.candidates],
                 "covered": round(face.covered, 3),
@@ -102,7 +103,7 @@ def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> Iden
         method = recognizer.method
         try:
             photo = result.read()
-            found = by_prominence(method.models.find_faces(photo), photo.size)
+            found = by_prominence(method.models.detector.find(photo), photo.size)
         except PhotoError as error:
             return IdentifiedPhoto(result.source, str(error), described_by=key)
         faces = (

@@ -7,6 +7,7 @@ import numpy as np
 from facelens.library.crops import load_crops
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
+from facelens.vision.detection.refinement import with_reading
 from facelens.vision.faces import Detection, Face, cut_face
 from facelens.vision.photos import Photo
 from facelens.vision.portraits import portrait
@@ -20,9 +21,9 @@ def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> d
     return {face: portrait(crop.unpack(), side) for face, crop in crops.items()}
 
 
-def face_at(workspace: Workspace, photo: Photo, detection: Detection) -> Face:
+def face_at(photo: Photo, detection: Detection) -> Face:
     """The face that was found at `detection` earlier."""
-    return workspace.models.estimate_occlusion(cut_face(photo, detection))
+    return with_reading(cut_face(photo, detection))
 
 
 def nearest_faces(workspace: Workspace, face: Face, names: Sequence[str]) -> dict[str, int]:

@@ -4,13 +4,16 @@ from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
 
-from facelens.library.clusters import cluster_state, count_unnamed, ignored_faces, unnamed_faces
-from facelens.library.faces import enrolled_details
+import numpy as np
+
+from facelens.library.clusters import UNCLEAR, cluster_state, count_unnamed, ignored_faces, unnamed_faces
+from facelens.library.faces import photos_of_enrolled
 from facelens.library.people import different_pairs
 from facelens.library.xmp.sync import count_offers_beside_unnamed, offers
+from facelens.methods.embedding import EmbeddingModel
 from facelens.progress import Progress, Step, silent
-from facelens.recognition.label_audit import audit_labels
-from facelens.workflows.suggest import light_features, vectors_of
+from facelens.recognition.label_audit import duplicates
+from facelens.recognition.scoring import can_be_judged
 from facelens.workflows.workspace import Workspace
 
 _SHOWN = 7
@@ -22,6 +25,7 @@ class Kind(StrEnum):
     GROUP = "group"
     UNSORTED = "unsorted"
     LONE = "lone"
+    UNCLEAR = "unclear"
     TINY = "tiny"
     IGNORED = "ignored"
     MISFILED = "misfiled"
@@ -42,6 +46,8 @@ class Pile:
     other: str | None = None
     split: int = 0
     note: str | None = None
+    maybe: str | None = None
+    """Whom a group resembles, though not enough for a suggestion."""
 
     @property
     def one_person(self) -> bool:
@@ -74,18 +80,26 @@ def piles(workspace: Workspace) -> list[Pile]:
     asked = {offer.face for offer in waiting}
     faces = [face for face in faces if face.id not in asked]
     suggested = defaultdict(list)
-    groups: dict[int, list[int]] = defaultdict(list)
-    rest: dict[Kind, list[int]] = {Kind.UNSORTED: [], Kind.LONE: [], Kind.TINY: [], Kind.IGNORED: ignored}
+    groups: dict[tuple[int, str | None], list[int]] = defaultdict(list)
+    rest: dict[Kind, list[int]] = {
+        Kind.UNSORTED: [],
+        Kind.LONE: [],
+        Kind.UNCLEAR: [],
+        Kind.TINY: [],
+        Kind.IGNORED: ignored,
+    }
     for face in faces:
-        if face.suggestion:
+        if face.suggestion and face.sure:
             suggested[face.suggestion].append((-(face.score or 0), face.group or 0, face.id))
-        elif face.tiny or face.alone or face.group is None:
-            rest[Kind.TINY if face.tiny else Kind.LONE if face.alone else Kind.UNSORTED].append(face.id)
+        elif face.tiny or face.group == UNCLEAR:
+            rest[Kind.TINY if face.tiny else Kind.UNCLEAR].append(face.id)
+        elif face.alone or face.group is None:
+            rest[Kind.LONE if face.alone else Kind.UNSORTED].append(face.id)
         else:
-            groups[face.group].append(face.id)
-    rest[Kind.LONE] += (own[0] for own in groups.values() if len(own) == 1)
+            groups[face.group, face.suggestion].append(face.id)
+    rest[Kind.LONE] += (own[0] for (_, maybe), own in groups.items() if len(own) == 1 and not maybe)
     main = [Pile(Kind.SUGGESTED, [face for *_, face in sorted(own)], name) for name, own in suggested.items()]
-    main += [Pile(Kind.GROUP, own) for own in groups.values() if len(own) > 1]
+    main += [Pile(Kind.GROUP, own, maybe=maybe) for (_, maybe), own in groups.items() if len(own) > 1 or maybe]
     main += [Pile(Kind.XMP, own, name, other, note=note) for (name, other, note), own in offered.items()]
     main.sort(key=lambda pile: -len(pile.faces))
     return main + [Pile(kind, sorted(own)) for kind, own in rest.items() if own]
@@ -93,27 +107,27 @@ def piles(workspace: Workspace) -> list[Pile]:
 
 def label_audit(workspace: Workspace, progress: Progress = silent) -> list[Pile]:
     """People who look like one person entered twice, and faces that look misfiled."""
+    recognizer, gallery = workspace.index.fitted(progress=progress)
     with workspace.library.read() as db:
-        details, different = enrolled_details(db), different_pairs(db)
-    if len(details) < 2:
+        photos, different = photos_of_enrolled(db), different_pairs(db)
+    if not isinstance(recognizer.model, EmbeddingModel):
         return []
-    features = light_features(workspace, progress)
-    faces, owners, photos, checked = zip(*(row for row in details if row[0] in features), strict=True)
-    names = list(dict.fromkeys(owners))
-    numbers = {name: number for number, name in enumerate(names)}
     progress(Step("Checking people"))
-    found = audit_labels(workspace.models.embedder, vectors_of(features, faces), [numbers[o] for o in owners], photos)
+    templates, names = recognizer.model.templates, recognizer.names
+    faces, labels, check = np.array(gallery.ids), templates.labels, templates.check
+    judged = np.flatnonzero([can_be_judged(each) for each in gallery.features])
+    shown = [photos.get(face, -face) for face in faces[judged].tolist()]
+    twins = duplicates(templates.scorer, templates.faces[judged], labels[judged].tolist(), shown) if shown else []
 
-    own = defaultdict(list)
-    for face, owner in zip(faces, owners, strict=True):
-        own[owner].append(face)
-    result = [
-        Pile(Kind.DUPLICATE, own[name][:_SHOWN] + own[other][:_SHOWN], name, other, len(own[name][:_SHOWN]))
-        for name, other in ((names[smaller], names[larger]) for smaller, larger in found.duplicates)
-        if frozenset((name, other)) not in different
-    ]
-    misfiled = defaultdict(list)
-    for index, rival in found.misfiled:
-        if not checked[index]:
-            misfiled[owners[index], None if rival is None else names[rival]].append(faces[index])
-    return result + [Pile(Kind.MISFILED, flagged, name, other) for (name, other), flagged in misfiled.items()]
+    result = []
+    for smaller, larger in twins:
+        if frozenset((names[smaller], names[larger])) not in different:
+            first, second = (faces[labels == person][:_SHOWN].tolist() for person in (smaller, larger))
+            result.append(Pile(Kind.DUPLICATE, first + second, names[smaller], names[larger], len(first)))
+    flagged = check.stray | (check.rival >= 0) | (check.mixed & templates.scorer.embedder.knows_people)
+    misfiled, doubled = defaultdict(list), set(map(frozenset, twins))
+    for face in np.flatnonzero(flagged & ~np.array(gallery.vouched, bool)).tolist():
+        person, rival = int(labels[face]), int(check.rival[face])
+        if frozenset((person, rival)) not in doubled:
+            misfiled[names[person], names[rival] if rival >= 0 else None].append(gallery.ids[face])
+    return result + [Pile(Kind.MISFILED, own, name, other) for (name, other), own in misfiled.items()]

@@ -12,6 +12,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
 from facelens.library import erasure, photos
@@ -24,13 +26,14 @@ from facelens.library.xmp.regions import Doubt, PhotoXmp, Region, coincides, pai
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, counted, silent
-from facelens.recognition.clustering import link_threshold
 from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import Photo, decode_photo, has_more_pages, open_image, read_file
 from facelens.workflows.enroll import face_in_box, timed_batches
-from facelens.workflows.suggest import plain_recognizer, refresh_suggestions
+from facelens.workflows.suggest import refresh_suggestions
 from facelens.workflows.workspace import Workspace
+
+_SAME_PICTURE_RATE = 1e-9
 
 
 class Outcome(StrEnum):
@@ -117,6 +120,7 @@ def scan_each(
 class _Scanner:
     def __init__(self, workspace: Workspace, roots: Sequence[Path]) -> None:
         self.overwritten: set[int] = set()
+        self._pruned: set[int] = set()
         self._workspace, self._roots = workspace, roots
         self._detector = workspace.models.detector.identity
         self._step: int | None = None
@@ -162,9 +166,9 @@ class _Scanner:
             record, outcome, found = PhotoRecord(digest, known.size, known.taken, file), Outcome.KNOWN, []
         else:
             record, outcome = PhotoRecord(digest, photo().size, photo().taken, file), Outcome.READ
-            found = workspace.models.find_faces(photo())
+            found = workspace.models.detector.find(photo())
         gone += [(face.in_photo.box, face) for face in found if self._erased.shown_by(face, record.size)]
-        faces = workspace.index.pack(found, enrolled=False)
+        faces = workspace.index.pack(found)
         with open_image(io.BytesIO(data)) as image:
             xmp = PhotoXmp.read(file.path, image, record.size)
             pages = "It has several pages, and only the first was read." if has_more_pages(image) else None
@@ -172,8 +176,8 @@ class _Scanner:
         places = [face.detection for face in stored if face.seen] + [face.in_photo for face in faces]
         places += map(detection_from_box, erased)
         taken = [place.box for place in places] + [face.box for face in stored]
-        missed = [face_in_box(workspace, photo(), r.box) for r in xmp.regions(places)[0] if not coincides(r.box, taken)]
-        marked = workspace.index.pack(missed, enrolled=False)
+        missed = [face_in_box(photo(), r.box) for r in xmp.regions(places)[0] if not coincides(r.box, taken)]
+        marked = workspace.index.pack(missed)
         regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
         if regions:
             with workspace.library.read() as db:
@@ -200,7 +204,7 @@ class _Scanner:
     def _known_people(self) -> Recognizer:
         with self._lock:
             if self._recognizer is None:
-                self._recognizer = plain_recognizer(self._workspace)
+                self._recognizer = self._workspace.index.recognizer()
             return self._recognizer
 
     def _is_edit(self, was: StoredPhoto, photo: PhotoRecord, faces: Sequence[PackedFace]) -> bool:
@@ -209,14 +213,16 @@ class _Scanner:
             return False
         with self._workspace.library.read() as db:
             stored = [face for face in faces_in_photo(db, was.id) if face.seen and face.status != Status.TAGGED]
-        method = self._workspace.method()
-        embedder = method.models.embedder
-        earlier = self._workspace.index.features(method, [face.id for face in stored], enrolled=False)
-        threshold, recognised = link_threshold(embedder.scale, len(self._digests)), set()
+        method = self._workspace.index.default_method()
+        scorer, earlier = method.scorer, self._workspace.index.features(method, [face.id for face in stored])
+        recognised = set()
         for face in faces:
             if (twin := same_face(stored, face.in_photo.box)) and twin.id in earlier:
-                vectors = face.features[method.feature_key]["vector"][None], earlier[twin.id]["vector"][None]
-                if embedder.similarity(*vectors)[0, 0] >= threshold:
+                both = np.array([face.features[method.feature_key]["vector"], earlier[twin.id]["vector"]])
+                # The same picture again needs no allowance for the kind of face.
+                if scorer.embedder.similarity(both[:1], both[1:])[0, 0] >= scorer.impostors.score_at(
+                    _SAME_PICTURE_RATE
+                ):
                     recognised.add(twin.id)
         return bool(recognised) and recognised == earlier.keys()
 
@@ -228,7 +234,8 @@ class _Scanner:
         photos.mark_scanned(db, photo, self._detector)
         if read.was and read.was.id != photo:
             self.overwritten.add(read.was.id)
-        if record.digest in self._digests:
+        if record.digest in self._digests and photo not in self._pruned:
+            self._pruned.add(photo)
             photos.drop_paths(db, photo, self._has_gone)
 
         for box, shown in read.erased:

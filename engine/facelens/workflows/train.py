@@ -97,9 +97,10 @@ def library_dataset(workspace: Workspace) -> Dataset:
 
 
 def folder_samples(workspace: Workspace, dataset: Dataset, progress: Progress) -> np.ndarray:
-    """The embedder's vector of each face."""
-    dataset.describe([workspace.method()], progress=progress)
-    return np.array([each.features["vector"] for each in dataset.described(workspace.method()) if each.features])
+    """The default method's template of each face."""
+    method = workspace.index.default_method()
+    dataset.describe([method], progress=progress)
+    return method.scorer.templates([each.features for each in dataset.described(method) if each.features])
 
 
 @dataclass(frozen=True)
@@ -111,7 +112,7 @@ class _Faces:
     owners: dict[int, tuple[int, str]]
     notes: list[str]
     samples: np.ndarray | None = None
-    """The embedder's vectors of a folder's faces."""
+    """The templates of a folder's faces."""
 
 
 def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> _Faces:
@@ -130,7 +131,7 @@ def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: 
     advice_on(method, list(map(clean_name, dataset.names))).require_suitable()
     dataset.describe([method, workspace.method()], progress=progress)
     samples = folder_samples(workspace, dataset, progress)
-    found = dataset.enrolled(method, range(len(dataset.items)), progress=progress)
+    found = dataset.found(method, range(len(dataset.items)))
     # A copy would count twice, and could be on both sides of the validation.
     distinct = {(dataset.digests[index], clean_name(dataset.items[index].name)): each for index, each in found.items()}
     notes = [f"{dataset.items[index].path} was left out: {why}" for index, why in sorted(dataset.problems.items())]
@@ -144,7 +145,7 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         "preset": method.preset,
         "settings": method.settings,
         "seed": method.seed,
-        "features": method.enrolled_key,
+        "features": method.feature_key,
         "faces": len(data.names),
         "trained": datetime.now().isoformat(timespec="seconds"),
     }
@@ -156,7 +157,7 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         people = [ids.get(name, name) for name in recognizer.names]
         model = store.save_model(db, method.name, recipe, recognizer.model.arrays(), people, faces, folder)
         if data.samples is not None:
-            store.save_samples(db, model, workspace.models.embedder.identity, data.samples)
+            store.save_samples(db, model, workspace.method().feature_key, data.samples)
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from facelens.library.database import Library
 from facelens.library.index import FeatureIndex
 from facelens.methods.base import Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
-from facelens.recognition.calibration import DEFAULT_RISK
+from facelens.recognition.impostors import DEFAULT_RISK
 
 RISK_LIMITS = (1e-6, 0.5)
 

@@ -98,6 +98,7 @@ def identify(
             for face in result.faces:
                 best = next(iter(face.verdict.candidates), None)
                 match = "" if best is None else best.strength if face.name else f"Nearest: {best.name}"
+                match = f"Maybe {face.verdict.maybe}" if face.verdict.maybe else match
                 box = "{}, {}  {} × {}".format(*face.detection.bounds(result.size))
                 rows.append((result.path, face.name or "unknown", f"{face.verdict.score:.3f}", match, box))
             if not result.faces:
@@ -135,7 +136,7 @@ def compare(
         evidence = result.comparison
         matches = f", {count(len(evidence.matches), 'match', 'matches')}" if len(evidence.matches) else ""
         verdict = evidence.words
-        print(f"{verdict}: score {result.score:.3f} (needs {evidence.threshold:.3f}){matches}. {evidence.note}".strip())
+        print(f"{verdict}: score {result.score:.3f}{evidence.needs}{matches}. {evidence.note}".strip())
     if plot:
         from facelens_ui.figures.matches import save_comparison
 

@@ -186,7 +186,7 @@ class _Row:
     def _paint_caption(self, painter: QPainter) -> None:
         matches, c = self.matches, colours()
         area = QRectF(0, self.areas[0].top() - _CAPTION, self.areas[1].right(), _CAPTION - 6)
-        facts = f"Score {matches.comparison.score:.3f}, needs {matches.comparison.threshold:.3f}"
+        facts = f"Score {matches.comparison.score:.3f}{matches.comparison.needs}"
         if len(matches.outcome):
             facts = f"{len(matches.having(Outcome.ACCEPTED))} accepted  ·  {facts}"
         area.setWidth(area.width() - 16 - write(painter, area, facts, 15, c.muted, align=Qt.AlignmentFlag.AlignRight))

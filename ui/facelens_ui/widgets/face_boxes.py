@@ -12,6 +12,10 @@ from facelens_ui.theme import NAMED, UNNAMED
 UNKNOWN = "Unknown"
 
 
+def caption(name: str | None, maybe: str | None) -> str:
+    return name or (f"Maybe {maybe}" if maybe else UNKNOWN)
+
+
 @dataclass(frozen=True)
 class FaceBox:
     """A face with a name has a solid blue box, and one without a dashed amber one, labelled `text` if given."""

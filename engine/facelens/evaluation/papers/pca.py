@@ -89,7 +89,7 @@ def _runs(setup: ExperimentSetup, dataset: Dataset, plan: SplitPlan, **settings:
 
     for split in plan.splits(dataset.names, dataset.digests):
         steps.clear()
-        enrolled, probes = (dataset.enrolled(method, side) for side in (split.enrolled, split.probes))
+        enrolled, probes = (dataset.found(method, side) for side in (split.enrolled, split.probes))
         names = [dataset.items[index].name for index in enrolled]
         recognizer = Recognizer.fit(method, list(enrolled.values()), names, progress=record)
         verdicts = zip(probes, recognizer.identify(list(probes.values())), strict=True)

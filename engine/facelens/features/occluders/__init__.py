@@ -40,7 +40,7 @@ class Occluder:
         if np.ptp(middle, axis=1).max() <= 2:
             layer = cv2.cvtColor(cv2.cvtColor(layer, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
         weight = _laid_on(face, self.opacity).astype(np.float32) / 255
-        return replace(face, image=cv2.blendLinear(layer, face.image, weight, 1 - weight), occlusion=None)
+        return replace(face, image=cv2.blendLinear(layer, face.image, weight, 1 - weight), reading=None)
 
     def hides(self, face: Face) -> np.ndarray:
         """Which pixels of `face.image` are covered by `put_on`, as float32 ones and zeros."""
@@ -65,7 +65,7 @@ def _laid_on(face: Face, canvas: np.ndarray, border: int = cv2.BORDER_CONSTANT) 
 
 
 def occlude(face: Face, kind: str, rng: Generator, share: float = 0.3) -> Face:
-    """The face under a random occluder. `Models.estimate_occlusion` gives it its new occlusion map."""
+    """The face under a random occluder. `refinement.with_reading` gives it its new occlusion map."""
     return draw_occluder(kind, rng, share).put_on(face)
 
 

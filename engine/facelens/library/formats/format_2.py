@@ -31,12 +31,23 @@ CREATE TABLE hidden_path_parts (hash BLOB PRIMARY KEY) WITHOUT ROWID;
 -- Tells the same picture in another file, and says nothing of the person in any other picture.
 ALTER TABLE erased_boxes ADD fingerprint BLOB;
 
--- The vectors of the faces that a model learnt from a folder, by which erasure finds it.
+-- The templates of the faces that a model learnt from a folder, by which erasure finds it.
 CREATE TABLE model_samples (
     model_id INTEGER PRIMARY KEY REFERENCES models ON DELETE CASCADE,
-    embedder TEXT NOT NULL,
+    key TEXT NOT NULL,
     safetensors BLOB NOT NULL
 );
+
+-- The face network's estimate, from which portraits are chosen.
+ALTER TABLE faces ADD quality REAL;
+CREATE TRIGGER face_vouched_for AFTER UPDATE OF checked ON faces
+BEGIN UPDATE state SET revision = random(); END;
+
+-- A suggestion that is not `sure` is only put to the user as a maybe.
+ALTER TABLE suggestions ADD sure INTEGER NOT NULL DEFAULT 1;
+
+-- Scores between faces that share a photo, as float32, by the method whose features have the `key`.
+CREATE TABLE stranger_scores (key TEXT PRIMARY KEY, scores BLOB NOT NULL);
 
 -- What the XMP of one file, its `source`, last called a face. Until it is `answered`, a difference waits in Review.
 CREATE TABLE xmp_names (

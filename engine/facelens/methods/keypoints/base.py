@@ -9,7 +9,6 @@ import numpy as np
 
 from facelens.compute.device import CPU, Device, to_numpy
 from facelens.compute.parallel import parallel_map
-from facelens.features.embedding import ScoreScale
 from facelens.features.keypoints.crop import HEAD, KeypointCrop
 from facelens.features.keypoints.geometry import FEWEST_MATCHES
 from facelens.features.keypoints.matching import KeypointBatch, pack
@@ -17,6 +16,7 @@ from facelens.methods.base import Comparison, Features, Method, Model, Samples
 from facelens.methods.keypoints.gallery import KeypointGallery, evidence_score
 from facelens.methods.keypoints.matches import Matches, Outcome
 from facelens.progress import Progress, counted, silent
+from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
 from facelens.vision.faces import Face
 
 MOST_KEYPOINTS = 200
@@ -29,8 +29,10 @@ class KeypointMethod(Method):
 
     size: ClassVar[tuple[int, int]]
     head: ClassVar[tuple[float, float]] = HEAD
-    scale: ClassVar[ScoreScale]
+    impostors: ClassVar[ImpostorModel]
     """Of the scores under the default settings."""
+    pair_threshold: ClassVar[float]
+    """The score that best separates pairs."""
     paper_threshold: ClassVar[float]
     """The pair threshold under the paper preset, whose scores run differently."""
 
@@ -72,7 +74,7 @@ class KeypointMethod(Method):
         return replace(matches, evidence=_rim_limited(matches.evidence, probe["central"]))
 
     def fit(self, samples: Samples, progress: Progress = silent) -> Model:
-        prior = self.scale if self.settings == self.resolve(None, {}) else None
+        prior = self.impostors if self.settings == self.resolve(None, {}) else None
         return KeypointGallery(samples, self.match_faces, self.size, prior, self.models.device.batch, progress)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
@@ -86,13 +88,17 @@ class KeypointMethod(Method):
         ends = features[0]["frames"][accepted], features[1]["frames"][matches.partner[0, accepted]]
         lines = np.hstack([crop.to_photo(frames[:, :2]) for crop, frames in zip(crops, ends, strict=True)])
         poor = [len(each["frames"]) < FEWEST_MATCHES for each in features]
-        threshold = self.paper_threshold if self.preset == "paper" else self.scale.pair_threshold
+        threshold = self.paper_threshold if self.preset == "paper" else self.pair_threshold
         if any(poor):
             which = "both faces" if all(poor) else "the first face" if poor[0] else "the second face"
             note = f"Too few keypoints in {which}. Use a sharper or larger picture."
             return Comparison(0.0, threshold, note=note, by_keypoints=True)
         note = "" if self.settings == self.resolve(self.preset, {}) else "The threshold assumes the defaults."
-        return Comparison(float(evidence_score(matches.evidence[0])), threshold, lines, note, by_keypoints=True)
+        score, impostors = (
+            float(evidence_score(matches.evidence[0])),
+            None if self.preset == "paper" else self.impostors,
+        )
+        return Comparison(score, threshold, lines, note, True, impostors, threshold).at_risk(DEFAULT_RISK)
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
-from facelens.features.embedding import ScoreScale
 from facelens.features.keypoints.matching import unpack
 from facelens.methods.base import Features, HeldOut, Model, Samples
 from facelens.methods.keypoints.matches import Matches
 from facelens.progress import Progress, counted
+from facelens.recognition.impostors import ImpostorModel
 
 # A probe is matched in full against this many faces, and at most this many of one person.
 _SHORTLIST = 60
@@ -39,7 +39,7 @@ class KeypointGallery(Model):
         samples: Samples,
         match: Callable[[Features, Sequence[Features]], Matches],
         size: tuple[int, int],
-        prior: ScoreScale | None,
+        prior: ImpostorModel | None,
         batch: int,
         progress: Progress,
     ) -> None:
@@ -56,7 +56,7 @@ class KeypointGallery(Model):
     def held_out(self, condition: str) -> HeldOut:
         return self._held_out
 
-    def prior(self, condition: str) -> ScoreScale | None:
+    def prior(self, condition: str) -> ImpostorModel | None:
         return self._prior
 
     @cached_property

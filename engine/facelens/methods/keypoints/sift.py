@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 
 from facelens.compute.device import array_module
-from facelens.features.embedding import ScoreScale
 from facelens.features.keypoints.geometry import consistent
 from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
 from facelens.features.keypoints.ritf import RitfOptions
@@ -16,6 +15,7 @@ from facelens.methods.base import Features
 from facelens.methods.keypoints.base import MOST_KEYPOINTS, KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
 from facelens.methods.settings import CROP, Setting, Value
+from facelens.recognition.impostors import ImpostorModel
 
 # A match counts e times less for each such step of distance.
 _FALL_OFF = 0.15
@@ -26,7 +26,8 @@ class Sift(KeypointMethod):
     title = "SIFT"
     summary = "Matches keypoints by the gradients around them. The classic baseline, with no training."
     size = (128, 128)
-    scale = ScoreScale(0.055, 0.1, 0.006)
+    impostors = ImpostorModel(0.01, 0.1, 0.006)
+    pair_threshold = 0.055
     paper_threshold = 0.04
     options: ClassVar[tuple[Setting, ...]] = (
         Setting("ratio", "Ratio", 0.8, "How near a match must be, compared with the next best.", (0.3, 1)),
@@ -85,7 +86,8 @@ class SiftRitf(Sift):
     name = "sift-ritf"
     title = "SIFT/RITF"
     summary = "Adds the texture around each keypoint to SIFT, which gives more correct matches at any angle."
-    scale = ScoreScale(0.05, 0.082, 0.006)
+    impostors = ImpostorModel(0.01, 0.082, 0.006)
+    pair_threshold = 0.05
     paper_threshold = 0.03
     options = (
         Setting("alpha", "α", 0.6, "The weight of SIFT against RITF. 1 is SIFT alone, and 0 is RITF alone.", (0, 1)),

@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from facelens.methods.base import Features, HeldOut
-from facelens.methods.trained.fold_scores import usual_threshold
 from facelens.methods.trained.method import TrainedModel
+from facelens.recognition.impostors import ImpostorModel
 
 _NEAREST = 0.01
-# Among few people, folds may meet no cosine as close as a stranger's, so the threshold has a floor.
-_MANY_PEOPLE = 20
-_LEAST_THRESHOLD = 0.75
+# Among few people, the folds may meet nobody as alike as a stranger can be.
+_STRANGERS = ImpostorModel(0.01, 0.69, 0.02, relatives=20)
 
 
 class StretchedModel(TrainedModel):
@@ -26,13 +25,10 @@ class StretchedModel(TrainedModel):
 
     def held_out(self, condition: str) -> HeldOut | None:
         measured = super().held_out(condition)
-        if measured is None:
-            return None
-        stretched = replace(measured, scores=self._stretched(measured.scores))
-        if self.people >= _MANY_PEOPLE:
-            return stretched
-        shortfall = max(0.0, _LEAST_THRESHOLD - usual_threshold(stretched))
-        return replace(stretched, scores=stretched.scores + shortfall)
+        return measured and replace(measured, scores=self._stretched(measured.scores))
+
+    def prior(self, condition: str) -> ImpostorModel | None:
+        return _STRANGERS if condition in self.strangers else None
 
     def _stretched(self, scores: np.ndarray) -> np.ndarray:
         perfect = self.cosine_weight * float(np.linalg.norm(self.centres[0])) + 1 - self.cosine_weight

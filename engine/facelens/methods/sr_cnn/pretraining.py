@@ -28,7 +28,7 @@ def pretraining_samples(
             photo = read_photo(path)
         except PhotoError:
             return None
-        faces = [whole_frame(photo)] if method.crop is Crop.FRAME else method.models.find_faces(photo)
+        faces = [whole_frame(photo)] if method.crop is Crop.FRAME else method.models.detector.find(photo)
         return describe(main_face(faces, photo.size)) if faces else None
 
     photos = [(path, name) for path, name in find_labelled_photos(folder) if name]

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelens.methods.base import HeldOut
-from facelens.recognition.calibration import DEFAULT_RISK, calibrate
+from facelens.recognition.calibration import calibrate
+from facelens.recognition.impostors import DEFAULT_RISK
 
 # The share of the room between the threshold and the lowest tenth of known faces that goes to safety.
 _SAFETY = 0.4

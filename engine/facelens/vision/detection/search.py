@@ -1,165 +1,136 @@
-"""Finding every face in a photo with YuNet, at the scales and angles that the photo needs."""
+"""Finding faces in stills and in video alike: a proposer suggests places, and the face network reads each."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 import cv2
 import numpy as np
 
-from facelens.compute.device import Device
-from facelens.compute.model_files import ModelFile
-from facelens.vision.detection.refinement import (
-    CANDIDATE,
-    CONFIDENT,
-    CONVINCING,
-    FAIRLY_SURE,
-    LARGE,
-    LIKELY,
-    Refinement,
-)
-from facelens.vision.detection.yunet import YuNet
+from facelens.vision.detection.network import VERSION
+from facelens.vision.detection.refinement import refine
 from facelens.vision.faces import Detection, Face, cut_face, resized
 from facelens.vision.photos import Photo
 
-# The long side of the passes over the photo, in pixels.
-USUAL_SIDE = 800
-SMALLEST_SIDE = 160
-COARSE_SIDE = 160
-DIAGONAL_SIDE = 320
-FINE_SIDE = 2048
-FINEST_SIDE = 4096
-# Faces under this many pixels in a pass suggest that there are smaller ones still.
-BARELY_SEEN = 12
+# The long side of a pass over the picture, in pixels: for most faces, for close-ups, and for turned faces.
+USUAL_SIDE = 1024
+CLOSE_UP_SIDE = 128
+TURNED_SIDE = 448
+# A proposer sees a face of this many pixels. The usual pass makes that of 40 px in 12 megapixels, and of 100 in 200.
+_SEEN_SIDE = 10.5
 # A face is cut from a sharper decoding if it would have fewer pixels than this.
-SHARP_ENOUGH = 36
-# A confidence that YuNet hardly ever gives to a face on its side.
-_WELL_SEEN = 0.87
+_SHARP_ENOUGH = 36
+# In sides of a face: nearer than this is the same face.
+_SAME_PLACE = 0.35
+# The log-odds of a face are the network's, and this many times the proposer's.
+_PROPOSAL_WEIGHT = 1.5
+# Log-odds that make a face, and that leave no doubt about which way up the photo is.
+_FACE, _CERTAIN = 1.0, 7.0
 
 
-class YuNetDetector:
-    def __init__(self, file: ModelFile, device: Device) -> None:
-        self.identity = f"yunet-{file.digest[:16]}/1"
-        self.title = file.title
-        self._net = YuNet(file, device)
-        self._look = Refinement(self._net)
+class Proposer(Protocol):
+    identity: str
+    title: str
 
-    def detect(self, pixels: np.ndarray) -> list[Detection]:
-        return self._net.detect(pixels, CONFIDENT)
+    @property
+    def turns(self) -> Sequence[int]:
+        """In degrees: the other ways to hold a picture, between which it sees a face at any angle."""
+
+    def propose(self, pixels: np.ndarray) -> list[Detection]:
+        """Where there may be upright faces in RGB pixels, with confidences between 0 and 1."""
+
+
+class Detector:
+    def __init__(self, proposer: Proposer) -> None:
+        self.identity, self.title, self.turns = proposer.identity, proposer.title, proposer.turns
+        self.placer = f"{proposer.identity} network/{VERSION}"
+        """Names what places the landmarks."""
+        self._proposer = proposer
 
     def find(self, photo: Photo) -> list[Face]:
-        long = max(photo.size)
-        side = min(long, USUAL_SIDE, max(SMALLEST_SIDE, 0.75 * long // 32 * 32))
-        pixels = _at_side(photo, side)
-        candidates = self._pass(photo, pixels)
-        if side > 2 * COARSE_SIDE:
-            candidates += self._large_faces(photo, pixels)
-        faces = self._settle(photo, candidates, [])
-        if not faces and side <= 2 * COARSE_SIDE:
-            faces = self._settle(photo, self._large_faces(photo, pixels), [])
+        """Every face, of any size and at any angle, the surest first."""
+        pixels = resized(photo.pixels, min(1, _usual_side(photo.size) / max(photo.pixels.shape[:2])))
+        view = Photo(pixels, photo.size)
+        faces = _faces(photo, self.propose(view, math.inf) + self.propose_close_ups(view))
+        for turn in self.turns:
+            if any(_odds(face) >= _CERTAIN for face in faces):
+                break
+            faces = _faces(photo, self.propose(view, TURNED_SIDE, turn), faces)
+        if turn := _usual_turn(faces):
+            faces = _faces(photo, self.propose(view, math.inf, turn), faces)
+        return _sharpened(photo, faces)
 
-        faces = self._with_turned(photo, pixels, faces) if faces else self._at_any_turn(photo, pixels, side)
-
-        # In a large photo, half size still shows a 32 px face, and costs a quarter of the whole.
-        finer = min(long, max(FINE_SIDE, long / 2), FINEST_SIDE)
-        smallest = min((face.in_photo.side * side / long for face in faces), default=0)
-        if smallest < BARELY_SEEN and finer > (1.8 if faces else 1.1) * side:
-            photo = photo.at_scale(min(1, 0.9 * finer / long))
-            faces = self._settle(photo, self._tiled_pass(photo, _at_side(photo, finer)), faces)
-        return _in_company(faces, long)
-
-    def refine(self, face: Face) -> Face:
-        return self._look.refine(face)
-
-    def _with_turned(self, photo: Photo, pixels: np.ndarray, faces: list[Face]) -> list[Face]:
-        """YuNet is nearly blind to faces on their side, so look again if the photo seems turned or shows none well."""
-        turn = _usual_turn(faces)
-        if not turn and _best(faces) >= _WELL_SEEN:
-            return faces
-        # What was taken for a poor upright face may be a good one on its side.
-        sure = [face for face in faces if face.detection.confidence >= _WELL_SEEN]
-        turned = self._settle(photo, self._pass(photo, pixels, turn or 90), sure)
-        if not turn and not (_best(turned) >= _WELL_SEEN and _usual_turn(turned)):
-            return faces
-        others = _distinct([face.in_photo for face in faces], [face.in_photo for face in turned])
-        return turned + [face for face in faces if face.in_photo in others]
-
-    def _at_any_turn(self, photo: Photo, pixels: np.ndarray, side: float) -> list[Face]:
-        """The faces at the first turn that shows any."""
-        for turn in (90, 270, 180, 45, 135, 225, 315):
-            view = resized(pixels, min(1, DIAGONAL_SIDE / side)) if turn % 90 else pixels
-            if faces := self._settle(photo, self._pass(photo, view, turn), []):
-                return faces
-        return []
-
-    def _pass(self, photo: Photo, pixels: np.ndarray, turn: float = 0) -> list[Detection]:
-        """Candidates in `pixels`, a scaled copy of the photo, turned back by `turn` degrees. In pixels of the photo."""
+    def propose(self, photo: Photo, side: float, turn: float = 0, margin: int = 0) -> list[Detection]:
+        """One pass with at most `side` pixels on the long side, turned back by `turn`. In pixels of the photo."""
+        pixels = resized(photo.pixels, min(1, side / max(photo.pixels.shape[:2])))
         size = np.array(pixels.shape[1::-1], float)
         matrix = cv2.getRotationMatrix2D(size / 2, turn, 1)
-        if turn:
-            canvas = np.abs(matrix[:, :2]) @ size
+        if turn or margin:
+            canvas = np.abs(matrix[:, :2]) @ size + 2 * margin
             matrix[:, 2] += (canvas - size) / 2
             pixels = cv2.warpAffine(pixels, matrix, canvas.round().astype(int))
         back = cv2.invertAffineTransform(matrix) * (max(photo.size) / size.max())
-        return [each.mapped(back) for each in self._net.detect(pixels, CANDIDATE)]
+        return [each.mapped(back) for each in self._proposer.propose(pixels)]
 
-    def _large_faces(self, photo: Photo, pixels: np.ndarray) -> list[Detection]:
-        """Close-ups, which are too large for the usual pass, and faces that fill the frame, which need a margin."""
-        margin = 16
-        small = resized(pixels, min(1, (COARSE_SIDE - 2 * margin) / max(pixels.shape)))
-        found = self._net.detect(cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_CONSTANT), LIKELY)
-        zoom = max(photo.size) / max(small.shape[:2])
-        return [each.moved(zoom, (-margin * zoom,) * 2) for each in found if each.side > 24]
-
-    def _tiled_pass(self, photo: Photo, pixels: np.ndarray) -> list[Detection]:
-        """Small faces only. Overlapping tiles keep the network's memory bounded."""
-        zoom, shared = max(photo.size) / max(pixels.shape[:2]), 64
-        tile = USUAL_SIDE + shared
-        return [
-            each.moved(zoom, (left * zoom, top * zoom))
-            for top in range(0, max(pixels.shape[0] - shared, 1), USUAL_SIDE)
-            for left in range(0, max(pixels.shape[1] - shared, 1), USUAL_SIDE)
-            for each in self._net.detect(pixels[top : top + tile, left : left + tile], LIKELY)
-            if each.side < shared
-        ]
-
-    def _settle(self, photo: Photo, candidates: list[Detection], known: list[Face]) -> list[Face]:
-        """`known`, and the candidates that are other faces."""
-        if not candidates:
-            return known
-        places = [face.in_photo for face in known]
-        fresh = _distinct(sorted(candidates, key=lambda each: -each.confidence), places)
-        sure = [each.side for each in fresh if each.confidence >= CONFIDENT]
-        if sure and min(sure) * photo.scale < SHARP_ENOUGH:
-            photo = photo.at_scale(SHARP_ENOUGH / min(sure))
-        found = {face.in_photo: face for face in self._look.confirm([cut_face(photo, each) for each in fresh])}
-        return known + [found[place] for place in _distinct(found, places)]
+    def propose_close_ups(self, photo: Photo) -> list[Detection]:
+        """Faces that are too large for the other passes, and those that fill the frame, which need a margin."""
+        found = self.propose(photo, CLOSE_UP_SIDE, margin=CLOSE_UP_SIDE // 8)
+        return [each for each in found if each.side > max(photo.size) / 5]
 
 
-def _in_company(faces: list[Face], long: int) -> list[Face]:
-    """A large, doubtful face is usually a covered one if it is the photo's subject, and else a hand or a pattern."""
-    alone = _best(faces) < CONVINCING
-    subject = long / 7 if alone else math.inf
-    return [f for f in faces if f.detection.confidence >= FAIRLY_SURE or not LARGE <= f.in_photo.side < subject]
+def confirmed(photo: Photo, places: Sequence[Detection]) -> list[Face | None]:
+    """The face at each place, or None."""
+    faces = refine([cut_face(photo, each) for each in places])
+    return [face if _odds(face) >= _FACE and _is_inside(face, photo) else None for face in faces]
 
 
-def _at_side(photo: Photo, side: float) -> np.ndarray:
-    return resized(photo.pixels, min(1, side / max(photo.pixels.shape[:2])))
-
-
-def _distinct(detections: Iterable[Detection], known: list[Detection]) -> list[Detection]:
+def distinct(detections: Iterable[Detection], known: Iterable[Detection] = ()) -> list[Detection]:
     """Those that are not a known face or an earlier one again, at whatever angle."""
-    circles = [(complex(*each.centre), each.side) for each in known]
-    kept = []
+    circles, kept = [(complex(*each.centre), each.side) for each in known], []
     for each in detections:
         centre, side = complex(*each.centre), each.side
-        if all(abs(centre - other) >= 0.35 * max(side, other_side) for other, other_side in circles):
+        if all(abs(centre - other) >= _SAME_PLACE * max(side, other_side) for other, other_side in circles):
             circles.append((centre, side))
             kept.append(each)
     return kept
 
 
-def _best(faces: list[Face]) -> float:
-    return max((face.detection.confidence for face in faces), default=0.0)
+def by_confidence(proposals: Iterable[Detection]) -> list[Detection]:
+    return sorted(proposals, key=lambda each: -each.confidence)
+
+
+def _usual_side(size: tuple[int, int]) -> float:
+    smallest = 40 * (size[0] * size[1] / 12e6) ** 0.3
+    return max(USUAL_SIDE, max(size) * _SEEN_SIDE / smallest)
+
+
+def _faces(photo: Photo, proposals: list[Detection], known: Sequence[Face] = ()) -> list[Face]:
+    """`known`, and the proposals that are other faces."""
+    sure = [face.in_photo for face in known if _odds(face) >= _CERTAIN]
+    found = {
+        face.in_photo: face for face in (*known, *confirmed(photo, distinct(by_confidence(proposals), sure))) if face
+    }
+    return [found[place] for place in distinct(sorted(found, key=lambda place: -_odds(found[place])))]
+
+
+def _sharpened(photo: Photo, faces: list[Face]) -> list[Face]:
+    smallest = min((face.in_photo.side for face in faces), default=math.inf)
+    sharper = photo.at_scale(_SHARP_ENOUGH / smallest)
+    if sharper is photo:
+        return faces
+    blurred = [face for face in faces if face.in_photo.side * photo.scale < _SHARP_ENOUGH]
+    again = dict(zip(blurred, refine([cut_face(sharper, face.in_photo) for face in blurred]), strict=True))
+    return [again.get(face, face) for face in faces]
+
+
+def _odds(face: Face) -> float:
+    assert face.reading is not None
+    proposed = min(max(face.detection.confidence, 0.01), 0.99)
+    return face.reading.face + _PROPOSAL_WEIGHT * math.log(proposed / (1 - proposed))
+
+
+def _is_inside(face: Face, photo: Photo) -> bool:
+    return all(0 <= at <= limit for at, limit in zip(face.in_photo.centre, photo.size, strict=True))
 
 
 def _usual_turn(faces: list[Face]) -> int:

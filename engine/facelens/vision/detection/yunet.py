@@ -1,7 +1,6 @@
 """The YuNet network: pixels in, detections out."""
 
 import math
-from collections.abc import Sequence
 from functools import lru_cache
 
 import cv2
@@ -14,13 +13,19 @@ from facelens.vision.faces import Detection
 
 _STRIDES = (8, 16, 32)
 _SAME_FACE_OVERLAP = 0.3
+# Small, turned and covered faces are often proposed only faintly.
+_FAINTEST = 0.25
 _X_AND_Y = np.arange(14) % 2
 
 
 class YuNet:
     """Finds faces of about 10 to 300 pixels that are within 30° of upright."""
 
+    turns = (90, 270)
+
     def __init__(self, file: ModelFile, device: Device) -> None:
+        self.identity, self.title = f"yunet-{file.digest[:16]}/1", file.title
+
         def build() -> bytes:
             from facelens.compute.graphs import yunet_graph
 
@@ -28,36 +33,28 @@ class YuNet:
 
         self._network = load_network(file.path, f"yunet-2-{file.digest[:32]}", build, device)
 
+    def propose(self, pixels: np.ndarray) -> list[Detection]:
+        return self.detect(pixels, _FAINTEST)
+
     def detect(self, pixels: np.ndarray, floor: float) -> list[Detection]:
         """The faces in RGB `pixels` with a confidence of at least `floor`, the most confident first."""
-        (cells,), grid = self._run([pixels])
+        cells, grid = self._run(pixels)
         # The confidence is the geometric mean of two sigmoids, so neither can be under its square.
         hopeful = np.nonzero(np.minimum(cells[0], cells[1]) >= math.log(floor**2 / (1 - floor**2)))[0]
         rows = _decode(cells[:, hopeful], grid[:, hopeful]).T
         kept = cv2.dnn.NMSBoxes(rows[:, 1:5].astype(float), rows[:, 0], floor, _SAME_FACE_OVERLAP)
         return [_detection(rows[index]) for index in kept]
 
-    def central(self, crops: Sequence[np.ndarray], floor: float = 0.2) -> list[Detection | None]:
-        """For square crops of one size, the face in the middle of each.
+    def _run(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The network's (16, cells), and the grid that they lie on."""
+        height, width = pixels.shape[:2]
+        planes = np.zeros((3, self._padded(height), self._padded(width)), np.float32)
+        planes[2, :height, :width], planes[1, :height, :width], planes[0, :height, :width] = cv2.split(pixels)
+        return self._network(planes[None])[0][0], _grid(*planes.shape[1:])
 
-        Several cells of the network's grid see one face, and their mean is steadier than the best of them.
-        """
-        side = crops[0].shape[0]
-        rows = _decode(*self._run(crops))
-        off_centre = np.abs(rows[:, 1:3] + rows[:, 3:5] / 2 - side / 2).max(axis=1)
-        confidence = rows[:, 0] * ((off_centre < 0.18 * side) & (rows[:, 4] > 0.25 * side) & (rows[:, 0] >= floor))
-        weights = confidence[..., None] ** 8
-        means = (rows @ weights)[..., 0] / (weights.sum(axis=1) + 1e-30)
-        means[:, 0] = confidence.max(axis=1)
-        return [_detection(mean) if mean[0] else None for mean in means]
-
-    def _run(self, pictures: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        """The network's (pictures, 16, cells), and the grid that they lie on."""
-        height, width = pictures[0].shape[:2]
-        batch = np.zeros((len(pictures), 3, -(-height // 32) * 32, -(-width // 32) * 32), np.float32)
-        for planes, picture in zip(batch, pictures, strict=True):
-            planes[2, :height, :width], planes[1, :height, :width], planes[0, :height, :width] = cv2.split(picture)
-        return self._network(batch)[0], _grid(*batch.shape[2:])
+    def _padded(self, length: int) -> int:
+        # On a GPU, onnxruntime plans its convolutions anew for each shape, so it gets few.
+        return max(256, 1 << (length - 1).bit_length()) if self._network.on_gpu else -(-length // 32) * 32
 
 
 @lru_cache(32)

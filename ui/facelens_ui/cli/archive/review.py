@@ -78,7 +78,7 @@ def groups(
     shown = [(pile, own) for pile in piles if (own := [places[face] for face in pile.faces if face in places])]
     if as_json:
         for pile, own in shown:
-            line = {"kind": pile.kind, "name": pile.name, "other": pile.other, "note": pile.note}
+            line = {"kind": pile.kind, "name": pile.name, "other": pile.other, "maybe": pile.maybe, "note": pile.note}
             print_json(line | {"faces": [place.as_json() for place in own]})
     elif shown:
         rows = [
@@ -88,7 +88,7 @@ def groups(
                 len(own),
                 own[0].face,
                 own[0].path,
-                pile.note,
+                f"Maybe {pile.maybe}" if pile.maybe else pile.note,
             )
             for pile, own in shown
         ]

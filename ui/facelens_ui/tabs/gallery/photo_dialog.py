@@ -58,7 +58,7 @@ def pick_face(desk: Desk, source: Path | Photo, name: str | None, picked: Callab
 
     def load(workspace: Workspace) -> _Shown:
         photo, path = (read_photo(source), source) if isinstance(source, Path) else (source, None)
-        faces = by_prominence(workspace.models.find_faces(photo), photo.size)
+        faces = by_prominence(workspace.models.detector.find(photo), photo.size)
         return _Shown(photo, path, found=faces, chosen=0 if len(faces) == 1 else None)
 
     dialog = PhotoDialog(desk, load, name or "")
@@ -149,7 +149,7 @@ class PhotoDialog(QDialog):
 
         def change(workspace: Workspace) -> _Shown | None:
             if box or shown.found:
-                face = face_in_box(workspace, shown.photo, box) if box else shown.found[index]
+                face = face_in_box(shown.photo, box) if box else shown.found[index]
                 enroll_faces(workspace, name, [(shown.photo, face)], shown.path)
             else:
                 name_faces(workspace, [shown.stored[index].id], name)

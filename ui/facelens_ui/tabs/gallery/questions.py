@@ -50,6 +50,11 @@ def question_for(pile: Pile) -> Question:
             refuse = replace(reject, text=f"Keep {other}") if other else reject
             title = f"Is this {name} or {other}?" if other else f"Is this {name}?"
             return Question(f"{name}?", title, pile.note or "", accept, refuse, warning="Named by another program")
+        case Kind.GROUP if maybe := pile.maybe:
+            confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, maybe))
+            refuse = Answer("Not them", lambda workspace, faces: people.reject_faces(workspace, faces, maybe))
+            advice = f"There is some likeness to {maybe}, but not enough to be sure. {_SELECT}"
+            return Question(f"Maybe {maybe}", f"Could this be {maybe}?", advice, confirm, refuse)
         case Kind.GROUP:
             advice = f"Type a name and press Enter to name them all. {_SELECT}"
             return Question("Unnamed", "Who is this?", advice, no=Answer("Take out", people.ungroup_faces))
@@ -76,6 +81,9 @@ def question_for(pile: Pile) -> Question:
         case Kind.UNSORTED:
             advice = "They will be grouped in a moment."
             return Question("New", "Faces still to be sorted", advice, whole=False, section=2)
+        case Kind.UNCLEAR:
+            advice = "They are too blurred, dark or covered to group. Select those of one person to name them."
+            return Question("Unclear", "Unclear faces", advice, whole=False, section=2)
         case Kind.TINY:
             advice = "They are too small to group. Select those of one person to name them."
             return Question("Tiny", "Tiny faces", advice, whole=False, section=2)

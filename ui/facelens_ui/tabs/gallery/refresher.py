@@ -1,10 +1,10 @@
 """Keeping the groups and suggestions up to date while they are on show, without starving a scan."""
 
 import time
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from facelens.progress import Progress
 from facelens.workflows.review import Pile, label_audit
 from facelens.workflows.suggest import refresh_suggestions
 from facelens_ui.tabs.gallery.page import Page
@@ -22,7 +22,7 @@ class Refresher(QObject):
         super().__init__(page)
         self.bar = JobBar(delay=1000)
         self._page = page
-        self._busy = self._sort_again = self._check_again = False
+        self._busy = self._sort_again = self._check_again = self._sorted_last = False
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._sort_if_needed)
 
@@ -31,8 +31,8 @@ class Refresher(QObject):
         return self._rest.isActive()
 
     def doubt_again(self) -> None:
-        """The named faces have changed, so the next sort checks them too, and does not wait."""
-        self._check_again = True
+        """The named faces have changed, so the next sort does not wait, and a check of them follows it."""
+        self._check_again, self._sorted_last = True, False
         self._rest.stop()
 
     def request(self) -> None:
@@ -41,21 +41,26 @@ class Refresher(QObject):
             self._sort_if_needed()
 
     def _sort_if_needed(self) -> None:
-        if self._busy or not self._sort_again or not self._page.isVisible():
+        """New suggestions come first, since the user is waiting for them. The check of named faces follows."""
+        if self._busy or not (self._sort_again or self._check_again) or not self._page.isVisible():
             return
-        context = self._page.context
-        workspace, check, started = context.workspace, self._check_again, time.monotonic()
-        self._busy, self._sort_again, self._check_again = True, False, False
-
-        def work(progress: Progress) -> list[Pile] | None:
-            refresh_suggestions(workspace, progress)
-            return label_audit(workspace, progress) if check else None
+        context, started = self._page.context, time.monotonic()
+        sorting = self._sort_again and not (self._check_again and self._sorted_last)
+        work = partial(refresh_suggestions if sorting else label_audit, context.workspace)
+        self._busy, self._sorted_last = True, sorting
+        if sorting:
+            self._sort_again = False
+        else:
+            self._check_again = False
 
         def done(found: list[Pile] | None) -> None:
             self.sorted.emit(None if self._check_again else found)
 
         def ended() -> None:
             self._busy = False
-            self._rest.start(0 if self._check_again else round(1000 * _REST * (time.monotonic() - started)))
+            if self._check_again:
+                self._sort_if_needed()
+            else:
+                self._rest.start(round(1000 * _REST * (time.monotonic() - started)))
 
         self.bar.follow(context.jobs.run(self, work, done, self._page.load_failed), "Sorting").ended.connect(ended)

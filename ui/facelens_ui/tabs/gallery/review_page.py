@@ -203,7 +203,7 @@ class ReviewPage(Page):
         set_caption(self._no, question.no.text if question.no else "")
         self._yes.setEnabled(chosen and (named or question.yes is not None))
         self._no.setVisible(question.no is not None)
-        self._no.setEnabled(bool(selected) if self._pile.kind == Kind.GROUP else chosen)
+        self._no.setEnabled(bool(selected) if self._pile.kind == Kind.GROUP and not question.yes else chosen)
         self._ignore.setVisible(self._pile.kind not in (Kind.IGNORED, Kind.DUPLICATE))
         self._ignore.setEnabled(chosen)
 

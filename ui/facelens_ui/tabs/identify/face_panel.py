@@ -15,7 +15,7 @@ from facelens.workflows.portraits import nearest_faces, stored_portraits
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling, set_caption
 from facelens_ui.widgets.cover_overlay import cover_text
-from facelens_ui.widgets.face_boxes import UNKNOWN
+from facelens_ui.widgets.face_boxes import caption
 from facelens_ui.widgets.images import rounded, to_qimage
 from facelens_ui.widgets.name_field import NameField
 
@@ -73,7 +73,7 @@ class FacePanel(QWidget):
 
     def show_face(self, face: Face, verdict: Verdict) -> None:
         self._portrait.setPixmap(rounded(to_qimage(portrait(face, 2 * _PORTRAIT)), _PORTRAIT, 10))
-        self.name.setText(verdict.name or UNKNOWN)
+        self.name.setText(caption(verdict.name, verdict.maybe))
         self.remark.setText(_remark(verdict) + (f"\n{cover_text(face)}" if is_covered(face) else ""))
         self.field.setPlaceholderText("Someone else?" if verdict.name else "Who is this?")
         self._remove_cards()
@@ -128,7 +128,11 @@ def _remark(verdict: Verdict) -> str:
     best = verdict.candidates[0]
     if verdict.name:
         return best.strength
-    return "Another face here matches better." if best.margin >= 0 else "Nobody is alike enough to be named."
+    if verdict.taken:
+        return "Another face here matches better."
+    if math.isinf(best.threshold):
+        return "There is too little to judge by."
+    return "Confirm it below if you know that it is." if verdict.maybe else "Nobody is alike enough to be named."
 
 
 def _judgement(candidate: Candidate) -> str:

@@ -20,7 +20,7 @@ from facelens_ui.tabs.identify.face_panel import FacePanel
 from facelens_ui.tabs.identify.film_strip import lay_out_as_strip, title_of, untinted_icon
 from facelens_ui.widgets.basics import column, label, plain_tip, row, side_panel
 from facelens_ui.widgets.cover_overlay import paint_cover
-from facelens_ui.widgets.face_boxes import UNKNOWN, FaceBox, face_under, paint_boxes
+from facelens_ui.widgets.face_boxes import FaceBox, caption, face_under, paint_boxes
 from facelens_ui.widgets.images import to_qimage
 from facelens_ui.widgets.photo_view import PhotoView
 
@@ -49,7 +49,7 @@ def _load(workspace: Workspace, result: IdentifiedPhoto, earlier: _Loaded | None
         images = [to_qimage(level) for level in levels]
     if result.faces and photo.size != result.size:
         raise PhotoError("The file has changed. Open it again.")
-    faces = [face_at(workspace, photo, face.detection) for face in result.faces]
+    faces = [face_at(photo, face.detection) for face in result.faces]
     return _Loaded(result, photo, images, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
 
 
@@ -119,8 +119,8 @@ class ResultView(QWidget):
         for face, chip in zip(found, loaded.chips, strict=True):
             item = QListWidgetItem(self.faces)
             item.setIcon(untinted_icon(chip, _CHIP))
-            item.setToolTip(plain_tip(face.name or UNKNOWN))
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, face.name or UNKNOWN)
+            item.setToolTip(plain_tip(caption(face.name, face.verdict.maybe)))
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, caption(face.name, face.verdict.maybe))
         self.faces.setVisible(len(found) > 1)
         self.panel.show()
         self.message.hide()
@@ -158,7 +158,10 @@ class ResultView(QWidget):
                 paint_cover(painter, face)
             painter.resetTransform()
         found, chosen = self._loaded.result.faces, self.faces.currentRow()
-        boxes = [FaceBox(face.detection, face.name, index == chosen) for index, face in enumerate(found)]
+        boxes = [
+            FaceBox(face.detection, face.name, index == chosen, caption(face.name, face.verdict.maybe))
+            for index, face in enumerate(found)
+        ]
         paint_boxes(painter, transform, boxes)
 
     def _name(self, name: str) -> None:

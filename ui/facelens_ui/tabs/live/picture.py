@@ -11,7 +11,7 @@ from facelens.video.preview import ShownFace, View
 from facelens.vision.alignment import similarity_transform
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.cover_overlay import cover_text, paint_cover
-from facelens_ui.widgets.face_boxes import UNKNOWN, FaceBox, face_under, paint_boxes
+from facelens_ui.widgets.face_boxes import FaceBox, caption, face_under, paint_boxes
 from facelens_ui.widgets.images import to_qimage
 from facelens_ui.widgets.photo_view import PhotoView
 
@@ -43,7 +43,7 @@ class LivePicture(PhotoView):
         elif earlier is None or view.frame is not earlier.frame:
             self.set_image(to_qimage(view.frame.pixels), keep_view=earlier is not None)
         self.update()
-        if names := ", ".join(face.name or UNKNOWN for face in (view.faces if view else ()) if face.decided):
+        if names := ", ".join(caption(face.name, face.maybe) for face in (view.faces if view else ()) if face.decided):
             self.setAccessibleDescription(f"In view: {names}")
         else:
             self.setAccessibleDescription("Nobody is in view")
@@ -79,7 +79,7 @@ class LivePicture(PhotoView):
             _paint_caption(painter, area.intersected(QRectF(self.rect())), self.caption)
 
     def _box(self, face: ShownFace) -> FaceBox:
-        text = (face.name or UNKNOWN) if face.decided else "…"
+        text = caption(face.name, face.maybe) if face.decided else "…"
         if self.show_cover and face.latest.covered:
             text = f"{text} · {cover_text(face.latest)}"
         return FaceBox(face.detection, face.name, face.track == self.subject, text)

@@ -233,6 +233,8 @@ class LiveTab(Tab):
     def _face_clicked(self, face: ShownFace) -> None:
         if face.name is None or self.enrolment.active:
             self.add_person(face.track)
+            if face.maybe:
+                self.enrolment.name.setText(face.maybe)
 
     def _enrol_other_face(self) -> None:
         faces = self.picture.view.faces if self.picture.view else ()

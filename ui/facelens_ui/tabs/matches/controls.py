@@ -113,7 +113,7 @@ class ControlPanel(QWidget):
         name, words, score = self.verdicts[card]
         name.setText(title)
         words.setText(comparison.words if comparison else "…")
-        score.setText(f"{comparison.score:.3f}, needs {comparison.threshold:.3f}" if comparison else "")
+        score.setText(f"{comparison.score:.3f}{comparison.needs}" if comparison else "")
 
     def show_matches(self, matches: PairMatches) -> None:
         self.show_verdict(0, matches.title, matches.comparison)

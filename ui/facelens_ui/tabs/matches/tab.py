@@ -23,7 +23,7 @@ from facelens_ui.jobs import Job
 from facelens_ui.tabs.matches.choosing import SIDES, GalleryDialog, GroupPage, StartPage
 from facelens_ui.tabs.matches.controls import ControlPanel
 from facelens_ui.tabs.matches.view import DrawingView
-from facelens_ui.tabs.matches.views import MASKED_PARTS, STACKED, TURNING, Request, draw
+from facelens_ui.tabs.matches.views import VIEWS, STACKED, TURNING, Request, draw
 from facelens_ui.widgets.basics import button, column, export_button, frame, row, tool_bar, with_menu
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_file, pick_save_path
@@ -49,7 +49,7 @@ class MatchesTab(Tab):
         self.notice, self.view, self.panel = Notice(), DrawingView(), ControlPanel(context.state)
         self.start, self.group = StartPage(self._from_file, self._from_gallery), GroupPage()
         self.method = self._combo("Method", {each.title: each.name for each in keypoint_methods()}, SiftRitf.name)
-        self.mode = self._combo("View", dict(zip(MASKED_PARTS, MASKED_PARTS, strict=True)), MASKED_PARTS[0])
+        self.mode = self._combo("View", dict(zip(VIEWS, VIEWS, strict=True)), VIEWS[0])
         exports = [(f"{text}…", partial(self._choose_export, kind)) for kind, text in _EXPORTS.items()]
         bar = tool_bar(
             self._face_button(0),
@@ -178,7 +178,11 @@ class MatchesTab(Tab):
             self.view.setFocus()
             self._redraw()
             self.context.jobs.run(
-                self, lambda _: workspace.method().compare(first, second), show, self.notice.show_error, "default"
+                self,
+                lambda _: workspace.method().compare(first, second).at_risk(workspace.risk),
+                show,
+                self.notice.show_error,
+                "default",
             )
 
     def _follow_method(self) -> None:

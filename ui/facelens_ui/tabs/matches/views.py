@@ -15,7 +15,7 @@ from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.figures.turning import TurnDrawing
 
 MATCHES, STACKED, TURNING = "Matches", "SIFT above SIFT/RITF", "Matches against angle"
-MASKED_PARTS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
+VIEWS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
-"""Whom the occlusion map is not trained on."""
+"""Whom the face network is not trained on, and no constant is chosen on."""
 
 import zlib
+
+TRAINING_FAMILIES = 400
 
 
 def is_held_out(name: str) -> bool:

@@ -1,0 +1,82 @@
+"""The impostor model: how often two different people reach a score."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+DEFAULT_RISK = 0.01
+
+# The bulk of a sample is judged by this quantile, which pairs of one person among it cannot raise.
+_BULK = 0.2
+# The highest scores gain this share of what the bulk gains.
+_TAIL_SHARE = 0.35
+# The model's own bulk counts for as much as this many scores of a sample.
+_PRIOR_SCORES = 2
+# The model's own scale counts for as much as this many pairs of people in a sample's tail.
+_PRIOR_PAIRS = 6
+_MOST_IN_TAIL = 200
+
+
+@dataclass(frozen=True)
+class ImpostorModel:
+    """Two unrelated people reach `score` at the false-match rate `rate`, and each further `scale` is e times rarer.
+
+    Strangers are often relatives of someone enrolled, or their like. One such stranger is as many chances of a false
+    match as `relatives` unrelated people. `bulk` is the score that a fifth of unrelated pairs stay under, if known.
+    """
+
+    rate: float
+    score: float
+    scale: float
+    relatives: int = 1
+    bulk: float | None = None
+
+    def score_at(self, rate: float) -> float:
+        return self.score + self.step(self.rate / rate)
+
+    def rate_of(self, score: float) -> float:
+        """It holds for high scores, and is 1 for the rest."""
+        return math.exp(min(math.log(self.rate) - self.margin(score, self.score), 0))
+
+    def step(self, times: float) -> float:
+        """How much more score makes a false match so many `times` rarer."""
+        return self.scale * math.log(times)
+
+    def margin(self, score: Any, threshold: Any) -> Any:
+        """The logarithm of how many times rarer a false match is at `score` than at `threshold`."""
+        return (score - threshold) / self.scale
+
+    def threshold(self, people: int, risk: float) -> float:
+        """The score that a stranger reaches against any of so many people with the probability `risk`."""
+        return self.score_at(risk / max(people, self.relatives))
+
+    def among(self, scores: np.ndarray, pairs: int | None = None) -> "ImpostorModel":
+        """Raised, if a sample from so many `pairs` of different people shows that they are alike."""
+        if self.bulk is None or not len(scores):
+            return self
+        bulk = float(np.quantile(scores, _BULK))
+        # High scores all round are one person, and no sample of different people.
+        if bulk >= self.threshold(1, DEFAULT_RISK):
+            return self
+        pairs = pairs or len(scores)
+        excess = max(bulk - self.bulk, 0) * pairs / (pairs + _PRIOR_SCORES)
+        return replace(self, score=self.score + _TAIL_SHARE * excess, bulk=self.bulk + excess)
+
+    @classmethod
+    def fitted(cls, scores: np.ndarray, pairs: np.ndarray, prior: "ImpostorModel | None") -> "ImpostorModel":
+        """An exponential through the highest scores, each of which is of the pair of people that `pairs` numbers.
+
+        Real tails fall faster, which errs on the safe side.
+        """
+        count = min(max(10, round(1.5 * math.sqrt(len(scores)))), len(scores) // 2, _MOST_IN_TAIL)
+        highest = np.argpartition(scores, -count - 1)[-count - 1 :]
+        foot, evidence = float(scores[highest[0]]), len(np.unique(pairs[highest[1:]]))
+        scale = max(float(scores[highest[1:]].mean()) - foot, 1e-6)
+        if prior:
+            scale = (evidence * scale + _PRIOR_PAIRS * prior.scale) / (evidence + _PRIOR_PAIRS)
+        else:
+            # One standard error more, since nothing else speaks for it.
+            scale *= 1 + evidence**-0.5
+        return cls(count / len(scores), foot, scale)
