@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from facelens.workflows.compare import compare as compare
     from facelens.workflows.enroll import enroll as enroll
     from facelens.workflows.erase import forget as forget
+    from facelens.workflows.explain import explain as explain
     from facelens.workflows.find import find as find
     from facelens.workflows.identify import identify as identify
     from facelens.workflows.people import merge as merge
@@ -38,7 +39,8 @@ _HOMES = {
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
     **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
     "forget": "workflows.erase",
-    **{name: f"workflows.{name}" for name in ("compare", "enroll", "find", "identify", "scan", "train", "watch")},
+    **{name: f"workflows.{name}" for name in ("compare", "enroll", "explain", "find", "identify", "scan")},
+    **{name: f"workflows.{name}" for name in ("train", "watch")},
 }
 
 

@@ -37,8 +37,9 @@ def _onto_cells(corner: int) -> Tensor:
 
 
 class FaceNetwork(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, bfloat16: bool = False) -> None:
         super().__init__()
+        self._bfloat16 = bfloat16
         self.cells = nn.Sequential(
             _convolution(3, 16, 2),
             _convolution(16, 32, 2),
@@ -64,8 +65,10 @@ class FaceNetwork(nn.Module):
         pixels = pictures.permute(0, 3, 1, 2).float()
         level = pixels.mean((1, 2, 3), keepdim=True)
         gain = 2 / (level + 20)
-        cells = self.cells(pixels * gain + level * (1 / 255 - gain))
-        whole = self.whole(cells)
+        with torch.autocast("cpu", torch.bfloat16, enabled=self._bfloat16 and self.training):
+            cells = self.cells(pixels * gain + level * (1 / 255 - gain))
+            whole = self.whole(cells)
+        cells, whole = cells.float(), whole.float()
         places = 2 * self.locate(whole) + _USUAL_PLACES
         face, roll, bias, quality = self.judge(whole).split(self.sizes, 1)
         mixed = self.decide(self.near(cells) + self.place + nn.functional.interpolate(self.far(whole), scale_factor=2))

@@ -40,10 +40,15 @@ class _Batches(IterableDataset):
 
 
 def train(
-    faces: Sequence[Source], non_faces: Sequence[Source], data: Impostors, bias_loss: BiasLoss, steps: int
+    faces: Sequence[Source],
+    non_faces: Sequence[Source],
+    data: Impostors,
+    bias_loss: BiasLoss,
+    steps: int,
+    bfloat16: bool,
 ) -> FaceNetwork:
     torch.manual_seed(0)
-    network = FaceNetwork().to(memory_format=torch.channels_last)
+    network = FaceNetwork(bfloat16).to(memory_format=torch.channels_last)
     groups = [{"params": network.parameters()}, {"params": bias_loss.parameters(), "weight_decay": 0}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.05)

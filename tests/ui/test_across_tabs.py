@@ -40,7 +40,7 @@ def test_someone_erased_by_another_program_leaves_every_tab(qtbot, open_window, 
 
     with qtbot.waitSignal(window.context.person_erased, timeout=PATIENCE):
         forget(workspace, "Quux")
-    assert matches.faces == [None, None]
+    assert (matches.faces, matches.why.explanation, matches.why.against.count()) == ([None, None], None, 0)
     assert [photo.faces for photo in identify.photos if photo.faces] == []
     assert "Quux" not in live.picture.accessibleDescription()
     for name in TABS:

@@ -1,5 +1,4 @@
 import json
-import re
 
 import pytest
 from PySide6.QtCore import QPointF, Qt
@@ -69,7 +68,7 @@ def test_why_opens_the_two_faces_in_matches(qtbot, tab):
     click(tab, "Why Bob?")
     settle(qtbot, tab.window())
     assert type(tab.window().current_tab).__name__ == "MatchesTab"
-    assert re.search(r"scores 0\.\d+ for Bob, and a name takes 0\.\d+", tab.window().current_tab.notice.message.text())
+    assert tab.window().current_tab.why.explanation.headline == "This is Bob"
 
 
 def test_the_keyboard_goes_down_the_panel_and_asks_why(qtbot, tab):
@@ -82,7 +81,7 @@ def test_the_keyboard_goes_down_the_panel_and_asks_why(qtbot, tab):
         qtbot.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         visited.append(QApplication.focusWidget().accessibleName())
     assert visited == ["This is Bob", "Why Bob?", f"This is {ANN}", f"Why {ANN}?", "Name"]
-    with qtbot.waitSignal(window.context.show_matches):
+    with qtbot.waitSignal(window.context.show_why):
         QTest.keyClick(window.windowHandle(), Qt.Key.Key_I, Qt.KeyboardModifier.ControlModifier)
 
 

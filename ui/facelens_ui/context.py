@@ -33,8 +33,10 @@ class AppContext(QObject):
     """A list of paths for Identify."""
     show_photo = Signal(object)
     """A `Photo` that has no file, for Identify."""
+    show_why = Signal(object)
+    """A `WhyQuestion` for Matches."""
     show_matches = Signal(object, object, str)
-    """Two `Face`s for Matches, and the answer that they are to explain."""
+    """Two `Face`s for Matches, and what an evaluation made of them."""
 
     def __init__(self, preferences: Preferences, parent: QObject | None = None) -> None:
         super().__init__(parent)

@@ -78,9 +78,9 @@ def _identify_the_rest(workspace: Workspace, orl: Path) -> list[Path]:
 
 def _save_pictures(workspace: Workspace, orl: Path, group: Path, output: Path) -> None:
     from facelens_ui.figures.annotated import save_annotated
+    from facelens_ui.figures.comparison import save_comparison
     from facelens_ui.figures.cover import save_cover_map
     from facelens_ui.figures.curves import save_error_curve
-    from facelens_ui.figures.matches import save_comparison
 
     first, second = orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
     masked = with_reading(occlude(faces_in(workspace, first).faces[0], "mask", np.random.default_rng(0)))

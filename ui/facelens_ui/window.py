@@ -70,6 +70,7 @@ class MainWindow(QMainWindow):
         context.show_files.connect(lambda paths: self.show_tab("Identify").open_files(paths))
         context.identify_with.connect(lambda method: self.show_tab("Identify").choose_method(method))
         context.show_photo.connect(lambda photo: self.show_tab("Identify").open_photo(photo))
+        context.show_why.connect(lambda question: self.show_tab("Matches").open_question(question))
         context.show_matches.connect(lambda *case: self.show_tab("Matches").open_faces(*case))
         self.navigation.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
 

@@ -1,1 +1,1 @@
-"""The evidence behind a comparison, as data for the window to draw."""
+"""The evidence behind a verdict."""

@@ -70,6 +70,11 @@ def require_person(db: Connection, name: str) -> int:
     return person
 
 
+def person_name(db: Connection, name: str) -> str:
+    """The name as the library spells it."""
+    return all_names(db, require_person(db, name))[0]
+
+
 def all_names(db: Connection, person: int) -> list[str]:
     """The person's name, then their former ones that nobody else has now."""
     rows = db.execute(

@@ -101,10 +101,10 @@ class Comparison:
 
     @property
     def words(self) -> str:
-        """The verdict. Keypoints miss so many true pairs that their lack proves nothing."""
+        """The verdict. Keypoints miss so many true pairs that a low score proves nothing."""
         if self.verdict == "borderline":
             return "Cannot tell" if np.isinf(self.threshold) else "Perhaps the same person"
-        return "The same person" if self.same else "Too few matches" if self.by_keypoints else "Not a match"
+        return "The same person" if self.same else "Matches too weak" if self.by_keypoints else "Not a match"
 
     @property
     def same(self) -> bool:
@@ -205,6 +205,10 @@ class Method(ABC):
     @abstractmethod
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
         """One person or two? Trained methods are given their model."""
+
+    def vectors(self, faces: Sequence[Face], model: Model | None = None) -> np.ndarray:
+        """(faces, values), where nearer is more alike. With any values, a pair can be explained part by part."""
+        return np.empty((len(faces), 0))
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent

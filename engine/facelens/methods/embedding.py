@@ -145,6 +145,9 @@ class Embedding(Method):
         borderline = impostors.score_at(DEFAULT_RISK)
         return Comparison(score, 0, note=_NOTES[part], impostors=impostors, borderline=borderline).at_risk(DEFAULT_RISK)
 
+    def vectors(self, faces: Sequence[Face], model: Model | None = None) -> np.ndarray:
+        return self.models.embedder.embed(faces)
+
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent
     ) -> np.ndarray:

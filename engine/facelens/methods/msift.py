@@ -24,6 +24,8 @@ _FACE_SIFT = SiftOptions(contrast=0.002, edge=40, layers=5)
 _FULL_COUNT = 140
 # Both faces are upright, so a match's two directions lie within 37° of each other.
 _LEAST_COSINE = 0.8
+STRONG = 0.8
+"""Nearly every keypoint finds some partner near it, in anybody's face. Two people's seldom correlate this well."""
 
 
 class Msift(KeypointMethod):
@@ -36,6 +38,7 @@ class Msift(KeypointMethod):
     impostors = ImpostorModel(0.01, 0.39, 0.016)
     pair_threshold = 0.34
     paper_threshold = 0.77
+    rejections = (Outcome.MISPLACED, Outcome.WEAK)
     options = (
         Setting("levels", "Wavelet levels", 1, "0 leaves out the wavelet step.", (0, 3), describes=True),
         Setting(
@@ -109,7 +112,10 @@ class Msift(KeypointMethod):
             near = correlation
         accepted = _mutual(near)
         partner = xp.where(accepted, near.argmax(axis=2), anywhere)
+        reached = correlation[faces, rows, partner]
         outcome = xp.where(accepted, Outcome.ACCEPTED.value, wanted * Outcome.MISPLACED.value).astype(np.int8)
+        outcome[reached < STRONG] = Outcome.UNMATCHED.value
+        outcome[accepted & (reached < STRONG)] = Outcome.WEAK.value
 
         # The mean best correlation, taken in both directions.
         power, full = float(self.settings["power"]), _FULL_COUNT if self.settings["keypoints"] == "face" else 1
@@ -117,7 +123,14 @@ class Msift(KeypointMethod):
         forward = near.max(axis=2) ** power / xp.maximum(ours, full)
         backward = (near.max(axis=1) ** power).sum(axis=1, keepdims=True) / xp.maximum(theirs, full)
         evidence = (forward + backward * probe.present / ours) / 2
-        return Matches(partner, 1 - correlation[faces, rows, partner], outcome, evidence)
+        return Matches(partner, 1 - reached, outcome, evidence)
+
+    def measure(self, distance: float) -> str:
+        return (
+            f"Correlation {1 - distance:.2f}"
+            if self.settings["measure"] == "correlation"
+            else super().measure(distance)
+        )
 
     def _modified(self, batch: KeypointBatch) -> Any:
         """The descriptors with the average subtracted."""

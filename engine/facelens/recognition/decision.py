@@ -69,12 +69,13 @@ def one_face_per_name(verdicts: Sequence[Verdict]) -> list[Verdict]:
     return settled
 
 
+def candidate(names: Sequence[str], scores: np.ndarray, thresholds: Thresholds, person: int) -> Candidate:
+    score, needed, impostors = float(scores[person]), float(thresholds.people[person]), thresholds.impostors
+    return Candidate(names[person], score, impostors.margin(score, needed) if impostors else -math.inf, needed)
+
+
 def decide(names: Sequence[str], scores: np.ndarray, thresholds: Thresholds) -> Verdict:
-    impostors = thresholds.impostors
     best = np.argpartition(-scores, min(CANDIDATES, len(scores)) - 1)[:CANDIDATES]
     best = best[np.argsort(-scores[best], kind="stable")]
-    candidates = tuple(
-        Candidate(names[person], score, impostors.margin(score, needed) if impostors else -math.inf, needed)
-        for person, score, needed in zip(best, scores[best].tolist(), thresholds.people[best].tolist(), strict=True)
-    )
+    candidates = tuple(candidate(names, scores, thresholds, person) for person in best.tolist())
     return Verdict(candidates[0].name if candidates[0].margin >= 0 else None, candidates)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from statistics import NormalDist
 from typing import Any
 
 import numpy as np
@@ -51,6 +52,14 @@ class ImpostorModel:
     def threshold(self, people: int, risk: float) -> float:
         """The score that a stranger reaches against any of so many people with the probability `risk`."""
         return self.score_at(risk / max(people, self.relatives))
+
+    def typical_scores(self, count: int = 1000) -> np.ndarray:
+        """Scores of unrelated people, to draw: the bell curve through `bulk` and `score`. None without a bulk."""
+        if self.bulk is None:
+            return np.empty(0)
+        deviations = NormalDist().inv_cdf
+        spread = (self.score - self.bulk) / (deviations(1 - self.rate) - deviations(_BULK))
+        return self.bulk + spread * np.array([deviations((n + 0.5) / count) - deviations(_BULK) for n in range(count)])
 
     def among(self, scores: np.ndarray, pairs: int | None = None) -> "ImpostorModel":
         """Raised, if a sample from so many `pairs` of different people shows that they are alike."""

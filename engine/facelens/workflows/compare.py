@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from facelens.errors import PhotoError
-from facelens.library.faces import faces_of_person
+from facelens.explanation.parts import PartAgreement
+from facelens.explanation.verdicts import Explanation, Subject, explain_pair
 from facelens.methods.base import Comparison, Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.vision.alignment import Crop
@@ -14,8 +15,6 @@ from facelens.vision.photos import Photo, read_photo
 from facelens.vision.prominence import by_prominence
 from facelens.workflows.workspace import Workspace
 
-MOST_STORED = 200
-
 
 @dataclass(frozen=True)
 class ComparedFaces:
@@ -23,6 +22,7 @@ class ComparedFaces:
     second: Face
     method: Method
     comparison: Comparison
+    explanation: Explanation | None = None
 
     @property
     def same(self) -> bool:
@@ -32,25 +32,43 @@ class ComparedFaces:
     def score(self) -> float:
         return float(self.comparison.score)
 
+    @property
+    def parts(self) -> list[PartAgreement]:
+        return self.explanation.parts if self.explanation else []
+
     def as_json(self) -> dict[str, Any]:
         matches = self.comparison.matches.astype(float).round(2).tolist()
         verdict = {"same": self.same, "verdict": self.comparison.verdict, "score": round(self.score, 4)}
-        return verdict | {"matches": matches, "note": self.comparison.note}
+        parts = {"parts": self.explanation.parts_as_json()} if self.explanation else {}
+        return verdict | {"matches": matches, "note": self.comparison.note} | parts
 
 
 def compare(
-    workspace: Workspace, first: str | Path, second: str | Path, method: str | MethodChoice = DEFAULT_METHOD
+    workspace: Workspace,
+    first: str | Path,
+    second: str | Path,
+    method: str | MethodChoice = DEFAULT_METHOD,
+    explain: bool = False,
 ) -> ComparedFaces:
-    """Compare the large, central face of each photo."""
+    """Compare the large, central face of each photo. With `explain`, also part by part."""
+    chosen = workspace.method(method)
+    # A trained model has only met detected faces, whatever its crop.
+    frames = chosen.crop is Crop.FRAME and not chosen.trained
+    found = (faces_in(workspace, Path(path)) for path in (first, second))
+    one, other = (each.subject(whole_frame(each.photo) if frames else each.faces[0]) for each in found)
+    return compare_faces(workspace, one, other, method, explain)
+
+
+def compare_faces(
+    workspace: Workspace, first: Subject, second: Subject, method: str | MethodChoice, explain: bool
+) -> ComparedFaces:
     chosen, model = workspace.method(method), None
     if chosen.trained:
         recognizer = workspace.index.recognizer(method)
         chosen, model = recognizer.method, recognizer.model
-    # A trained model has only met detected faces, whatever its crop.
-    frames = chosen.crop is Crop.FRAME and not chosen.trained
-    found = (faces_in(workspace, Path(path)) for path in (first, second))
-    one, other = (whole_frame(each.photo) if frames else each.faces[0] for each in found)
-    return ComparedFaces(one, other, chosen, chosen.compare(one, other, model).at_risk(workspace.risk))
+    comparison = chosen.compare(first.face, second.face, model).at_risk(workspace.risk)
+    explanation = explain_pair(chosen, model, first, second, comparison, workspace.risk) if explain else None
+    return ComparedFaces(first.face, second.face, chosen, comparison, explanation)
 
 
 @dataclass(frozen=True)
@@ -59,6 +77,10 @@ class PhotoFaces:
 
     photo: Photo
     faces: list[Face]
+    path: Path | None = None
+
+    def subject(self, face: Face) -> Subject:
+        return Subject(face, self.path, self.photo.digest)
 
 
 def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
@@ -67,12 +89,5 @@ def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:
         if not (faces := workspace.models.detector.find(photo)):
             raise PhotoError("No face was found.")
     except PhotoError as error:
-        raise PhotoError(f"{source if isinstance(source, Path) else 'The pasted picture'}: {error}") from error
-    return PhotoFaces(photo, by_prominence(faces, photo.size))
-
-
-def newest_faces(workspace: Workspace, name: str) -> list[Face]:
-    """A person's newest enrolled faces, `MOST_STORED` at most."""
-    with workspace.library.read() as db:
-        faces = [face.id for face in faces_of_person(db, name)[-MOST_STORED:]]
-    return list(workspace.index.faces(faces).values())
+        raise PhotoError(f"{source if isinstance(source, Path) else 'The picture'}: {error}") from error
+    return PhotoFaces(photo, by_prominence(faces, photo.size), source if isinstance(source, Path) else None)

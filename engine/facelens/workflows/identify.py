@@ -47,6 +47,7 @@ class IdentifiedPhoto:
     size: tuple[int, int] = (0, 0)
     faces: tuple[IdentifiedFace, ...] = ()
     described_by: str = field(default="", repr=False)
+    method: str = DEFAULT_METHOD
 
     @property
     def path(self) -> Path | None:
@@ -112,4 +113,4 @@ def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> Iden
         result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key)
     verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
     judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))
-    return replace(result, faces=tuple(judged))
+    return replace(result, faces=tuple(judged), method=recognizer.method.name)

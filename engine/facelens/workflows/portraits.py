@@ -4,14 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facelens.explanation.verdicts import Subject
 from facelens.library.crops import load_crops
-from facelens.methods.base import Features
+from facelens.library.faces import faces_of_person, faces_with_ids
+from facelens.library.index import Gallery
+from facelens.library.photos import photos_with_ids
+from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
 from facelens.vision.detection.refinement import with_reading
 from facelens.vision.faces import Detection, Face, cut_face
 from facelens.vision.photos import Photo
 from facelens.vision.portraits import portrait
 from facelens.workflows.workspace import Workspace
+
+MOST_STORED = 200
 
 
 def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> dict[int, np.ndarray]:
@@ -26,11 +32,35 @@ def face_at(photo: Photo, detection: Detection) -> Face:
     return with_reading(cut_face(photo, detection))
 
 
+def subjects(workspace: Workspace, faces: Sequence[int]) -> list[Subject]:
+    """Those of the library's `faces` that exist, in the same order."""
+    with workspace.library.read() as db:
+        records = {record.id: record for record in faces_with_ids(db, faces)}
+        photos = photos_with_ids(db, [record.photo for record in records.values()])
+    loaded, found = workspace.index.faces(list(records)), []
+    for face in faces:
+        if face in loaded:
+            photo = photos[records[face].photo]
+            found.append(Subject(loaded[face], next(iter(photo.paths), None), photo.digest, records[face].name, face))
+    return found
+
+
+def newest_faces(workspace: Workspace, name: str) -> list[Subject]:
+    """A person's newest faces, `MOST_STORED` at most."""
+    with workspace.library.read() as db:
+        faces = [face.id for face in faces_of_person(db, name)[-MOST_STORED:]]
+    return subjects(workspace, faces)
+
+
 def nearest_faces(workspace: Workspace, face: Face, names: Sequence[str]) -> dict[str, int]:
     """For each of `names` who is in the library, the id of their face that is most like `face`."""
-    method = workspace.method()
-    gallery = workspace.index.gallery(method)
-    own = [index for index, name in enumerate(gallery.names) if name in names]
-    features: list[Features] = [gallery.features[index] for index in own]
-    (scores,) = Recognizer.fit(method, features, [str(index) for index in own]).scores(method.describe([face]))
-    return {gallery.names[own[rank]]: gallery.ids[own[rank]] for rank in np.argsort(scores)}
+    recognizer, gallery = workspace.index.fitted()
+    (probe,) = recognizer.method.describe([face])
+    rows = {name: [row for row, each in enumerate(gallery.names) if each == name] for name in names}
+    return {name: ranked_faces(recognizer.method, gallery, own, probe)[0] for name, own in rows.items() if own}
+
+
+def ranked_faces(method: Method, gallery: Gallery, rows: Sequence[int], probe: Features) -> list[int]:
+    """The ids of those `rows` of the gallery, from the highest score for `probe` down."""
+    (scores,) = Recognizer.fit(method, [gallery.features[row] for row in rows], list(map(str, rows))).scores([probe])
+    return [gallery.ids[rows[rank]] for rank in np.argsort(-scores, kind="stable")]

@@ -1,8 +1,9 @@
-"""enroll, identify and compare."""
+"""enroll, identify, compare and why."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,6 +14,7 @@ from facelens_ui.cli.options import (
     PresetOption,
     SeedOption,
     SetOption,
+    check_output,
     check_plot,
     method_choice,
     ready_workspace,
@@ -21,9 +23,14 @@ from facelens_ui.cli.options import (
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count
 
+if TYPE_CHECKING:
+    from facelens.explanation.verdicts import Explanation
+
 commands = typer.Typer()
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Photos, or folders of them.")]
+PlotOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the evidence as PNG or SVG.")]
+ReportOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write a report of one page as HTML.")]
 
 
 @commands.command()
@@ -118,7 +125,9 @@ def compare(
     first: Annotated[Path, typer.Argument(metavar="A", readable=False)],
     second: Annotated[Path, typer.Argument(metavar="B", readable=False)],
     method: MethodOption = "embedding",
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw the evidence as PNG or SVG.")] = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Also say how well each part agrees.")] = False,
+    plot: PlotOption = None,
+    report: ReportOption = None,
     preset: PresetOption = None,
     settings: SetOption = None,
     seed: SeedOption = 0,
@@ -129,15 +138,65 @@ def compare(
 
     choice = method_choice(method, preset, settings, seed)
     check_plot(plot, first, second)
-    result = workflow.compare(ready_workspace(context), first, second, choice)
+    check_output(report, (".html",), first, second)
+    result = workflow.compare(ready_workspace(context), first, second, choice, bool(explain or plot or report))
     if as_json:
-        print_json(result.as_json())
+        print_json((result if explain else replace(result, explanation=None)).as_json())
     else:
         evidence = result.comparison
         matches = f", {count(len(evidence.matches), 'match', 'matches')}" if len(evidence.matches) else ""
         verdict = evidence.words
         print(f"{verdict}: score {result.score:.3f}{evidence.needs}{matches}. {evidence.note}".strip())
-    if plot:
-        from facelens_ui.figures.matches import save_comparison
+        if explain and result.explanation:
+            _print_evidence(result.explanation, skipping=evidence.note)
+    if plot or report:
+        from facelens_ui.figures.comparison import save_comparison, save_report
 
-        save_comparison(result, plot)
+        if plot:
+            save_comparison(result, plot)
+        if report and result.explanation:
+            save_report(result.explanation, report)
+
+
+@commands.command()
+def why(
+    context: typer.Context,
+    photo: Annotated[Path, typer.Argument(readable=False)],
+    name: Annotated[str | None, typer.Option(help="The person to ask about; the likeliest unless set.")] = None,
+    face: Annotated[int, typer.Option(min=1, help="Which of the photo's faces, as identify lists them.")] = 1,
+    method: MethodOption = "embedding",
+    plot: PlotOption = None,
+    report: ReportOption = None,
+    preset: PresetOption = None,
+    settings: SetOption = None,
+    seed: SeedOption = 0,
+    as_json: JsonOption = False,
+) -> None:
+    """Explain why a face gets a name, or none."""
+    from facelens.workflows.explain import explain
+
+    choice = method_choice(method, preset, settings, seed)
+    check_plot(plot, photo)
+    check_output(report, (".html",), photo)
+    explanation = explain(ready_workspace(context), photo, name, choice, face)
+    if as_json:
+        print_json(explanation.as_json())
+    else:
+        print(f"{explanation.headline}.")
+        _print_evidence(explanation)
+        if rival := explanation.runner_up:
+            print(f"The runner-up is {rival.name}, who scores {explanation.runner_up_score:.3f}.")
+    if plot or report:
+        from facelens_ui.figures.comparison import save_explanation, save_report
+
+        for path, save in ((plot, save_explanation), (report, save_report)):
+            if path:
+                save(explanation, path)
+
+
+def _print_evidence(explanation: "Explanation", skipping: str = "") -> None:
+    if sentences := [each for each in explanation.sentences if each != skipping]:
+        print(" ".join(sentences))
+    if parts := explanation.parts:
+        shares = ["" if part.agreement is None else f"{part.agreement:.2f}" for part in parts]
+        print_table(["Part", "Agreement", ""], [(p.name, s, p.words) for p, s in zip(parts, shares, strict=True)])

@@ -21,9 +21,18 @@ class Drawing(Protocol):
         """In the drawing's own units, on a background that is already filled."""
 
 
+def drawing_image(drawing: Drawing) -> QImage:
+    size = _page_size(drawing)
+    image = QImage(size * _DENSITY, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.scale(_DENSITY, _DENSITY)
+        _paint_page(painter, drawing, size)
+    return image
+
+
 def save_drawing(drawing: Drawing, path: Path) -> None:
     """As vector graphics if `path` ends in .svg, and otherwise in the format that its suffix names."""
-    size = QSize(*drawing.size) + QSize(2 * MARGIN, 2 * MARGIN)
+    size = _page_size(drawing)
     if path.suffix.lower() == ".svg":
         with atomic_path(path) as scratch:
             # Qt would only log that it cannot write there.
@@ -37,11 +46,7 @@ def save_drawing(drawing: Drawing, path: Path) -> None:
             with QPainter(svg) as painter:
                 _paint_page(painter, drawing, size)
     else:
-        image = QImage(size * _DENSITY, QImage.Format.Format_RGB32)
-        with QPainter(image) as painter:
-            painter.scale(_DENSITY, _DENSITY)
-            _paint_page(painter, drawing, size)
-        save_image(image, path)
+        save_image(drawing_image(drawing), path)
 
 
 def write(
@@ -62,6 +67,20 @@ def write(
     text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, round(area.width()))
     painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter, text)
     return painter.fontMetrics().horizontalAdvance(text)
+
+
+def write_paragraph(painter: QPainter, area: QRectF, text: str, pixels: int, colour: str) -> None:
+    """Wrapped, from the top of `area`."""
+    font = painter.font()
+    font.setPixelSize(pixels)
+    font.setBold(False)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(area, Qt.AlignmentFlag.AlignTop | Qt.TextFlag.TextWordWrap, text)
+
+
+def _page_size(drawing: Drawing) -> QSize:
+    return QSize(*drawing.size) + QSize(2 * MARGIN, 2 * MARGIN)
 
 
 def _paint_page(painter: QPainter, drawing: Drawing, size: QSize) -> None:

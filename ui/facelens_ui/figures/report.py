@@ -60,7 +60,7 @@ def write_report(evaluation: Evaluation, cases: Sequence[Sequence[tuple[QImage, 
             yield
         page.heading("Wrong cases, the probe on the left" if pictures else "No wrong cases", 3)
         for image, words in pictures:
-            page.picture(image, words, small=True)
+            page.picture(image, words, "small")
     page.save(path)
 
 

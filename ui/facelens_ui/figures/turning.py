@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from facelens.explanation.keypoints.pair import PairMatches
 from facelens.explanation.keypoints.turning import ANGLES
 from facelens_ui.figures.drawing import write
-from facelens_ui.figures.matches import Layers, MatchDrawing
+from facelens_ui.figures.match_row import Layers
+from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.theme import SERIES, colours
 
 _HEIGHT, _TEXT = 270, 17
@@ -20,11 +21,10 @@ class TurnDrawing(MatchDrawing):
     """`curves` are counts at `ANGLES` by the method's title, and are empty until they have been measured."""
 
     def __init__(self, matches: PairMatches, layers: Layers, curves: Mapping[str, Sequence[int]]) -> None:
-        super().__init__([matches], layers)
+        super().__init__([matches], layers, _HEIGHT)
         self.curves = curves
         self._turn = matches.sides[1].crop.turn
-        self._plot = QRectF(44, self.size[1] + 56, self.size[0] - 70, _HEIGHT - 88)
-        self.size = self.size[0], self.size[1] + _HEIGHT
+        self._plot = QRectF(44, self.size[1] - _HEIGHT + 56, self.size[0] - 70, _HEIGHT - 88)
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)

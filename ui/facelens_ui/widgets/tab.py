@@ -1,6 +1,7 @@
 """What the window expects of a tab."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
@@ -8,6 +9,9 @@ from facelens.vision.faces import Face
 from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.pickers import pick_photos
+
+if TYPE_CHECKING:
+    from facelens.workflows.explain import WhyQuestion
 
 
 class Tab(QWidget):
@@ -28,6 +32,9 @@ class Tab(QWidget):
     def open_photo(self, photo: Photo) -> None:
         """A pasted picture, which has no file."""
         self.context.show_photo.emit(photo)
+
+    def open_question(self, question: "WhyQuestion") -> None:
+        raise NotImplementedError
 
     def open_faces(self, first: Face, second: Face, answer: str = "") -> None:
         raise NotImplementedError

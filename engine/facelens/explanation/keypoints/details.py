@@ -11,6 +11,7 @@ from facelens.features.keypoints.matching import chi_square, euclidean, unpack
 from facelens.features.keypoints.ritf import GRID, ritf_descriptors
 from facelens.features.keypoints.sift_ritf import FACE_RITF
 from facelens.methods.keypoints.matches import Outcome
+from facelens.methods.keypoints.sift import SiftRitf
 
 SIFT_WINDOW = 12
 """The side of the square that a SIFT descriptor covers, in units of the keypoint's scale."""
@@ -28,33 +29,40 @@ class MatchEnd:
     """One keypoint, turned so that its direction points right.
 
     `window` is the share of the RGB `patch` that SIFT covers. `sift` is (4, 4, 8), with directions anticlockwise on the
-    screen, and `ritf` is (8, 8).
+    screen, and `ritf` is (8, 8) if the method uses it.
     """
 
     patch: np.ndarray
     window: float
     sift: np.ndarray
-    ritf: np.ndarray
+    ritf: np.ndarray | None
 
 
 @dataclass(frozen=True)
 class MatchDetail:
+    """`measure` is what the method goes by. One that weighs two distances also gives each."""
+
     ends: tuple[MatchEnd, MatchEnd]
-    sift_distance: float
-    ritf_distance: float
+    measure: str
+    distances: tuple[float, float] | None
     outcome: Outcome
 
 
 def match_detail(matches: PairMatches, index: int) -> MatchDetail:
-    first, second = _end(matches.sides[0], index), _end(matches.sides[1], matches.partner[index])
-    sift = euclidean(first.sift.ravel(), second.sift.ravel())
-    ritf = chi_square(first.ritf.ravel(), second.ritf.ravel())
-    return MatchDetail((first, second), float(sift), float(ritf), Outcome(matches.outcome[index]))
+    method = matches.method
+    spacing = method.ritf_options.spacing if isinstance(method, SiftRitf) else 0
+    first, second = _end(matches.sides[0], index, spacing), _end(matches.sides[1], matches.partner[index], spacing)
+    distances = None
+    if first.ritf is not None and second.ritf is not None:
+        sift = euclidean(first.sift.ravel(), second.sift.ravel())
+        distances = float(sift), float(chi_square(first.ritf.ravel(), second.ritf.ravel()))
+    measure = method.measure(float(matches.distance[index]))
+    return MatchDetail((first, second), measure, distances, Outcome(matches.outcome[index]))
 
 
 def match_rows(matches: PairMatches) -> list[list[float | str]]:
     """`COLUMNS` for each match, accepted ones first. Places and scales are in the photos' pixels, angles in degrees."""
-    chosen = matches.having(Outcome.ACCEPTED, Outcome.MISPLACED, Outcome.AMBIGUOUS)
+    chosen = matches.having(Outcome.ACCEPTED, *matches.method.rejections)
     chosen = chosen[np.lexsort((matches.distance[chosen], -matches.outcome[chosen]))]
     ends = list(zip(matches.sides, (chosen, matches.partner[chosen]), strict=True))
     sift = euclidean(*(unpack(side.features["sift"][own]) for side, own in ends))
@@ -79,12 +87,13 @@ def _ritf(side: Side) -> np.ndarray:
     return ritf_descriptors(side.crop.grey()[None], side.frames, np.zeros(len(side.frames), int), FACE_RITF)
 
 
-def _end(side: Side, keypoint: int) -> MatchEnd:
+def _end(side: Side, keypoint: int, spacing: float) -> MatchEnd:
     x, y, scale, angle = side.frames[keypoint].tolist()
-    reach = max(GRID * FACE_RITF.spacing, SIFT_WINDOW * scale)
+    reach = max(GRID * spacing, SIFT_WINDOW * scale)
     centre = np.array([x, y]) * PICTURE_ZOOM
     matrix = cv2.getRotationMatrix2D(centre, math.degrees(angle), _PATCH_SIDE / (reach * PICTURE_ZOOM))
     matrix[:, 2] += _PATCH_SIDE / 2 - centre
     patch = cv2.warpAffine(side.picture, matrix, (_PATCH_SIDE, _PATCH_SIDE), borderMode=cv2.BORDER_REPLICATE)
     sift = unpack(side.features["sift"][keypoint]).reshape(4, 4, 8)
-    return MatchEnd(patch, SIFT_WINDOW * scale / reach, sift, _ritf(side)[keypoint].reshape(GRID, GRID))
+    ritf = unpack(side.features["ritf"][keypoint]).reshape(GRID, GRID) if "ritf" in side.features else None
+    return MatchEnd(patch, SIFT_WINDOW * scale / reach, sift, ritf)

@@ -47,7 +47,7 @@ class Side:
 class PairMatches:
     """For each keypoint of the first face: its `partner` in the second, their `distance` and the `outcome`."""
 
-    title: str
+    method: KeypointMethod
     sides: tuple[Side, Side]
     partner: np.ndarray
     distance: np.ndarray
@@ -83,7 +83,7 @@ class FacePair:
         features = [side.features for side in sides]
         found = method.match_faces(features[0], features[1:])
         comparison = method.judge([side.crop for side in sides], features, found)
-        return PairMatches(method.title, sides, found.partner[0], found.distance[0], found.outcome[0], comparison)
+        return PairMatches(method, sides, found.partner[0], found.distance[0], found.outcome[0], comparison)
 
     def _side(self, method: KeypointMethod, index: int, turn: float) -> Side:
         key = method.feature_key, index, turn

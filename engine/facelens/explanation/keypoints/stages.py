@@ -8,9 +8,8 @@ import numpy as np
 from facelens.features.keypoints.array_sift.pyramid import gaussian_octaves
 from facelens.features.keypoints.crop import KeypointCrop
 from facelens.features.keypoints.ritf import code_map, smallest_rotations, texture_map
-from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT
 from facelens.features.wavelets import wavelet_bands
-from facelens.methods.keypoints.sift import Sift
+from facelens.methods.keypoints.sift import Sift, SiftRitf
 from facelens.methods.msift import Msift
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
@@ -32,10 +31,11 @@ class Stage:
     title: str
     explanation: str
     size: tuple[int, int]
-    steps: Callable[[np.ndarray], list[Tile]]
+    steps: Callable[[np.ndarray, SiftRitf], list[Tile]]
 
-    def tiles(self, face: Face, turn: float = 0.0) -> list[Tile]:
-        return self.steps(KeypointCrop(face, Crop.LOOSE, self.size, turn).grey())
+    def tiles(self, face: Face, method: SiftRitf, turn: float = 0.0) -> list[Tile]:
+        """With the keypoints and the texture of `method`."""
+        return self.steps(KeypointCrop(face, Crop.LOOSE, self.size, turn).grey(), method)
 
 
 def _signed(values: np.ndarray) -> np.ndarray:
@@ -43,30 +43,31 @@ def _signed(values: np.ndarray) -> np.ndarray:
     return (0.5 + values / (2 * max(np.quantile(np.abs(values), 0.995), 1e-3))).clip(0, 1)
 
 
-def _differences_of_gaussians(picture: np.ndarray) -> list[Tile]:
-    tiles = []
-    octaves = gaussian_octaves(picture[None], FACE_SIFT.sigma, FACE_SIFT.layers)
+def _differences_of_gaussians(picture: np.ndarray, method: SiftRitf) -> list[Tile]:
+    tiles, options = [], method.sift_options
+    octaves = gaussian_octaves(picture[None], options.sigma, options.layers)
     for number, octave in zip(range(_OCTAVES), octaves, strict=False):
         # Extrema are sought in the levels that have a neighbour on both sides. The first octave is of double size.
         for level, values in enumerate(np.diff(octave[:, 0], axis=0)[1:-1], 1):
-            sigma = FACE_SIFT.sigma * 2 ** (number - 1 + level / FACE_SIFT.layers)
+            sigma = options.sigma * 2 ** (number - 1 + level / options.layers)
             tiles.append(Tile(f"Octave {number + 1}, σ {sigma:.1f}", _signed(values)))
     return tiles
 
 
-def _texture(picture: np.ndarray) -> list[Tile]:
+def _texture(picture: np.ndarray, method: SiftRitf) -> list[Tile]:
+    options = method.ritf_options
     codes = np.unique(smallest_rotations())
     rank = np.zeros(256)
     rank[codes[np.argsort(np.bitwise_count(codes), kind="stable")]] = np.linspace(0, 1, len(codes))
-    pooled = texture_map(picture, FACE_RITF)
+    pooled = texture_map(picture, options)
     return [
         Tile("The crop", picture / 255),
-        *(Tile(f"Codes at radius {radius:g}", rank[code_map(picture, radius)], True) for radius in FACE_RITF.radii),
-        Tile("Counted and pooled", pooled / max(pooled.max(), 1), True),
+        *(Tile(f"Codes at radius {radius:.3g}", rank[code_map(picture, radius)], True) for radius in options.radii),
+        Tile("Counted and pooled" if options.pooled else "Read as numbers", pooled / max(pooled.max(), 1), True),
     ]
 
 
-def _wavelets(picture: np.ndarray) -> list[Tile]:
+def _wavelets(picture: np.ndarray, _: SiftRitf) -> list[Tile]:
     smoothed = Msift.smoothed(picture)
     levels = list(enumerate(wavelet_bands(smoothed, 2), 1))
     tiles = [Tile("Smoothed", smoothed / 255), *(Tile(f"Low band {level}", bands.low / 255) for level, bands in levels)]

@@ -35,6 +35,8 @@ class KeypointMethod(Method):
     """The score that best separates pairs."""
     paper_threshold: ClassVar[float]
     """The pair threshold under the paper preset, whose scores run differently."""
+    rejections: ClassVar[tuple[Outcome, ...]] = (Outcome.MISPLACED, Outcome.AMBIGUOUS)
+    """The ways in which its matches can fail."""
 
     @abstractmethod
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
@@ -43,6 +45,10 @@ class KeypointMethod(Method):
     @abstractmethod
     def match(self, probe: KeypointBatch, others: KeypointBatch) -> Matches:
         """The one face in `probe` against each of `others`."""
+
+    def measure(self, distance: float) -> str:
+        """A match's distance, as the method itself would name it."""
+        return f"Distance {distance:.3f}"
 
     def cut(self, face: Face, turn: float = 0.0) -> KeypointCrop:
         return KeypointCrop(face, self.crop, self.size, turn, self.head)

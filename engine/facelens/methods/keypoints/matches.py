@@ -12,9 +12,11 @@ class Outcome(IntEnum):
     """That one is nearer still to another keypoint."""
     AMBIGUOUS = 1
     """It failed the ratio test."""
-    MISPLACED = 2
+    WEAK = 2
+    """The two are no more alike than two people's often are."""
+    MISPLACED = 3
     """It failed the geometric check."""
-    ACCEPTED = 3
+    ACCEPTED = 4
 
 
 @dataclass(frozen=True)

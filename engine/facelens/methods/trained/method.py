@@ -163,11 +163,12 @@ class TrainedMethod(Method):
         return TrainedModel(classifier, centres, cosine_weight, strangers, pair_threshold)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
-        if not isinstance(model, TrainedModel):
-            raise ModelError(f"{self.name} has not been trained yet. Train it first.")
-        one, other = model.classifier.read(self.describe([first, second])).vectors
-        note = "It was trained on too few people to judge a pair." if np.isinf(model.pair_threshold) else ""
-        return Comparison(float(one @ other), model.pair_threshold, note=note)
+        threshold, (one, other) = self._trained(model).pair_threshold, self.vectors([first, second], model)
+        note = "It was trained on too few people to judge a pair." if np.isinf(threshold) else ""
+        return Comparison(float(one @ other), threshold, note=note)
+
+    def vectors(self, faces: Sequence[Face], model: Model | None = None) -> np.ndarray:
+        return self._trained(model).classifier.read(self.describe(faces)).vectors
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent
@@ -189,6 +190,11 @@ class TrainedMethod(Method):
             raise FaceLensError(f"{self.name} learns from the photos of the other folds, but they show too few people.")
         faces = [free[samples.labels[free] == person][:_PAIR_PHOTOS] for person in people]
         return subset(samples, np.concatenate(faces), people)
+
+    def _trained(self, model: Model | None) -> TrainedModel:
+        if not isinstance(model, TrainedModel):
+            raise ModelError(f"{self.name} has not been trained yet. Train it first.")
+        return model
 
     def _centred(self, classifier: Classifier, samples: Samples, progress: Progress) -> TrainedModel:
         vectors = read_all(classifier, samples.features, progress).vectors

@@ -6,6 +6,7 @@ from facelens.errors import LibraryError
 from facelens.library.faces import Status
 from facelens.library.people import UnknownPerson
 from facelens.workflows import people
+from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery import person_actions
@@ -30,6 +31,7 @@ class PersonPage(Page):
         self._selection = label(kind="heading")
         self._face_actions = [
             panel_button("Show in its photo", "image-outline", self._show_photo, "Ctrl+P"),
+            panel_button("Why this person?", "help-circle-outline", self._explain, "Ctrl+I"),
             panel_button("Move to another person…", "account-arrow-right-outline", self._move, "Ctrl+M"),
             panel_button("Not this person", "account-cancel-outline", self._reject, "Ctrl+R"),
             panel_button("Remove", "image-remove-outline", self._remove, "Del"),
@@ -88,6 +90,10 @@ class PersonPage(Page):
 
     def _show_photo(self) -> None:
         show_face(self.desk, self.grid.selected[0])
+
+    def _explain(self) -> None:
+        named = "The face has this name because you or another program gave it."
+        self.context.show_why.emit(WhyQuestion(self.grid.selected[0], self.name, otherwise=named))
 
     def _rename(self) -> None:
         person_actions.rename(self.desk, self.name, self.desk.show_person.emit)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from facelens.workflows import people
+from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.review import Kind, Pile
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
@@ -36,6 +37,13 @@ class Question:
         key = pile.faces[0] if pile.kind == Kind.GROUP else (pile.kind, pile.name, pile.other, pile.note)
         detail = self.warning or count(len(pile.faces), "suggested face" if pile.name else "face")
         return Tile(key, pile.faces[0], self.heading, detail, bool(self.warning))
+
+
+def why_question(pile: Pile, face: int) -> WhyQuestion:
+    if pile.kind == Kind.DUPLICATE:
+        return WhyQuestion(face, pile.other if face in pile.faces[: pile.split] else pile.name)
+    grouped = "It is suggested because it belongs to a group whose other faces are recognised."
+    return WhyQuestion(face, pile.name or pile.maybe, otherwise=grouped if pile.kind == Kind.SUGGESTED else "")
 
 
 def question_for(pile: Pile) -> Question:

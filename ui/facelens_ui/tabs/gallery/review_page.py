@@ -15,7 +15,7 @@ from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.photo_dialog import show_face
-from facelens_ui.tabs.gallery.questions import SECTIONS, question_for
+from facelens_ui.tabs.gallery.questions import SECTIONS, question_for, why_question
 from facelens_ui.tabs.gallery.refresher import Refresher
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import GAP, MARGIN
@@ -63,9 +63,11 @@ class ReviewPage(Page):
         self._no = button("Reject", "close", self._reject, shortcut="Ctrl+R")
         self._ignore = button("Ignore", "eye-off-outline", self._ignore_faces, shortcut="Ctrl+D")
         self._photo = button("Show in its photo", "image-outline", self._show_photo, "quiet", "Ctrl+P", False)
+        self._why = button("Why?", None, self._explain, "quiet", "Ctrl+I")
         QShortcut(QKeySequence("Del"), self.grid, self._ignore.click, context=Qt.ShortcutContext.WidgetShortcut)
 
-        head = column(self._title, self._advice, row(self.field, self._yes, self._no, self._ignore, self._photo))
+        answers = row(self.field, self._yes, self._no, self._ignore, self._why, self._photo)
+        head = column(self._title, self._advice, answers)
         head.setContentsMargins(MARGIN, 12, MARGIN, 0)
         panel = side_panel(self.sections, self.list)
         panel.layout().setContentsMargins(GAP, GAP, 0, GAP)  # type: ignore[union-attr]
@@ -206,6 +208,7 @@ class ReviewPage(Page):
         self._no.setEnabled(bool(selected) if self._pile.kind == Kind.GROUP and not question.yes else chosen)
         self._ignore.setVisible(self._pile.kind not in (Kind.IGNORED, Kind.DUPLICATE))
         self._ignore.setEnabled(chosen)
+        self._why.setVisible(bool(self._pile.name or self._pile.maybe))
 
     def _accept(self) -> None:
         if self._pile is None or not self._yes.isEnabled():
@@ -221,6 +224,10 @@ class ReviewPage(Page):
 
     def _ignore_faces(self) -> None:
         self._answer(people.remove_faces)
+
+    def _explain(self) -> None:
+        if self._pile:
+            self.context.show_why.emit(why_question(self._pile, (self.grid.selected or self._pile.faces)[0]))
 
     def _show_photo(self) -> None:
         if self._pile:

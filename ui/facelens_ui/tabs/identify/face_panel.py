@@ -30,9 +30,10 @@ class CandidateCard(QFrame):
         self.setToolTip(plain_tip(_judgement(candidate)))
         self.picture = QLabel()
         self.picture.setFixedSize(_THUMBNAIL, _THUMBNAIL)
-        self.why = button("Why?", None, lambda: panel.explain(candidate), "quiet", "Ctrl+I" if best else None)
+        self.why = button(
+            "Why?", None, lambda: panel.why_asked.emit(candidate.name), "quiet", "Ctrl+I" if best else None
+        )
         self.why.setAccessibleName(f"Why {candidate.name}?")
-        self.why.setEnabled(False)
         self.accept = button("Confirm", on_click=lambda: panel.named.emit(candidate.name))
         self.accept.setAccessibleName(f"This is {candidate.name}")
         words = column(
@@ -45,13 +46,11 @@ class CandidateCard(QFrame):
 
 class FacePanel(QWidget):
     named = Signal(str)
-    explain_requested = Signal(int, str)
-    """The id of the library face to set beside this one, and how the candidate was judged."""
+    why_asked = Signal(str)
 
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._nearest: dict[str, int] = {}
         self._cards: dict[str, CandidateCard] = {}
         self._portrait = QLabel()
         self._portrait.setFixedSize(_PORTRAIT, _PORTRAIT)
@@ -88,10 +87,10 @@ class FacePanel(QWidget):
         self._heading.setVisible(bool(self._cards))
         workspace, names = self._context.workspace, list(self._cards)
 
-        def pictures() -> dict[str, tuple[int, QImage]]:
+        def pictures() -> dict[str, QImage]:
             nearest = nearest_faces(workspace, face, names)
             portraits = stored_portraits(workspace, list(nearest.values()), 2 * _THUMBNAIL)
-            return {name: (own, to_qimage(portraits[own])) for name, own in nearest.items() if own in portraits}
+            return {name: to_qimage(portraits[own]) for name, own in nearest.items() if own in portraits}
 
         self._context.jobs.run(self, lambda _: pictures(), self._show_pictures, slot="pictures")
 
@@ -101,20 +100,15 @@ class FacePanel(QWidget):
         for part in (self._portrait, self.name, self.remark, self.field):
             part.clear()
 
-    def explain(self, candidate: Candidate) -> None:
-        self.explain_requested.emit(self._nearest[candidate.name], _judgement(candidate))
-
     def _remove_cards(self) -> None:
         for card in self._cards.values():
             card.hide()
             card.deleteLater()
-        self._cards, self._nearest = {}, {}
+        self._cards = {}
 
-    def _show_pictures(self, pictures: dict[str, tuple[int, QImage]]) -> None:
-        for name, (face, image) in pictures.items():
-            self._nearest[name] = face
+    def _show_pictures(self, pictures: dict[str, QImage]) -> None:
+        for name, image in pictures.items():
             self._cards[name].picture.setPixmap(rounded(image, _THUMBNAIL, 6))
-            self._cards[name].why.setEnabled(True)
 
     def _submit(self) -> None:
         if name := self.field.text().strip():

@@ -7,10 +7,12 @@ from PySide6.QtGui import QImage, QPainter, QTransform
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from facelens.errors import PhotoError
+from facelens.explanation.verdicts import Subject
 from facelens.vision.faces import Face, resized
 from facelens.vision.photos import Photo
 from facelens.vision.portraits import portrait
 from facelens.workflows.enroll import enroll_faces
+from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.identify import IdentifiedPhoto
 from facelens.workflows.portraits import face_at
 from facelens.workflows.workspace import Workspace
@@ -34,6 +36,7 @@ class _Loaded:
     result: IdentifiedPhoto
     photo: Photo
     images: list[QImage]
+    digest: str
     faces: list[Face]
     chips: list[QImage]
 
@@ -50,7 +53,7 @@ def _load(workspace: Workspace, result: IdentifiedPhoto, earlier: _Loaded | None
     if result.faces and photo.size != result.size:
         raise PhotoError("The file has changed. Open it again.")
     faces = [face_at(photo, face.detection) for face in result.faces]
-    return _Loaded(result, photo, images, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
+    return _Loaded(result, photo, images, photo.digest, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
 
 
 class ResultView(QWidget):
@@ -72,7 +75,7 @@ class ResultView(QWidget):
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.panel = FacePanel(context)
         self.panel.named.connect(self._name)
-        self.panel.explain_requested.connect(self._explain)
+        self.panel.why_asked.connect(self._explain)
         body = column(self.heading, self.faces)
         for part in (self.message, self.panel):
             body.addWidget(part, 1)
@@ -173,12 +176,8 @@ class ResultView(QWidget):
                 lambda _: self._context.status.emit(f"Added this face to {name}."),
             )
 
-    def _explain(self, library_face: int, judgement: str) -> None:
-        if self._loaded:
-            workspace, face = self._context.workspace, self._loaded.faces[self.faces.currentRow()]
-
-            def open_matches(found: dict[int, Face]) -> None:
-                if library_face in found:
-                    self._context.show_matches.emit(face, found[library_face], judgement)
-
-            self._context.jobs.run(self, lambda _: workspace.index.faces([library_face]), open_matches)
+    def _explain(self, name: str) -> None:
+        if loaded := self._loaded:
+            result, chosen = loaded.result, self.faces.currentRow()
+            subject, found = Subject(loaded.faces[chosen], result.path, loaded.digest), result.faces[chosen]
+            self._context.show_why.emit(WhyQuestion(subject, name, result.method, found.features, found.verdict.taken))

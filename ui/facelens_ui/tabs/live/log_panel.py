@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 from facelens.library.sightings import SightingRecord
 from facelens.progress import Progress
 from facelens.workflows import register as log
+from facelens.workflows.explain import sighting_question
 from facelens.workflows.register import Attendance
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
@@ -28,7 +29,7 @@ from facelens_ui.register_export import write_register_csv
 from facelens_ui.tabs.live.log_models import THUMBNAIL_SIDE, RegisterModel, SightingsModel
 from facelens_ui.widgets.basics import button, column, export_button, frame, label, page_bar, row, with_menu
 from facelens_ui.widgets.feedback import confirm
-from facelens_ui.widgets.pickers import pick_save_path
+from facelens_ui.widgets.pickers import MethodPicker, pick_save_path
 
 _LISTED = 500
 # For what `watch` writes from another process, and for midnight.
@@ -38,9 +39,9 @@ _POLL_MILLISECONDS = 5000
 class LogPanel(QWidget):
     failed = Signal(object)
 
-    def __init__(self, context: AppContext) -> None:
+    def __init__(self, context: AppContext, methods: MethodPicker) -> None:
         super().__init__()
-        self._context = context
+        self._context, self._methods = context, methods
         self._today = date.today()
         self.sightings, self.register = SightingsModel(), RegisterModel()
         self.pages = page_bar("Sightings or register", ("Sightings", "Register"))
@@ -73,11 +74,16 @@ class LogPanel(QWidget):
         self.person.setAccessibleName("Person")
         self.person.addItem("Everybody")
         self._remark = label(kind="muted", wrap=True)
-        listing = QListView(uniformItemSizes=True)
+        self.listing = listing = QListView(uniformItemSizes=True)
         listing.setIconSize(QSize(THUMBNAIL_SIDE, THUMBNAIL_SIDE))
         listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         listing.setAccessibleName("Sightings")
         listing.setModel(self.sightings)
+        self._why = button("Why?", None, self._explain, "quiet", "Ctrl+I")
+        self._why.setEnabled(False)
+        listing.activated.connect(self._why.click)
+        for signal in (listing.selectionModel().currentChanged, self.sightings.modelReset, self.sightings.dataChanged):
+            signal.connect(lambda *_: self._why.setEnabled(self._explainable() is not None))
         self.keep = QCheckBox("Keep a log of sightings")
         self.keep.setChecked(self._context.state.value("live/keep") != "no")
         self.keep.setAccessibleName(self.keep.text())
@@ -88,8 +94,10 @@ class LogPanel(QWidget):
         # Only on Enter or leaving: a turn of the wheel on the way to 40 days must not delete anything.
         self._days.editingFinished.connect(self._keep_thumbnails)
         period = row(label("Keep thumbnails for"), None, self._days)
+        chooser = row(self.person, self._why)
+        chooser.setStretch(0, 1)
         promise = label("No picture of a stranger is kept.", "muted", wrap=True)
-        return frame("", column(self.person, self._remark, listing, self.keep, period, promise))
+        return frame("", column(chooser, self._remark, listing, self.keep, period, promise))
 
     def _register_page(self) -> QWidget:
         self._count = label(kind="title")
@@ -150,6 +158,22 @@ class LogPanel(QWidget):
         self.register.show([])
         self._remark.setText(explain(error))
         self._remark.show()
+
+    def _explainable(self) -> SightingRecord | None:
+        """The chosen sighting, if its picture was kept."""
+        row = self.listing.currentIndex().row()
+        chosen = self.sightings.rows[row] if 0 <= row < len(self.sightings.rows) else None
+        return chosen if chosen and chosen.thumbnail else None
+
+    def _explain(self) -> None:
+        if sighting := self._explainable():
+            workspace, method = self._context.workspace, self._methods.method
+            self._context.jobs.run(
+                self,
+                lambda _: sighting_question(workspace, sighting, method),
+                self._context.show_why.emit,
+                self.failed.emit,
+            )
 
     def _day(self) -> date:
         return date.fromisoformat(self.day.date().toString(Qt.DateFormat.ISODate))

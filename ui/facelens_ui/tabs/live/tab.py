@@ -45,7 +45,7 @@ class LiveTab(Tab):
         self._remark = ""
         self.sources, self.methods = SourcePicker(context), MethodPicker(context, "live/method")
         self.notice, self.picture, self.transport = Notice(), LivePicture(), Transport()
-        self.log, self.enrolment = LogPanel(context), EnrolPanel(context)
+        self.log, self.enrolment = LogPanel(context, self.methods), EnrolPanel(context)
         self._status = QTimer(self, interval=_STATUS_MILLISECONDS)
         self._lay_out()
 

@@ -6,10 +6,11 @@ from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
-from facelens.vision.faces import Face
+from facelens.explanation.verdicts import Subject
 from facelens.vision.portraits import portrait
-from facelens.workflows.compare import PhotoFaces, newest_faces
+from facelens.workflows.compare import PhotoFaces
 from facelens.workflows.people import people
+from facelens.workflows.portraits import newest_faces
 from facelens_ui.context import AppContext
 from facelens_ui.theme import MARGIN, icon
 from facelens_ui.widgets.basics import button, column, frame, label, row, tool_bar
@@ -30,17 +31,17 @@ class StartPage(QWidget):
         super().__init__()
         self._pictures = [QLabel(), QLabel()]
         cards = [self._card(side, from_file, from_gallery) for side in (0, 1)]
-        title = label("See which points of two faces correspond", "title")
-        text = label("Drop or paste two photos, choose them here, or press “Why?” on a result in Identify.", "muted")
+        title = label("See why two faces are one person, or two", "title")
+        text = label("Drop or paste two photos, choose them here, or press “Why?” beside a name.", "muted")
         for part in (title, text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setLayout(column(None, title, text, row(None, *cards, None, gap=MARGIN), None, gap=14))
         self.show_faces([None, None])
 
-    def show_faces(self, faces: list[Face | None]) -> None:
+    def show_faces(self, faces: list[Subject | None]) -> None:
         for picture, face in zip(self._pictures, faces, strict=True):
             if face:
-                picture.setPixmap(rounded(to_qimage(portrait(face, 2 * _PORTRAIT)), _PORTRAIT))
+                picture.setPixmap(rounded(to_qimage(portrait(face.face, 2 * _PORTRAIT)), _PORTRAIT))
             else:
                 picture.setPixmap(icon("account-box-outline", "#808998").pixmap(QSize(96, 96)))
 
@@ -62,11 +63,11 @@ class GroupPage(QWidget):
     """A photo with several faces, of which the user clicks one."""
 
     chosen = Signal(object)
-    """The `Face`, or None if the user gave up."""
+    """The `Subject`, or None if the user gave up."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._faces: list[Face] = []
+        self._faces: list[Subject] = []
         self._marked = 0
         self._prompt = label(kind="heading")
         self.view = PhotoView("Photo with several faces")
@@ -82,7 +83,7 @@ class GroupPage(QWidget):
         self.setLayout(column(bar, self.view, gap=0))
 
     def ask(self, found: PhotoFaces, side: int) -> None:
-        self._faces, self._marked = found.faces, 0
+        self._faces, self._marked = [found.subject(face) for face in found.faces], 0
         self._prompt.setText(f"Click the {SIDES[side].lower()}")
         self.view.set_image(to_qimage(found.photo.pixels), found.photo.size)
         self.view.setFocus()
@@ -92,17 +93,17 @@ class GroupPage(QWidget):
         self.view.set_image(None)
 
     def _boxes(self) -> list[FaceBox]:
-        return [FaceBox(face.in_photo, str(at + 1), at == self._marked) for at, face in enumerate(self._faces)]
+        return [FaceBox(each.face.in_photo, str(at + 1), at == self._marked) for at, each in enumerate(self._faces)]
 
     def _mark_next(self) -> None:
         self._marked = (self._marked + 1) % len(self._faces)
         self.view.update()
 
     def _click(self, point: QPointF) -> None:
-        if (index := face_under([face.in_photo for face in self._faces], point)) is not None:
+        if (index := face_under([each.face.in_photo for each in self._faces], point)) is not None:
             self._finish(self._faces[index])
 
-    def _finish(self, face: Face | None) -> None:
+    def _finish(self, face: Subject | None) -> None:
         self.clear()
         self.chosen.emit(face)
 
@@ -116,7 +117,7 @@ class GalleryDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(720, 440)
         self._context = context
-        self._faces: list[Face] = []
+        self._faces: list[Subject] = []
         self._notice = Notice()
         search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.people, self.pictures = QListWidget(), QListWidget()
@@ -164,10 +165,10 @@ class GalleryDialog(QDialog):
             self, lambda _: newest_faces(workspace, name), self._show, self._notice.show_error, "faces"
         )
 
-    def _show(self, faces: list[Face]) -> None:
+    def _show(self, faces: list[Subject]) -> None:
         self._faces = faces
         for number, face in enumerate(faces, 1):
-            picture = QIcon(rounded(to_qimage(portrait(face, 2 * _THUMBNAIL)), _THUMBNAIL))
+            picture = QIcon(rounded(to_qimage(portrait(face.face, 2 * _THUMBNAIL)), _THUMBNAIL))
             self.pictures.addItem(QListWidgetItem(picture, f"Face {number}"))
         self.pictures.setCurrentRow(0)
 

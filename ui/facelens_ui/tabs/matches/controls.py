@@ -3,19 +3,22 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSettings, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSlider, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy, QSlider, QWidget
 
 from facelens.explanation.keypoints.details import MatchDetail
 from facelens.explanation.keypoints.pair import PairMatches
-from facelens.methods.base import Comparison, Method
+from facelens.explanation.verdicts import Explanation
+from facelens.methods.base import Method
+from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.settings import Setting, Value
-from facelens_ui.figures.matches import OUTCOMES, Layers
+from facelens_ui.figures.match_row import Layers
+from facelens_ui.figures.matches import OUTCOMES
 from facelens_ui.tabs.matches.detail import DetailView
 from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH
 from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 
 _TURN = Setting("turn", "Turn", 0, "Turn the second face after it has been aligned.", (-180, 180))
-_LAYERS = {"keypoints": "Keypoints", "misplaced": "Failed the check", "cover": "Cover", "ambiguous": "Failed the ratio"}
+_LAYERS = {"keypoints": "Keypoints", "misplaced": "Failed the check", "cover": "Cover", "weak": "Weak matches"}
 
 
 class SettingSlider(QSlider):
@@ -58,8 +61,13 @@ class ControlPanel(QWidget):
         self._state = state
         self._method: type[Method] | None = None
         self._moved: dict[tuple[str, str], Value] = {}
-        self.verdicts = [(label(kind="muted"), label(kind="heading"), label(kind="muted")) for _ in range(2)]
-        self.counts = label(kind="muted")
+        self.verdict, self.counts = label(kind="heading", wrap=True), label(kind="muted")
+        self._decided_by = label(kind="muted", wrap=True)
+        self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.paper = QCheckBox("The paper's settings")
+        self.paper.setAccessibleName(self.paper.text())
+        self.paper.setToolTip(plain_tip("The method as its paper describes it, such as RITF's raw codes."))
+        self.paper.toggled.connect(self.reset)
         self.sliders = {
             "alpha": SettingSlider("SIFT weight α", 100, "{:.2f}".format),
             "ratio": SettingSlider("Ratio test", 100, "{:.2f}".format),
@@ -74,13 +82,13 @@ class ControlPanel(QWidget):
         self.switches["cover"].setShortcut("Ctrl+M")
         self.detail, self.outcome = DetailView(), label(kind="heading")
 
-        cards = [frame("card", column(*labels, margin=GAP, gap=1)) for labels in self.verdicts]
+        card = frame("card", column(self.verdict, self._decided_by, margin=GAP, gap=1))
         steps = (
             button("Previous match", "chevron-up", lambda: self.stepped.emit(-1), "quiet", "PgUp", show_text=False),
             button("Next match", "chevron-down", lambda: self.stepped.emit(1), "quiet", "PgDown", show_text=False),
         )
         parts = self._slider_grid(), self._switch_grid(), row(self.outcome, None, *steps, gap=0), self.detail
-        content = column(row(*cards), self.counts, *parts, None, gap=10)
+        content = column(card, self.counts, *parts, None, gap=8)
         content.setContentsMargins(MARGIN, GAP + 2, MARGIN, 0)
         self.setLayout(column(frame("panel", column(scrolling(content)))))
         self.setFixedWidth(PANEL_WIDTH)
@@ -90,6 +98,10 @@ class ControlPanel(QWidget):
     def layers(self) -> Layers:
         return Layers(**{key: switch.isChecked() for key, switch in self.switches.items()})
 
+    @property
+    def preset(self) -> str | None:
+        return "paper" if self.paper.isChecked() else None
+
     def settings(self, method: type[Method]) -> dict[str, Value]:
         """What the sliders say for `method`."""
         keys = {option.key: _slot(option) for option in method.options}
@@ -98,7 +110,10 @@ class ControlPanel(QWidget):
     def follow(self, method: type[Method]) -> None:
         """Let the sliders stand for the settings of `method`."""
         self._method = method
-        options, values = {option.key: option for option in method.options}, self.settings(method)
+        options, values = (
+            {option.key: option for option in method.options},
+            method.resolve(self.preset, self.settings(method)),
+        )
         for key, slider in self.sliders.items():
             slider.stand_for(options.get(key), values.get(key))
 
@@ -109,16 +124,21 @@ class ControlPanel(QWidget):
             self.follow(self._method)
         self.changed.emit()
 
-    def show_verdict(self, card: int, title: str, comparison: Comparison | None) -> None:
-        name, words, score = self.verdicts[card]
-        name.setText(title)
-        words.setText(comparison.words if comparison else "…")
-        score.setText(f"{comparison.score:.3f}{comparison.needs}" if comparison else "")
+    def start_afresh(self) -> None:
+        """For a new pair. Emits nothing."""
+        self.turn.stand_for(_TURN)
+        for part in (self.verdict, self._decided_by, self.counts):
+            part.clear()
+
+    def show_explanation(self, explanation: Explanation) -> None:
+        self.verdict.setText(explanation.headline)
+        opinion = "" if explanation.evidence.matches else " Keypoints are a second opinion, and often miss a person."
+        self._decided_by.setText(f"Decided by {explanation.method.title}.{opinion}")
 
     def show_matches(self, matches: PairMatches) -> None:
-        self.show_verdict(0, matches.title, matches.comparison)
         first, second = (len(side.frames) for side in matches.sides)
-        accepted, *rejected = (f"{len(matches.having(outcome))} {words}" for outcome, words in OUTCOMES.items())
+        outcomes = Outcome.ACCEPTED, *matches.method.rejections
+        accepted, *rejected = (f"{len(matches.having(outcome))} {OUTCOMES[outcome]}" for outcome in outcomes)
         self.counts.setText("\n".join([f"{first} and {second} keypoints, {accepted}", *rejected]))
 
     def show_detail(self, detail: MatchDetail | None) -> None:
@@ -140,10 +160,11 @@ class ControlPanel(QWidget):
         grid.setVerticalSpacing(2)
         for number, (key, switch) in enumerate(self.switches.items()):
             switch.setAccessibleName(f"Show: {switch.text()}")
-            switch.setChecked(bool(self._state.value(f"matches/{key}", getattr(Layers(), key), bool)))
-            switch.toggled.connect(lambda shown, key=key: self._state.setValue(f"matches/{key}", shown))
+            switch.setChecked(bool(self._state.value(f"matches/layers/{key}", getattr(Layers(), key), bool)))
+            switch.toggled.connect(lambda shown, key=key: self._state.setValue(f"matches/layers/{key}", shown))
             switch.toggled.connect(self.changed)
             grid.addWidget(switch, *divmod(number, 2))
+        grid.addWidget(self.paper, grid.rowCount(), 0, 1, 2)
         return grid
 
     def _move(self, key: str) -> None:

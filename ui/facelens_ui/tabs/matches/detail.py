@@ -1,4 +1,4 @@
-"""One match from close by: both patches, their SIFT histograms and their RITF grids."""
+"""One match from close by: both patches, and the descriptors that the method compares."""
 
 import cv2
 import numpy as np
@@ -26,7 +26,7 @@ class DetailView(QWidget):
 
     def show_detail(self, detail: MatchDetail | None) -> None:
         self.detail = detail
-        self.setAccessibleDescription(", ".join(_captions(detail)[1:]) if detail else _HINT)
+        self.setAccessibleDescription(", ".join(_captions(detail)) if detail else _HINT)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -42,23 +42,27 @@ class DetailView(QWidget):
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, _HINT)
                 return
             lefts = np.linspace(0, self.width() - _TILE, 3).round().tolist()
-            for left, caption in zip(lefts, _captions(self.detail), strict=True):
-                area = QRectF(left, self.height() - _LABEL, _TILE, _LABEL)
+            for left, caption in zip(lefts, _captions(self.detail), strict=False):
+                area = QRectF(left - 12, self.height() - _LABEL, _TILE + 24, _LABEL)
                 write(painter, area, caption, 12, c.text, align=Qt.AlignmentFlag.AlignHCenter)
             # One scale for both, so that they can be compared by eye.
             sift = np.array([end.sift for end in self.detail.ends])
-            ritf = np.array([end.ritf for end in self.detail.ends])
-            shades = np.rint(255 * (ritf - ritf.min()) / max(np.ptp(ritf), 1e-6)).astype(np.uint8)
+            ritf = np.array([end.ritf for end in self.detail.ends if end.ritf is not None])
             for row, end in enumerate(self.detail.ends):
                 patch, stars, grid = (QRectF(left, row * (_TILE + GAP // 2), _TILE, _TILE) for left in lefts)
                 _paint_patch(painter, patch, end.patch, end.window)
                 _paint_histograms(painter, stars, end.sift / max(sift.max(), 1e-6))
-                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-                painter.drawImage(grid, to_qimage(cv2.applyColorMap(shades[row], cv2.COLORMAP_VIRIDIS)[..., ::-1]))
+                if end.ritf is not None:
+                    shades = np.rint(255 * (end.ritf - ritf.min()) / max(np.ptp(ritf), 1e-6)).astype(np.uint8)
+                    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
+                    painter.drawImage(grid, to_qimage(cv2.applyColorMap(shades, cv2.COLORMAP_VIRIDIS)[..., ::-1]))
 
 
-def _captions(detail: MatchDetail) -> tuple[str, str, str]:
-    return "Patches", f"SIFT {detail.sift_distance:.3f}", f"RITF χ² {detail.ritf_distance:.3f}"
+def _captions(detail: MatchDetail) -> list[str]:
+    if detail.distances is None:
+        return ["Patches", detail.measure]
+    sift, ritf = detail.distances
+    return [detail.measure, f"SIFT {sift:.3f}", f"RITF χ² {ritf:.3f}"]
 
 
 def _paint_patch(painter: QPainter, area: QRectF, pixels: np.ndarray, window: float) -> None:

@@ -17,8 +17,8 @@ class DrawingView(PhotoView):
     pointed = Signal(object)
     """The highlighted match as (row, keypoint), or None."""
 
-    def __init__(self) -> None:
-        super().__init__("The two faces and their matches")
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.drawing: Drawing | None = None
         self.selected: tuple[int, int] | None = None
         self.overlay = self._paint

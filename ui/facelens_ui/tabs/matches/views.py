@@ -8,9 +8,12 @@ from facelens.explanation.keypoints.stages import STAGES
 from facelens.methods.keypoints import Sift, SiftRitf
 from facelens.methods.keypoints.base import KeypointMethod
 from facelens.methods.settings import Value
+from facelens.vision.alignment import Crop
 from facelens.workflows.workspace import Workspace
+from facelens_ui.figures.comparison import match_drawing
 from facelens_ui.figures.drawing import Drawing
-from facelens_ui.figures.matches import Layers, MatchDrawing
+from facelens_ui.figures.match_row import Layers
+from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.figures.turning import TurnDrawing
 
@@ -24,12 +27,15 @@ class Request:
 
     view: str
     method: str
+    preset: str | None
     settings: Mapping[str, Mapping[str, Value]]
     turn: float
     layers: Layers
 
     def methods(self, workspace: Workspace) -> dict[str, KeypointMethod]:
-        return {each.name: each(workspace.models, None, self.settings[each.name]) for each in keypoint_methods()}
+        # The papers' pictures are cropped to the head already, and a user's are not.
+        crop = {"crop": Crop.LOOSE.value}
+        return {m.name: m(workspace.models, self.preset, {**self.settings[m.name], **crop}) for m in keypoint_methods()}
 
 
 def draw(
@@ -39,11 +45,13 @@ def draw(
     methods = request.methods(workspace)
     matches = pair.match(methods[request.method], request.turn)
     if request.view == MATCHES:
-        return MatchDrawing([matches], request.layers), matches
+        return match_drawing(matches, request.layers), matches
     if request.view == STACKED:
         rows = [pair.match(methods[each.name], request.turn) for each in (Sift, SiftRitf)]
         return MatchDrawing(rows, request.layers), matches
     if request.view == TURNING:
         return TurnDrawing(matches, request.layers, curves), matches
     stage = next(stage for stage in STAGES if stage.title == request.view)
-    return StageDrawing(stage, [stage.tiles(pair.faces[0]), stage.tiles(pair.faces[1], request.turn)]), matches
+    ritf = SiftRitf(workspace.models, request.preset)
+    tiles = [stage.tiles(face, ritf, turn) for face, turn in zip(pair.faces, (0, request.turn), strict=True)]
+    return StageDrawing(stage, tiles), matches

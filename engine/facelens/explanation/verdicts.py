@@ -1,0 +1,123 @@
+"""One verdict with its evidence, in words that need no training to follow."""
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from facelens.explanation.conditions import conditions, raised_bar
+from facelens.explanation.keypoints.pair import FacePair, PairMatches
+from facelens.explanation.parts import PartAgreement, compare_parts
+from facelens.explanation.rarity import Rarity
+from facelens.methods.base import Comparison, Method, Model
+from facelens.methods.embedding import Embedding
+from facelens.methods.keypoints.base import KeypointMethod
+from facelens.recognition.decision import Candidate, Verdict
+from facelens.vision.faces import Face
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A face and where it came from. `digest` is its photo's SHA-256, and `id` its number in the library."""
+
+    face: Face
+    path: Path | None = None
+    digest: str = ""
+    name: str | None = None
+    id: int | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Of a pair of faces: `parts` from a method that makes vectors, or `matches` from one that matches keypoints."""
+
+    parts: list[PartAgreement] = field(default_factory=list)
+    matches: PairMatches | None = None
+    remark: str = ""
+
+    @classmethod
+    def of(cls, method: Method, model: Model | None, first: Face, second: Face) -> "Evidence":
+        if isinstance(method, KeypointMethod):
+            return cls(matches=FacePair(first, second).match(method))
+        parts = compare_parts(partial(method.vectors, model=model), first, second)
+        if not isinstance(method, Embedding):
+            return cls(parts)
+        one, other = method.describe([first, second])
+        return cls(parts, remark=raised_bar(method.scorer, (first, second), (one, other)))
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """`verdict` is "same", "borderline" or "different". The `evidence` is of `subject` against `other`.
+
+    For a name, `nearest` are the person's enrolled faces that scored highest, and `runner_up` is the best other
+    person's. `other` is None if the person has no face but the subject.
+    """
+
+    method: Method
+    subject: Subject
+    other: Subject | None
+    verdict: str
+    headline: str
+    remarks: list[str]
+    evidence: Evidence = field(default_factory=Evidence)
+    rarity: Rarity | None = None
+    name: str | None = None
+    nearest: list[Subject] = field(default_factory=list)
+    runner_up: Subject | None = None
+    runner_up_score: float | None = None
+
+    @property
+    def parts(self) -> list[PartAgreement]:
+        return self.evidence.parts
+
+    @property
+    def sentences(self) -> list[str]:
+        """What follows the headline."""
+        return [each for each in (self.rarity and self.rarity.words, *self.remarks, self.evidence.remark) if each]
+
+    def parts_as_json(self) -> list[dict[str, Any]]:
+        return [{"name": p.name, "agreement": p.agreement and round(p.agreement, 4)} for p in self.parts]
+
+    def as_json(self) -> dict[str, Any]:
+        rarity, rival = self.rarity, self.runner_up
+        return {
+            "name": self.name,
+            "verdict": self.verdict,
+            "headline": self.headline,
+            "reasons": self.sentences,
+            "score": rarity and round(rarity.score, 4),
+            "threshold": round(rarity.threshold, 4) if rarity and math.isfinite(rarity.threshold) else None,
+            "parts": self.parts_as_json(),
+            "nearest": [each.path and str(each.path) for each in self.nearest],
+            "runner_up": rival and {"name": rival.name, "score": round(self.runner_up_score or 0, 4)},
+        }
+
+
+def explain_pair(
+    method: Method, model: Model | None, first: Subject, second: Subject, comparison: Comparison, risk: float
+) -> Explanation:
+    evidence = Evidence.of(method, model, first.face, second.face)
+    rarity = Rarity.of(comparison.score, comparison.threshold, risk, comparison.impostors)
+    return Explanation(method, first, second, comparison.verdict, comparison.words, [comparison.note], evidence, rarity)
+
+
+def naming_words(face: Face, asked: Candidate, verdict: Verdict) -> tuple[str, str, str]:
+    """The verdict on one candidate, its headline, and a sentence on anything but the score that decided it."""
+    name, best = asked.name, verdict.candidates[0].name
+    if math.isinf(asked.threshold):
+        poor = " and ".join(conditions(face))
+        return "borderline", "Cannot tell", f"The face is too {poor} to judge." if poor else _TOO_LITTLE
+    if verdict.name == name:
+        return "same", f"This is {name}", ""
+    if verdict.name:
+        return "different", f"This is {verdict.name}, not {name}", ""
+    if verdict.taken and best == name:
+        return "different", f"Not named {name}", f"Another face in this photo is more like {name}."
+    if verdict.maybe == name:
+        return "borderline", f"Maybe {name}", ""
+    return "different", f"Not named {name}", "" if best == name else f"The face is more like {best}."
+
+
+_TOO_LITTLE = "There is too little to judge by."

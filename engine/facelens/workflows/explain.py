@@ -1,0 +1,186 @@
+"""Why does this face get that name, or none?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from facelens.errors import LibraryError, UsageError
+from facelens.explanation.rarity import Rarity
+from facelens.explanation.verdicts import Evidence, Explanation, Subject, naming_words
+from facelens.library.faces import faces_in_photo, same_face
+from facelens.library.index import Gallery
+from facelens.library.people import person_name
+from facelens.library.photos import photo_with_digest
+from facelens.library.sightings import SightingRecord
+from facelens.methods.base import CLEAR, Features, Method
+from facelens.methods.recognizer import Recognizer
+from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
+from facelens.recognition.decision import candidate, decide, one_face_per_name
+from facelens.vision.photos import decode_photo
+from facelens.workflows.compare import faces_in
+from facelens.workflows.portraits import ranked_faces, subjects
+from facelens.workflows.workspace import Workspace
+
+NEAREST = 4
+_OWN_SCORES = 16
+
+
+@dataclass(frozen=True)
+class WhyQuestion:
+    """Is `subject`, a face or a library face's id, the person `name`? Without a name, the likeliest is asked about.
+
+    `features` are those that decided, if they are at hand, and the name may be `taken` by a face beside it. `against`
+    chooses the enrolled face to set beside it. `otherwise` says how it came by the name if it does not earn it alone.
+    """
+
+    subject: Subject | int
+    name: str | None = None
+    method: str | MethodChoice = DEFAULT_METHOD
+    features: Features | None = None
+    taken: bool = False
+    against: int | None = None
+    otherwise: str = ""
+
+
+def explain(
+    workspace: Workspace,
+    photo: str | Path,
+    name: str | None = None,
+    method: str | MethodChoice = DEFAULT_METHOD,
+    face: int = 1,
+) -> Explanation:
+    """Explain the verdict on one of a photo's faces, which are numbered from 1 as `identify` lists them."""
+    found, recognizer = faces_in(workspace, Path(photo)), workspace.index.recognizer(method)
+    if not 1 <= face <= len(found.faces):
+        raise UsageError(f"There is no face {face} in {photo}, which shows {len(found.faces)}.")
+    features = recognizer.method.describe(found.faces)
+    taken = one_face_per_name(recognizer.identify(features))[face - 1].taken
+    if name is not None:
+        with workspace.library.read() as db:
+            name = person_name(db, name)
+    return answer(workspace, WhyQuestion(found.subject(found.faces[face - 1]), name, method, features[face - 1], taken))
+
+
+def sighting_question(workspace: Workspace, sighting: SightingRecord, method: str) -> WhyQuestion:
+    """Only a small picture is kept of a sighting, so that is what is explained."""
+    found = faces_in(workspace, decode_photo(sighting.thumbnail or b""))
+    named = f"The sighting scored {sighting.score:.3f} on sharper frames. Only this small picture of it was kept."
+    return WhyQuestion(Subject(found.faces[0]), sighting.name, method, otherwise=named)
+
+
+def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
+    recognizer = workspace.index.recognizer(question.method)
+    method, model, names = recognizer.method, recognizer.model, recognizer.names
+    if model is None:
+        raise LibraryError("Nobody is enrolled yet, so there is no name to explain.")
+    subject, probe = _probe(workspace, method, question)
+    others = _OtherFaces(workspace, recognizer, question.method, subject, probe)
+    scores, remark = others.scores()
+    if others.owner and question.name in (None, others.owner) and not others.of(others.owner):
+        only = f"It is the only face of {others.owner}, so there is nothing to compare it with. Add another photo."
+        return Explanation(method, subject, None, "same", f"You named it {others.owner}", [only], name=others.owner)
+
+    thresholds = recognizer.thresholds(model.condition(probe))
+    verdict = decide(names, scores, thresholds)
+    verdict = replace(verdict, name=None, taken=True) if question.taken else verdict
+    name = question.name or verdict.candidates[0].name
+    if name not in names:
+        raise LibraryError(f"{method.title} knows no face of {name} to compare this one with.")
+    asked = candidate(names, scores, thresholds, names.index(name))
+    outcome, headline, reason = naming_words(subject.face, asked, verdict)
+
+    nearest = others.nearest(name, NEAREST)
+    other = next((each for each in nearest if each.id == question.against), next(iter(nearest), None))
+    rival = next((each for each in verdict.candidates if each.name != name and np.isfinite(each.score)), None)
+    strangers = model.prior(CLEAR), model.held_out(CLEAR)
+    return Explanation(
+        method,
+        subject,
+        other,
+        outcome,
+        headline,
+        [reason, remark, "" if outcome == "same" else question.otherwise],
+        Evidence.of(method, model, subject.face, other.face) if other else Evidence(),
+        Rarity.of(asked.score, asked.threshold, recognizer.risk, thresholds.impostors, *strangers, others.own(name)),
+        name,
+        nearest,
+        next(iter(others.nearest(rival.name, 1)), None) if rival else None,
+        rival.score if rival else None,
+    )
+
+
+class _OtherFaces:
+    """The enrolled faces without the subject, which would explain nothing. `owner` is whom it is enrolled as."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        recognizer: Recognizer,
+        choice: str | MethodChoice,
+        subject: Subject,
+        probe: Features,
+    ) -> None:
+        self._workspace, self._recognizer, self._subject, self._probe = workspace, recognizer, subject, probe
+        self._method = recognizer.method
+        # A trained model keeps no faces, so the default method finds a person's nearest.
+        finder, self._gallery = workspace.index.fitted(DEFAULT_METHOD if self._method.trained else choice)
+        self._finder = finder.method
+        self._sought = finder.method.describe([subject.face])[0] if self._method.trained else probe
+        self._itself = _enrolled_as(workspace, subject, self._gallery)
+        self.owner = None if self._itself is None else self._gallery.names[self._itself]
+
+    def of(self, name: str) -> list[int]:
+        """Rows of the gallery."""
+        return [row for row, each in enumerate(self._gallery.names) if each == name and row != self._itself]
+
+    def scores(self) -> tuple[np.ndarray, str]:
+        """The subject's for each person, and a sentence if it is enrolled itself."""
+        scores, names = self._recognizer.scores([self._probe])[0].copy(), self._recognizer.names
+        if self.owner not in names:
+            return scores, ""
+        enrolled = f"This very face is enrolled as {self.owner}"
+        if self._method.trained:
+            return scores, f"{enrolled}, so the model may have been trained on it."
+        scores[names.index(self.owner)] = self._score(self._probe, self.of(self.owner))
+        return scores, f"{enrolled}, so it is judged by the other enrolled faces."
+
+    def nearest(self, name: str, count: int) -> list[Subject]:
+        ranked = ranked_faces(self._finder, self._gallery, self.of(name), self._sought)
+        found, model = subjects(self._workspace, ranked[:count]), self._recognizer.model
+        if self._method.trained:
+            found.sort(key=lambda each: -self._method.compare(self._subject.face, each.face, model).score)
+        return found
+
+    def own(self, name: str) -> np.ndarray:
+        """What each of a person's faces scores against the rest. A model that learnt them would flatter them."""
+        model, features = self._recognizer.model, self._gallery.features
+        if model is None or self._method.trained:
+            return np.empty(0)
+        rows = [row for row in self.of(name) if model.condition(features[row]) == CLEAR]
+        rows = rows[:: len(rows) // _OWN_SCORES + 1] if len(rows) > 1 else []
+        return np.array([self._score(features[row], [other for other in rows if other != row]) for row in rows])
+
+    def _score(self, probe: Features, rows: Sequence[int]) -> float:
+        person = Recognizer.fit(self._method, [self._gallery.features[row] for row in rows], [""] * len(rows))
+        return float(person.scores([probe]).max(initial=-np.inf))
+
+
+def _probe(workspace: Workspace, method: Method, question: WhyQuestion) -> tuple[Subject, Features]:
+    subject = question.subject
+    if isinstance(subject, Subject):
+        return subject, question.features or method.describe([subject.face])[0]
+    if not (found := subjects(workspace, [subject])):
+        raise LibraryError("This face is no longer in the library.")
+    return found[0], workspace.index.features(method, [subject])[subject]
+
+
+def _enrolled_as(workspace: Workspace, subject: Subject, gallery: Gallery) -> int | None:
+    """The subject's own row of the gallery."""
+    face = subject.id
+    with workspace.library.read() as db:
+        if face is None and (photo := photo_with_digest(db, subject.digest)):
+            record = same_face(faces_in_photo(db, photo.id), subject.face.in_photo.box)
+            face = record.id if record else None
+    return gallery.ids.index(face) if face in gallery.ids else None

@@ -1,0 +1,103 @@
+"""Why? from every place that shows a name, and from the command line."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtTest import QTest
+
+import facelens
+from tests.support.clips import Actor, Clip
+from tests.support.ui import click, find_button, settle
+
+ANN = "<b>Ann</b>"
+
+
+@pytest.fixture
+def known(workspace, orl):
+    for name, person in ((ANN, 4), ("Bob", 7)):
+        facelens.enroll(workspace, [orl / f"s{person}" / f"{n}.pgm" for n in (1, 2, 3)], name)
+    return workspace
+
+
+@pytest.fixture
+def ask(qtbot, known, window):
+    def ask_why(name):
+        settle(qtbot, window)
+        click(window, name)
+        settle(qtbot, window)
+        return window.current_tab.why.explanation
+
+    return ask_why
+
+
+def test_from_identify_with_the_runner_up_and_the_keypoints_a_click_away(qtbot, ask, window, orl):
+    window.show_tab("Identify").open_files([orl / "s4" / "6.pgm"])
+    assert ask(f"Why {ANN}?").headline == f"This is {ANN}"
+    tab = window.current_tab
+    tab.why.against.setCurrentIndex(1)
+    wanted = tab.why.against.currentData().id
+    tab.why.against.activated.emit(1)
+    settle(qtbot, window)
+    assert tab.why.explanation.other.id == wanted
+    QTest.mouseClick(
+        tab.why.view, Qt.MouseButton.LeftButton, pos=tab.why.view.transform().map(QPointF(400, 500)).toPoint()
+    )
+    settle(qtbot, window)
+    assert tab.why.explanation.headline == f"This is {ANN}, not Bob"
+    tab.pages.setCurrentIndex(1)
+    settle(qtbot, window)
+    assert tab.keypoints.matches.sides[1].crop.face is tab.why.explanation.other.face
+
+
+def test_from_a_persons_page(qtbot, ask, window):
+    gallery = window.show_tab("Gallery")
+    gallery.desk.show_person.emit("Bob")
+    settle(qtbot, window)
+    gallery.person.grid.go_to(0)
+    told = ask("Why this person?")
+    assert told.headline == "This is Bob"
+    assert told.subject.id not in [each.id for each in told.nearest]
+
+
+def test_from_review(ask, known, window, orl, tmp_path):
+    (tmp_path / "pile").mkdir()
+    shutil.copy(orl / "s7" / "6.pgm", tmp_path / "pile")
+    facelens.scan(known, tmp_path / "pile")
+    window.show_tab("Gallery").desk.show_review.emit()
+    assert ask("Why?").headline == "This is Bob"
+
+
+def test_from_a_sighting(qtbot, ask, window, orl, tmp_path):
+    live = window.show_tab("Live")
+    live.open_files([Clip(orl, [Actor(4, (88, 80))], 1, (176, 160), rate=5).save(tmp_path / "clip.avi")])
+    qtbot.waitUntil(lambda: any(each.thumbnail for each in live.log.sightings.rows), timeout=60_000)
+    assert not find_button(live, "Why?").isEnabled()
+    live.log.listing.setCurrentIndex(live.log.sightings.index(0, 0))
+    assert ask("Why?").name == ANN
+
+
+def test_the_report_holds_the_models_the_settings_and_the_hashes(cli, themed, known, orl, tmp_path):
+    photo, report = orl / "s4" / "6.pgm", tmp_path / "why.html"
+    (told,) = cli("why", photo, "--json", "--report", report, "--plot", tmp_path / "why.svg").lines
+    text = report.read_text("utf-8")
+    for path in (photo, told["nearest"][0], known.models.files.embedder.path):
+        assert hashlib.sha256(Path(path).read_bytes()).hexdigest() in text
+    assert "Risk: 0.01" in text
+    assert ANN not in text + (tmp_path / "why.svg").read_text("utf-8")
+    assert (told["verdict"], told["runner_up"]["name"]) == ("same", "Bob")
+    assert "left eye" in cli("why", photo).out
+    assert cli("why", photo, "--report", photo).status == 2
+
+
+def test_compare_adds_parts_only_when_asked(cli, themed, workspace, orl, tmp_path):
+    photos = orl / "s4" / "1.pgm", orl / "s4" / "2.pgm"
+    assert "parts" not in cli("compare", *photos, "--json", "--plot", tmp_path / "plot.png").lines[0]
+    parts = {
+        each["name"]: each["agreement"] for each in cli("compare", *photos, "--explain", "--json").lines[0]["parts"]
+    }
+    assert {"left eye", "right eye", "nose", "mouth"} < set(parts)
+    returned = facelens.compare(workspace, *photos, explain=True).parts
+    assert {part.name: part.agreement for part in returned} == pytest.approx(parts, abs=1e-4)

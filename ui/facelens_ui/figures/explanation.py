@@ -1,0 +1,110 @@
+"""One verdict with all of its evidence: the picture behind Why?, and `--plot`'s."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from facelens.explanation.verdicts import Explanation, Subject
+from facelens.methods.keypoints.matches import Outcome
+from facelens.vision.portraits import portrait
+from facelens_ui.figures.drawing import write, write_paragraph
+from facelens_ui.figures.match_row import Layers, MatchRow
+from facelens_ui.figures.parts import ROW, face_image, paint_face, paint_list, paint_parts
+from facelens_ui.figures.rarity import paint_rarity
+from facelens_ui.phrases import count
+from facelens_ui.theme import colours
+from facelens_ui.widgets.images import to_qimage
+
+_WIDTH, _TOP, _FACE, _BETWEEN, _RIGHT = 1180, 88, 320, 56, 750
+_THUMBNAIL, _HEADING = 76, 28
+
+
+class ExplanationDrawing:
+    def __init__(self, explanation: Explanation) -> None:
+        self.explanation = explanation
+        self._areas = [QRectF(left, _TOP, _FACE, _FACE) for left in (0, _FACE + _BETWEEN)]
+        matches = explanation.evidence.matches
+        self._row = MatchRow(matches, 0) if matches else None
+        self._images = [face_image(each.face) for each in (explanation.subject, explanation.other) if each]
+        top = _TOP + _FACE + 30 + _HEADING
+        shown = [(each, number * (_THUMBNAIL + 8)) for number, each in enumerate(explanation.nearest)]
+        shown += [(explanation.runner_up, _FACE + _BETWEEN)] if explanation.runner_up else []
+        self._thumbnails = [
+            (each, to_qimage(portrait(each.face, 2 * _THUMBNAIL)), QRectF(left, top, _THUMBNAIL, _THUMBNAIL))
+            for each, left in shown
+        ]
+        self.size = _WIDTH, top + _THUMBNAIL + 3 if shown else _TOP + _FACE + 70
+
+    def subject_at(self, point: QPointF) -> Subject | None:
+        """The enrolled face whose small picture is there."""
+        return next((each for each, _, area in self._thumbnails if area.contains(point)), None)
+
+    def paint(self, painter: QPainter) -> None:
+        c, told = colours(), self.explanation
+        top = QRectF(0, 0, _WIDTH, 36)
+        used = write(painter, top, told.method.title, 14, c.muted, align=Qt.AlignmentFlag.AlignRight)
+        colour = {"same": c.accent, "borderline": c.warning}.get(told.verdict, c.text)
+        write(painter, top.adjusted(0, 0, -used - 20, 0), told.headline, 26, colour, bold=True)
+        write_paragraph(painter, QRectF(0, 40, _WIDTH, _TOP - 42), " ".join(told.sentences), 15, c.text)
+        self._paint_pair(painter)
+        self._paint_enrolled(painter)
+        self._paint_measures(painter, QRectF(_RIGHT, _TOP - 6, _WIDTH - _RIGHT, self.size[1] - _TOP + 6))
+
+    def _paint_pair(self, painter: QPainter) -> None:
+        told = self.explanation
+        if self._row:
+            painter.save()
+            painter.translate(0, _TOP)
+            scale = min(_FACE / self._row.areas[1].bottom(), self._areas[1].right() / self._row.areas[1].right())
+            painter.scale(scale, scale)
+            self._row.paint(painter, Layers(misplaced=False), 1.2)
+            painter.restore()
+            lefts = [area.left() * scale for area in self._row.areas]
+        else:
+            for area, image in zip(self._areas, self._images, strict=False):
+                paint_face(painter, area, image)
+            paint_parts(painter, self._areas, told.parts)
+            lefts = [area.left() for area in self._areas]
+        titles = ("The face asked about", told.name) if told.name else ("First face", "Second face")
+        for subject, left, title in zip((told.subject, told.other), lefts, titles, strict=True):
+            if subject:
+                caption = f"{title}  ·  {subject.path.name}" if subject.path else title
+                write(painter, QRectF(left, _TOP + _FACE + 2, _FACE - 30, 22), caption, 13, colours().muted)
+
+    def _paint_enrolled(self, painter: QPainter) -> None:
+        c, told = colours(), self.explanation
+        for number, (subject, image, area) in enumerate(self._thumbnails):
+            heading = QRectF(area.left(), area.top() - _HEADING, _FACE + 30, _HEADING)
+            if subject is told.runner_up:
+                write(painter, heading, "Runner-up", 15, c.text, bold=True)
+                beside = QRectF(area.right() + 12, area.center().y() - 22, _FACE - _THUMBNAIL - 12, 22)
+                write(painter, beside, subject.name or "", 15, c.text)
+                write(painter, beside.translated(0, 22), f"scores {told.runner_up_score:.3f}", 14, c.muted)
+            elif not number:
+                write(painter, heading, f"Nearest faces of {told.name}", 15, c.text, bold=True)
+            painter.drawImage(area, image)
+            if subject is told.other:
+                painter.setPen(QPen(QColor(c.accent), 3))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
+
+    def _paint_measures(self, painter: QPainter, area: QRectF) -> None:
+        c, told = colours(), self.explanation
+
+        def heading(text: str) -> None:
+            write(painter, QRectF(area.left(), area.top(), area.width(), _HEADING), text, 15, c.text, bold=True)
+            area.setTop(area.top() + _HEADING)
+
+        if told.parts:
+            heading("Part by part")
+            paint_list(painter, area, told.parts)
+            area.setTop(area.top() + ROW * len(told.parts) + 16)
+        elif matches := told.evidence.matches:
+            heading("Matching spots")
+            found = count(len(matches.having(Outcome.ACCEPTED)), "line joins", "lines join")
+            words = f"{found} spots that look alike and lie in the same place. Close matches count for more."
+            write_paragraph(painter, area, words, 15, c.muted)
+            area.setTop(area.top() + 80)
+        if told.rarity:
+            heading("How rare such a score is")
+            area.setHeight(min(area.height(), 240))
+            paint_rarity(painter, area, told.rarity, told.name, told.runner_up_score)
