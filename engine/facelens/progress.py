@@ -2,9 +2,25 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    import numpy as np
 
 T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Insight:
+    """Something to show of what was learnt: captioned grey or RGB `pictures`, or `shares` that add up to 1.
+
+    `maps` gives some of the pictures, by their captions, the (7, 7) regions that were found covered.
+    """
+
+    title: str
+    pictures: Mapping[str, "np.ndarray"] = field(default_factory=dict)
+    shares: Mapping[str, float] = field(default_factory=dict)
+    maps: Mapping[str, "np.ndarray"] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -15,6 +31,7 @@ class Step:
     done: int = 0
     total: int = 0
     values: Mapping[str, float] = field(default_factory=dict)
+    insight: Insight | None = None
 
 
 Progress = Callable[[Step], None]

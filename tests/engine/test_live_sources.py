@@ -158,7 +158,7 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
 
     def named_since(number):
         scene = session.scenes.value
-        return scene and scene.frame.number > number and any(v and v.name for v in session.verdicts(scene))
+        return scene and scene.frame.number > number and any(v and v.name for v in session.namer.verdicts(scene.faces))
 
     try:
         server.start()

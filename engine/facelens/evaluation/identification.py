@@ -15,6 +15,7 @@ from facelens.evaluation.results import KEPT_MISTAKES, KEPT_SCORES, Mistake, Nam
 from facelens.evaluation.splits import Split
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
+from facelens.methods.trained.method import TrainedModel, read_all
 from facelens.progress import Progress, Step
 
 _BATCH = 32
@@ -77,6 +78,8 @@ def mean_result(results: Sequence[Result]) -> Result:
             mean(strangers) if strangers else None,
         ),
         confusion=sum((result.confusion for result in results), Counter()),
+        classifier_runs=tuple(run for result in results for run in result.classifier_runs),
+        threshold=mean([result.threshold for result in results]),
     )
 
 
@@ -105,7 +108,7 @@ def _probe(
 
     firsts = [None if np.isnan(row).all() else recognizer.names[row.argmax()] for row in answers.scores]
     mistakes = [
-        _misranked(dataset, split.probes[row], firsts[row], answers.scores[row], examples)
+        _misranked(dataset, split.probes[row], firsts[row], answers.names[row], answers.scores[row], examples)
         for row in np.flatnonzero(ranks > 1)
     ]
     for probe, name, row in zip(strangers, unknown.names, unknown.scores, strict=True):
@@ -137,16 +140,32 @@ def _probe(
             float(np.mean([name is not None for name in unknown.names])) if strangers else None,
         ),
         confusion=Counter((true, first) for true, first in zip(truths, firsts, strict=True) if first),
+        classifier_runs=_classifier_runs(
+            recognizer, [described[index].features for index in split.probes], truth, progress
+        ),
+        threshold=float(recognizer.thresholds().people.min()),
     )
 
 
+def _classifier_runs(
+    recognizer: Recognizer, probes: Sequence[Features | None], truth: np.ndarray, progress: Progress
+) -> tuple[float, ...]:
+    if not isinstance(recognizer.model, TrainedModel):
+        return ()
+    votes = np.full((len(probes), len(recognizer.names) + 1), np.nan)
+    if found := {row: probe for row, probe in enumerate(probes) if probe is not None}:
+        votes[list(found), :-1] = read_all(recognizer.model.classifier, list(found.values()), progress).votes
+    return (float((metrics.ranks(votes, truth) == 1).mean()),)
+
+
 def _misranked(
-    dataset: Dataset, probe: int, first: str | None, scores: np.ndarray, examples: dict[str, int]
+    dataset: Dataset, probe: int, first: str | None, name: str | None, scores: np.ndarray, examples: dict[str, int]
 ) -> Mistake:
     if first is None:
         return Mistake(probe, None, dataset.problems.get(probe, NO_FACE))
     truth = dataset.items[probe].name
-    words = f"{truth} tied with someone else" if first == truth else f"{truth} taken for {first}"
+    words = f"{truth} named {name}" if name else f"{truth} left unknown, nearest {first}"
+    words = f"{truth} tied with someone else" if first == truth else words
     return Mistake(probe, examples[first], words, float(scores.max()))
 
 

@@ -53,6 +53,11 @@ def evaluate_splits(
 
     used = {dataset.items[index].name for index in splits[0].enrolled + splits[0].strangers}
     notes = _notes(dataset) + [f"{title}: {each.caution}" for title, each in advice.items() if each.caution]
+    notes += [
+        f"{each.label}: the classifier has not learnt. Alone it ranks {each.classifier_rank1:.0%} of the probes first."
+        for each in results
+        if each.classifier_rank1 is not None and not each.alteration and each.classifier_rank1 < each.headline / 2
+    ]
     if left_out := len(set(dataset.names) - used):
         notes.append(f"People left out for having no more than {plan.per_person} different photos: {left_out}.")
     return Evaluation(dataset, f"{len(used)} people, {plan}", results, notes)

@@ -60,6 +60,14 @@ class Result:
     naming: Naming | None = None
     confusion: Counter[tuple[str, str]] = field(default_factory=Counter)
     """How often each (true name, first candidate) came up."""
+    classifier_runs: tuple[float, ...] = ()
+    """For a trained method, each split's rank-1 by the classifier's vote alone, without likeness."""
+    threshold: float = float("inf")
+    """The score that gives a name, or that parts the pairs."""
+
+    @property
+    def classifier_rank1(self) -> float | None:
+        return float(np.mean(self.classifier_runs)) if self.classifier_runs else None
 
     @property
     def rank1(self) -> float | None:
@@ -78,7 +86,8 @@ class Result:
         """The figures and what produced them, ready for JSON."""
         line: dict[str, Any] = {"method": self.method.name}
         if self.naming:
-            line |= {"rank1": self.rank1, "verification_accuracy": self.accuracy, "named": self.naming.rightly}
+            line |= {"rank1": self.rank1, "classifier_rank1": self.classifier_rank1}
+            line |= {"verification_accuracy": self.accuracy, "named": self.naming.rightly}
             line |= {"misnamed": self.naming.wrongly, "strangers_named": self.naming.strangers}
         else:
             line["accuracy"] = self.accuracy

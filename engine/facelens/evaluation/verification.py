@@ -54,6 +54,7 @@ def try_pairs(
         undetected=len(probes) - detected,
         seconds_per_face=(sum(each.seconds for each in probes) + (0 if method.trained else seconds)) / max(detected, 1),
         fit_seconds=seconds if method.trained else 0.0,
+        threshold=metrics.best_threshold(genuine, impostor),
     )
 
 

@@ -136,6 +136,10 @@ class Model(ABC):
         """Probes that are scored differently, such as masked ones, are calibrated apart under their own name."""
         return CLEAR
 
+    def occlusion(self, probes: Sequence[Features]) -> np.ndarray | None:
+        """(probes, 7, 7): how likely each region is to be covered, if the model judges that itself."""
+        return None
+
     def arrays(self) -> dict[str, np.ndarray]:
         """Everything that `Method.restore` needs. Only trained methods are saved."""
         raise NotImplementedError

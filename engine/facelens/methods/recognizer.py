@@ -11,6 +11,7 @@ from facelens.progress import Progress, silent
 from facelens.recognition.calibration import Thresholds, calibrate
 from facelens.recognition.decision import Verdict, decide
 from facelens.recognition.impostors import DEFAULT_RISK
+from facelens.vision.faces import Face
 
 
 class Recognizer:
@@ -61,6 +62,11 @@ class Recognizer:
         if self.model is None:
             return Verdict()
         return decide(self.names, scores, self.thresholds(self.model.condition(probe), risk))
+
+    def with_own_occlusion(self, faces: Sequence[Face], probes: Sequence[Features]) -> list[Face]:
+        """`faces` with the occlusion maps that the model went by."""
+        maps = self.model.occlusion(probes) if self.model and len(probes) else None
+        return list(faces) if maps is None else [face.covered_as(own) for face, own in zip(faces, maps, strict=True)]
 
     def identify(self, probes: Sequence[Features]) -> list[Verdict]:
         """A verdict for each probe, on its own."""

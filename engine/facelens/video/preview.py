@@ -61,13 +61,13 @@ class Preview:
             scene = Scene(frame)
         faces = [face if scene.frame is frame else self._carried(face, frame) for face in scene.faces]
         self._shown = {face.track: face for face in faces if face.sure}
+        if (namer := self._session.namer) is None:
+            return View(frame, ())
         shown = []
-        for face, verdict in zip(faces, self._session.verdicts(scene), strict=False):
+        for face, verdict in zip(faces, namer.verdicts(scene.faces), strict=True):
             verdict = verdict if face.sure and len(face.observations) >= FIRST_OBSERVATIONS else None
             name, maybe = (verdict.name, verdict.maybe) if verdict else (None, None)
-            shown.append(
-                ShownFace(face.track, face.detection, name, verdict is not None, face.observations[-1].face, maybe)
-            )
+            shown.append(ShownFace(face.track, face.detection, name, verdict is not None, namer.latest(face), maybe))
         return View(frame, tuple(shown))
 
     def _carried(self, face: TrackedFace, frame: Frame) -> TrackedFace:

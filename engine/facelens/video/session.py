@@ -14,7 +14,6 @@ from facelens.errors import Cancelled, FaceLensError
 from facelens.library.index import FeatureIndex
 from facelens.methods.registry import MethodChoice
 from facelens.progress import Step
-from facelens.recognition.decision import Verdict
 from facelens.video.capture import Capture, State
 from facelens.video.newest import Newest
 from facelens.video.pipeline import Pipeline
@@ -25,6 +24,7 @@ from facelens.video.search import LIVE, RECORDED
 from facelens.video.sightings import Sighting
 from facelens.video.sources import VideoFile
 from facelens.video.tracking import Scene
+from facelens.video.voting import Namer
 
 IDLE_SECONDS = 0.1
 # A frame that stays, as in a pause, is tracked again so many times, which names its faces.
@@ -111,9 +111,10 @@ class Session:
         self._threads.append(threading.Thread(target=guarded, name=f"facelens{work.__name__}"))
         self._threads[-1].start()
 
-    def verdicts(self, scene: Scene) -> list[Verdict | None]:
-        """For each of the scene's faces. None where it is too early to say."""
-        return self._pipeline.namer.verdicts(scene.faces) if self._pipeline else []
+    @property
+    def namer(self) -> Namer | None:
+        """None until tracking has begun."""
+        return self._pipeline.namer if self._pipeline else None
 
     def _track(self) -> None:
         feed, followed = self.feed, 0.0

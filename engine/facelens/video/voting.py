@@ -9,6 +9,7 @@ from facelens.methods.recognizer import Recognizer
 from facelens.recognition.decision import Verdict, one_face_per_name
 from facelens.video.tracking import Scene
 from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace
+from facelens.vision.faces import Face
 
 _WINDOW = 5
 
@@ -79,6 +80,7 @@ class Namer:
         self._feature_key = feature_key
         self._ballots: dict[int, Ballot] = {}
         self._counted: dict[int, int] = {}
+        self._judged: dict[int, Face] = {}
 
     def use(self, recognizer: Recognizer | None) -> None:
         earlier = self._recognizer
@@ -87,13 +89,14 @@ class Namer:
         if recognizer and earlier and recognizer.method.feature_key == earlier.method.feature_key:
             self._ballots = {track: ballot.again(recognizer) for track, ballot in self._ballots.items()}
         else:
-            self._ballots, self._counted = {}, {}
+            self._ballots, self._counted, self._judged = {}, {}, {}
         self._recognizer = recognizer
 
     def update(self, scene: Scene) -> bool:
         """Count one more observation, at the face that needs it most. False if there was none left."""
         self._ballots = {track: ballot for track, ballot in self._ballots.items() if track in scene.known}
         self._counted = {track: number for track, number in self._counted.items() if track in scene.known}
+        self._judged = {track: face for track, face in self._judged.items() if track in scene.known}
         waiting = [face for face in scene.faces if face.observations[-1].number > self._counted.get(face.track, 0)]
         if not waiting or self._recognizer is None:
             return False
@@ -109,7 +112,12 @@ class Namer:
             else method.describe([observation.face])[0]
         )
         self._ballots.setdefault(face.track, Ballot(self._recognizer)).add(features)
+        (self._judged[face.track],) = self._recognizer.with_own_occlusion([observation.face], [features])
         return True
+
+    def latest(self, face: TrackedFace) -> Face:
+        """The face as it was last judged, with the occlusion map that the method went by."""
+        return self._judged.get(face.track) or face.observations[-1].face
 
     def verdicts(self, faces: Sequence[TrackedFace]) -> list[Verdict | None]:
         """For faces seen together, no two with one name. None where it is too early to say."""

@@ -107,6 +107,12 @@ class Face:
         """The share of the face that is covered, from 0 to 1."""
         return 0.0 if self.occlusion is None else int(np.count_nonzero(self.occlusion > 0.5)) / self.occlusion.size
 
+    def covered_as(self, occlusion: np.ndarray | None) -> "Face":
+        """With another map in place of the face network's."""
+        if self.reading is None or occlusion is None:
+            return self
+        return replace(self, reading=replace(self.reading, occlusion=occlusion))
+
     def located_at(self, detection: Detection) -> "Face":
         return replace(self, detection=detection, reading=None)
 

@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError
 from facelens.methods.base import Features
@@ -28,6 +30,7 @@ class IdentifiedFace:
     covered: float
     features: Features = field(repr=False)
     verdict: Verdict = field(default_factory=Verdict)
+    occlusion: np.ndarray | None = field(default=None, repr=False)
 
     @property
     def name(self) -> str | None:
@@ -107,9 +110,9 @@ def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> Iden
             found = by_prominence(method.models.detector.find(photo), photo.size)
         except PhotoError as error:
             return IdentifiedPhoto(result.source, str(error), described_by=key)
-        faces = (
-            IdentifiedFace(f.in_photo, f.covered, own) for f, own in zip(found, method.describe(found), strict=True)
-        )
+        features = method.describe(found)
+        seen = zip(recognizer.with_own_occlusion(found, features), features, strict=True)
+        faces = (IdentifiedFace(face.in_photo, face.covered, own, occlusion=face.occlusion) for face, own in seen)
         result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key)
     verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
     judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))

@@ -17,15 +17,19 @@ from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import MethodChoice, method_class, method_names
 from facelens.methods.trained.advice import Advice, advice_on
-from facelens.methods.trained.classifier import Insight
-from facelens.methods.trained.method import TrainedModel
-from facelens.progress import Progress, Step, silent
+from facelens.methods.trained.face_space import sample_of
+from facelens.methods.trained.method import TrainedModel, read_all
+from facelens.progress import Insight, Progress, Step, silent
 from facelens.workflows.workspace import Workspace
 
 
 @dataclass(frozen=True)
 class Training:
-    """`curves` are the steps that carried values, and `notes` what the user should know of the data."""
+    """`curves` are the steps that carried values, and `notes` what the user should know of the data.
+
+    `fit` is the share of its own faces that the classifier alone ranks first. A run that has not `learnt` is not
+    `saved` over a model that has.
+    """
 
     method: Method
     seconds: float
@@ -34,9 +38,13 @@ class Training:
     curves: list[Step] = field(repr=False)
     insights: list[Insight] = field(repr=False)
     notes: list[str]
+    fit: float
+    learnt: bool
+    saved: bool
 
     def as_json(self) -> dict[str, Any]:
         counts = {"people": self.people, "faces": self.faces, "notes": self.notes}
+        counts |= {"training_rank1": self.fit, "learnt": self.learnt, "saved": self.saved}
         recipe = {"preset": self.method.preset or "default", "settings": self.method.settings, "seed": self.method.seed}
         return {"method": self.method.name, "seconds": round(self.seconds, 3)} | counts | recipe
 
@@ -78,11 +86,21 @@ def train(
 
     recognizer = Recognizer.fit(method, data.features, data.names, workspace.risk, record)
     assert isinstance(recognizer.model, TrainedModel)
-    progress(Step("Saving"))
-    _save(workspace, recognizer, data, source, epoch)
+    classifier, rows = recognizer.model.classifier, sample_of(len(data.names)).tolist()
+    firsts = read_all(classifier, [data.features[row] for row in rows], progress).votes.argmax(axis=1)
+    fit = float(np.mean([recognizer.names[first] == data.names[row] for first, row in zip(firsts, rows, strict=True)]))
+    # Nearer to perfect than to chance.
+    learnt = fit > (1 + 1 / advice.people) / 2
+    if saved := learnt or not _has_good_model(workspace, method):
+        progress(Step("Saving"))
+        _save(workspace, recognizer, data, source, epoch, learnt)
     notes = data.notes + ([advice.caution] if advice.caution else [])
-    insights = recognizer.model.classifier.insights()
-    return Training(method, time.perf_counter() - started, advice.people, advice.faces, curves, insights, notes)
+    if not learnt:
+        outcome = "Its scores come from likeness alone." if saved else "The earlier model was kept."
+        notes.append(f"The classifier has not learnt: it gets {fit:.0%} of its own training faces right. {outcome}")
+    insights = classifier.insights() + [step.insight for step in curves[-1:] if step.insight]
+    seconds = time.perf_counter() - started
+    return Training(method, seconds, advice.people, advice.faces, curves, insights, notes, fit, learnt, saved)
 
 
 def library_dataset(workspace: Workspace) -> Dataset:
@@ -138,7 +156,15 @@ def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: 
     return _Faces(list(distinct.values()), [name for _, name in distinct], {}, notes, samples)
 
 
-def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Path | None, epoch: int) -> None:
+def _has_good_model(workspace: Workspace, method: Method) -> bool:
+    with workspace.library.read() as db:
+        own = [each for each in store.list_models(db) if each.method == method.name]
+    return any(each.recipe.get("learnt", True) and not mismatch(workspace.index.method, each) for each in own)
+
+
+def _save(
+    workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Path | None, epoch: int, learnt: bool
+) -> None:
     method = recognizer.method
     assert recognizer.model is not None
     recipe = {
@@ -147,6 +173,7 @@ def _save(workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Pa
         "seed": method.seed,
         "features": method.feature_key,
         "faces": len(data.names),
+        "learnt": learnt,
         "trained": datetime.now().isoformat(timespec="seconds"),
     }
     ids = {name: person for person, name in data.owners.values()}

@@ -50,13 +50,16 @@ def train(
         say(note)
     if as_json:
         print_json(training.as_json())
-    else:
+    elif training.saved:
         data = f"{count(training.faces, 'face')} of {training.people} people"
         print(f"Trained {method} on {data} in {training.seconds:.1f} s. Use it with “identify --method {method}”.")
     if plot:
         from facelens_ui.figures.curves import save_error_curve
 
         save_error_curve(training, plot)
+    if not training.saved:
+        say(f"To use this run all the same, first delete that model with “facelens trained --delete {method}”.")
+        raise typer.Exit(1)
 
 
 @commands.command()
@@ -164,19 +167,24 @@ def evaluate(
 @commands.command()
 def reproduce(
     context: typer.Context,
-    data: Annotated[Path, typer.Argument(readable=False, help="A folder that holds any of orl, yale and lfw.")],
+    data: Annotated[Path, typer.Argument(readable=False, help="A folder that holds any of orl, yale, jaffe and lfw.")],
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path("output/reproduce"),
+    papers: Annotated[
+        list[str] | None, typer.Option("--paper", metavar="M", help="Only the paper of this method; may be repeated.")
+    ] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Run a small part of each experiment.")] = False,
 ) -> None:
     """Redraw the papers' experiments under their own figure and table numbers."""
     from facelens.evaluation.papers import PaperData, run_experiments
-    from facelens_ui.figures.papers import PaperBook
+    from facelens_ui.figures.papers import QUICK, PaperBook
 
     sets = PaperData.find(data)
-    book = PaperBook(output)
     models = ready_workspace(context).models
+    if quick:
+        print(QUICK)
     with progress_bar() as progress:
-        for result in run_experiments(models, sets, quick, progress):
+        results, book = run_experiments(models, sets, _listed(papers or []), quick, progress), PaperBook(output, quick)
+        for result in results:
             print(book.add(result), flush=True)
     print(f"Everything is in {book.index}.")
 

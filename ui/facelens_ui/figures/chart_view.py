@@ -18,8 +18,10 @@ from facelens_ui.theme import LIGHT, SERIES, Colours, colours
 
 _SAVED_SIZE = (720, 460)
 _MOST_POINTS = 600
-_NARROW = 420
+# A letter's width in pixels, and that of a legend's sample in letters.
+_LETTER, _SAMPLE = 7, 9
 _REFIT_MILLISECONDS = 100
+_SCALE = {"100% right": 1, "50% right": 0.5, "10% wrong": -0.1, "100% wrong": -1}
 _SYMBOLS = "osdt+xph"
 _DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine, Qt.PenStyle.DashDotLine)
 
@@ -57,7 +59,9 @@ class ChartView(pg.GraphicsLayoutWidget):
             old.deleteLater()
         plot.clear()
         self._legend.clear()
-        self._legend.setColumnCount(2 if self.width() > _NARROW else 1)
+        longest = max((len(series.label) for series in chart.series), default=0)
+        columns = 2 if 2 * (longest + _SAMPLE) * _LETTER < self.width() else 1
+        self._legend.setColumnCount(columns if chart.matrix is None else len(_SCALE))
         self._legend.setLabelTextColor(c.text)
         plot.setTitle(html.escape(_shortened(chart.title, self.width() // 9)), color=c.text, bold=True, size="10pt")
         plot.setLogMode(chart.log_x, chart.log_y)
@@ -73,12 +77,17 @@ class ChartView(pg.GraphicsLayoutWidget):
         plot.getAxis("left").setWidth(64 if chart.matrix is None else 150)
         if chart.matrix is not None:
             plot.addItem(_matrix(chart.matrix, c))
+            for text, strength in _SCALE.items():
+                brush = _shades(c).map((1 + _strength(np.array(strength))) / 2, "qcolor")
+                self._legend.addItem(pg.BarGraphItem(x=[], height=[], width=1, brush=brush, pen=None), text)
         bars = [series for series in chart.series if series.style == "bars"]
         for series in chart.series:
             item = _bars(series, bars, c) if series.style == "bars" else _line(series, chart, c, density)
             plot.addItem(item)
             if series.label:
-                self._legend.addItem(item, html.escape(_shortened(series.label, max(20, self.width() // 16))))
+                self._legend.addItem(
+                    item, html.escape(_shortened(series.label, max(20, self.width() // _LETTER - _SAMPLE)))
+                )
         plot.autoRange(padding=0.04 * (chart.matrix is None))
         # A hidden view would put this off until it is destroyed, when its items can no longer be resized.
         for item in (self.ci, plot, self._legend):
@@ -197,11 +206,19 @@ def _ticks(chart: Chart, side: str, height: int) -> list[list[tuple[int, str]]] 
 
 def _matrix(shares: np.ndarray, c: Colours) -> pg.ImageItem:
     """The diagonal in one colour and the rest in another, in which even a small share shows."""
-    strength = np.where(shares > 0, 0.3 + 0.7 * shares, 0) * (2 * np.eye(len(shares)) - 1)
-    shades = pg.ColorMap([0, 0.5, 1], [SERIES[5], c.window, SERIES[0]]).getLookupTable(nPts=255)
-    image = pg.ImageItem(strength.T, levels=(-1, 1), lut=shades)
+    strength = _strength(shares * (2 * np.eye(len(shares)) - 1))
+    image = pg.ImageItem(strength.T, levels=(-1, 1), lut=_shades(c).getLookupTable(nPts=255))
     image.setPos(-0.5, -0.5)
     return image
+
+
+def _strength(shares: np.ndarray) -> np.ndarray:
+    """Of shares that are negative off the diagonal."""
+    return 0.3 * np.sign(shares) + 0.7 * shares
+
+
+def _shades(c: Colours) -> pg.ColorMap:
+    return pg.ColorMap([0, 0.5, 1], [SERIES[5], c.window, SERIES[0]])
 
 
 def _line(series: Series, chart: Chart, c: Colours, density: float) -> pg.PlotDataItem:

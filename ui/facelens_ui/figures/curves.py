@@ -11,6 +11,8 @@ from facelens.progress import Step
 from facelens.workflows.train import Training
 from facelens_ui.figures.charts import Chart, Series
 
+_REHEARSALS = "Its rehearsal copies, on photos that they did not see"
+
 
 class Run:
     """The curves of one training. A stage carries on along the x axis from where the one before it ended."""
@@ -45,16 +47,18 @@ def curve_charts(runs: Sequence[Run]) -> tuple[Chart, Chart]:
                 if curve in run.points:
                     x, y = np.array(run.points[curve]).T
                     latest, checked = run is runs[-1], curve == validation
-                    label = ("Validation" if latest else "") if checked else run.label
+                    label = (_REHEARSALS if latest else "") if checked else f"{run.label}, on its training faces"
                     found.append(Series(label, x, y * scale, run.colour, "dashed" if checked else "line", not latest))
         return found
 
     stages = runs[-1].stages if runs else []
-    along = f"Step ({', then '.join(stage.lower().replace('cnn', 'CNN') for stage in stages)})" if stages else "Step"
-    along = "Step" if stages == ["Training"] else along
+    along = ", then ".join(stage[0].lower() + stage[1:] for stage in stages)
+    along = along[:1].upper() + along[1:] or "Step"
     return (
-        Chart("Error", along, "Error (log scale)", series(ERROR, VALIDATION_ERROR, 1), log_y=True),
-        Chart("Accuracy", along, "Accuracy (%)", series(ACCURACY, VALIDATION_ACCURACY, 100)),
+        Chart(
+            "Error of the classifier alone", along, "Error (log scale)", series(ERROR, VALIDATION_ERROR, 1), log_y=True
+        ),
+        Chart("Accuracy of the classifier alone", along, "Accuracy (%)", series(ACCURACY, VALIDATION_ACCURACY, 100)),
     )
 
 

@@ -15,6 +15,7 @@ from facelens_ui.figures.charts import Chart, Series
 
 MEANINGS = {
     "Rank-1": "The right person is the first candidate. A face that is not found counts as a failure.",
+    "Classifier": "Rank-1 by the trained classifier's vote alone. Only this can be set beside a paper's figure.",
     "Accuracy": "One person is told from two, by a threshold chosen on other pairs.",
     "TPR at 1%": "Pairs of one person accepted, when 1% of pairs of two people are.",
     "TPR at 0.1%": "The same at 0.1%.",
@@ -94,6 +95,7 @@ def _cells(result: Result) -> dict[str, str]:
     return {
         "Method": result.label,
         "Rank-1": percent(result.rank1) + spread if naming else "",
+        "Classifier": percent(result.classifier_rank1),
         "Accuracy": percent(result.accuracy) + ("" if naming else spread),
         "TPR at 1%": percent(result.tpr_at_fpr[0.01]),
         "TPR at 0.1%": percent(result.tpr_at_fpr[0.001]),
@@ -143,6 +145,9 @@ def _score_chart(result: Result) -> Chart:
         for place, (label, scores) in enumerate((("The same person", result.genuine), ("Two people", result.impostor)))
         if len(scores)
     ]
+    if series and np.isfinite(result.threshold):
+        label = f"{'A name takes' if result.naming else 'Best threshold:'} {result.threshold:.3f}"
+        series.append(Series(label, [result.threshold] * 2, [0, max(max(each.y) for each in series)], 2, "dashed"))
     return Chart(f"Scores of {result.label}", "Score", "Comparisons (%)", series)
 
 

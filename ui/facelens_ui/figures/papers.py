@@ -14,20 +14,25 @@ from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.figures.page import Page
 from facelens_ui.launch import application
 
+QUICK = "This is a quick run, on a few people and for a few steps. Its figures cannot be set beside the papers'."
+
 
 class PaperBook:
-    """The page is saved after each exhibit, so a run that is stopped keeps what it has made."""
+    """The page is saved after each result, so a run that is stopped keeps what it has made."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, quick: bool) -> None:
         application()
         folder.mkdir(parents=True, exist_ok=True)
         self.index = folder / "index.html"
-        self._page = Page("The papers' experiments, reproduced")
+        self._page = Page(
+            "A quick trial of the papers' experiments" if quick else "The papers' experiments, reproduced"
+        )
+        if quick:
+            self._page.paragraph(QUICK)
 
     def add(self, result: FigureOrTable) -> str:
         """Returns a line that says what became of it."""
-        title = f"{result.paper}, {result.number}: {result.title}"
-        note = result.note if result.rows else f"Cannot be reproduced. {result.note}"
+        title, note = title_of(result), note_of(result)
         stem = self.index.with_name(re.sub(r"\W+", "-", f"{result.paper} {result.number}".lower()))
         self._page.heading(title)
         self._page.paragraph(note)
@@ -35,7 +40,7 @@ class PaperBook:
         if result.matches:
             save_drawing(MatchDrawing(result.matches), picture)
         elif result.plot:
-            save_charts(picture, _chart(result))
+            save_charts(picture, chart_of(result))
         if result.matches or result.plot:
             self._page.picture(QImage(str(picture)), title)
         if result.rows:
@@ -46,7 +51,17 @@ class PaperBook:
         return f"{title}. {note}"
 
 
-def _chart(result: FigureOrTable) -> Chart:
+def title_of(result: FigureOrTable) -> str:
+    return f"{result.paper}, {result.number}: {result.title}"
+
+
+def note_of(result: FigureOrTable) -> str:
+    return (
+        f"{result.note} Variant: {result.variant}.".strip() if result.rows else f"Cannot be reproduced. {result.note}"
+    )
+
+
+def chart_of(result: FigureOrTable) -> Chart:
     first, *others = zip(*result.rows, strict=True)
     bars, log = result.plot == "bars", result.plot == "log"
     x = range(len(first)) if bars else first

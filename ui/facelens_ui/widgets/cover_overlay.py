@@ -25,16 +25,20 @@ def paint_cover(painter: QPainter, face: Face) -> None:
     corners = region_grid(face)
     origin = corners[0, 0]
     painter.save()
+    painter.setTransform(QTransform(*(corners[0, 1] - origin), *(corners[1, 0] - origin), *origin), combine=True)
+    paint_regions(painter, face.occlusion)
+    painter.restore()
+
+
+def paint_regions(painter: QPainter, occlusion: np.ndarray) -> None:
+    """In units of one tile."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    # From here on a tile is one unit wide, however the face is turned.
-    painter.setTransform(QTransform(*(corners[0, 1] - origin), *(corners[1, 0] - origin), *origin), combine=True)
-
     lines = range(REGIONS + 1)
     painter.setPen(_pen(_GRID, 1))
     painter.drawLines([QLineF(0, at, REGIONS, at) for at in lines] + [QLineF(at, 0, at, REGIONS) for at in lines])
 
-    tiles = [(int(column), int(row)) for row, column in np.argwhere(face.occlusion > 0.5)]
+    tiles = [(int(column), int(row)) for row, column in np.argwhere(occlusion > 0.5)]
     area = QPainterPath()
     area.setFillRule(Qt.FillRule.WindingFill)
     for x, y in tiles:
@@ -47,7 +51,6 @@ def paint_cover(painter: QPainter, face: Face) -> None:
         painter.drawLines([QLineF(x, y + 1, x + 1, y) for x, y in tiles])
         painter.setPen(_pen(colour, width + 1))
         painter.drawPath(area)
-    painter.restore()
 
 
 def _pen(colour: QColor, width: float) -> QPen:

@@ -1,6 +1,7 @@
 """The PCA paper's Figures 5 and 6 and Tables 1 to 3, with its preset on whole frames."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from facelens.methods.settings import Value
 from facelens.methods.trained.classifier import ACCURACY, ERROR
 from facelens.progress import Step
 
-_PAPER = "pca-scg"
+PAPER = "pca-scg"
 _HEADER = ("Training (%)", "Test (%)", "Iterations", "Components")
 _FIRST_FIVE = SplitPlan(5, first=True)
 _PUBLISHED_BY_HIDDEN = dict(
@@ -28,18 +29,24 @@ class _Run(NamedTuple):
 
 
 def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
+    return (replace(each, variant=each.variant or "The paper preset") for each in _experiments(setup))
+
+
+def _experiments(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
     if setup.data.orl:
         orl = Dataset.from_folder(setup.models, setup.data.orl)
         yield from _error_curves(setup, orl)
         yield _hidden_units(setup, orl)
         yield _splits(setup, orl, "Table 2", per_person=5, goal=-15, published=95.18)
     else:
-        yield from lacking(_PAPER, "orl", "Figure 5", "Figure 6", "Table 1", "Table 2")
+        yield from lacking(PAPER, "orl", "Figure 5", "Figure 6", "Table 1", "Table 2")
     if setup.data.yale:
         yale = Dataset.from_folder(setup.models, setup.data.yale)
         yield _splits(setup, yale, "Table 3", per_person=6, goal=-25, published=93.2)
+        cropped = _splits(setup, yale, "Table 3, cropped", per_person=6, goal=-25, published=93.2, crop="loose")
+        yield replace(cropped, variant="The paper preset on the head alone, without the shadows on the wall behind it")
     else:
-        yield from lacking(_PAPER, "yale", "Table 3")
+        yield from lacking(PAPER, "yale", "Table 3")
 
 
 def _error_curves(setup: ExperimentSetup, orl: Dataset) -> Iterator[FigureOrTable]:
@@ -52,7 +59,7 @@ def _error_curves(setup: ExperimentSetup, orl: Dataset) -> Iterator[FigureOrTabl
     ):
         note = f"ORL's first five photos. {errors[-1]:.1e} after {len(errors):,} iterations.{remark}"
         yield FigureOrTable(
-            _PAPER, number, title, note, ("Iteration", title), list(enumerate(errors, 1)), "log", "Mean squared error"
+            PAPER, number, title, note, ("Iteration", title), list(enumerate(errors, 1)), "log", "Mean squared error"
         )
 
 
@@ -62,18 +69,18 @@ def _hidden_units(setup: ExperimentSetup, orl: Dataset) -> FigureOrTable:
         for hidden, published in list(_PUBLISHED_BY_HIDDEN.items())[:: setup.amount(1, 10)]
     ]
     header = ("Hidden units", *_HEADER[:3], "The paper's test (%)")
-    return FigureOrTable(_PAPER, "Table 1", "The number of hidden units", "ORL's first five photos.", header, rows)
+    return FigureOrTable(PAPER, "Table 1", "The number of hidden units", "ORL's first five photos.", header, rows)
 
 
 def _splits(
-    setup: ExperimentSetup, dataset: Dataset, number: str, per_person: int, goal: int, published: float
+    setup: ExperimentSetup, dataset: Dataset, number: str, per_person: int, goal: int, published: float, **more: Value
 ) -> FigureOrTable:
     plan = SplitPlan(per_person, setup.amount(20, 2))
-    figures = [run.figures for run in _runs(setup, dataset, plan, goal=goal)]
+    figures = [run.figures for run in _runs(setup, dataset, plan, goal=goal, **more)]
     means = np.mean(figures, axis=0).round(2).tolist()
     rows: list[tuple[Cell, ...]] = [*((place, *each) for place, each in enumerate(figures, 1)), ("Mean", *means)]
     note = f"{str(plan).capitalize()}: {means[1]}%. The paper: {published}%."
-    return FigureOrTable(_PAPER, number, f"Recognition on {dataset.title}", note, ("Split", *_HEADER), rows)
+    return FigureOrTable(PAPER, number, f"Recognition on {dataset.title}", note, ("Split", *_HEADER), rows)
 
 
 def _runs(setup: ExperimentSetup, dataset: Dataset, plan: SplitPlan, **settings: Value) -> Iterator[_Run]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from facelens.errors import FaceLensError
+from facelens.evaluation.dataset import Dataset
 from facelens.explanation.keypoints.pair import PairMatches
 from facelens.features.models import Models
 from facelens.progress import Progress
@@ -17,7 +18,7 @@ Cell = str | int | float
 class FigureOrTable:
     """A paper's figure or table. One without `rows` cannot be reproduced, and `note` says why.
 
-    A `plot` shows each further column against the first.
+    A `plot` shows each further column against the first. `variant` says which form of the method made it.
     """
 
     paper: str
@@ -29,25 +30,28 @@ class FigureOrTable:
     plot: Literal["points", "bars", "log"] | None = None
     measure: str = ""
     matches: Sequence[PairMatches] = ()
+    variant: str = ""
 
 
 @dataclass(frozen=True)
 class PaperData:
-    """Folders with a sub-folder for each person. LFW's also holds its `pairs.txt`."""
+    """Folders with a sub-folder for each person. LFW's also has its `pairs.txt`. `families` are pre-trained on."""
 
     orl: Path | None
     yale: Path | None
     lfw: Path | None
+    jaffe: Path | None
+    families: Path | None
 
     @classmethod
     def find(cls, folder: Path) -> "PaperData":
         """In `folder` or in its sub-folder `data`."""
         found = [
             next((path for path in (folder / name, folder / "data" / name) if path.is_dir()), None)
-            for name in ("orl", "yale", "lfw")
+            for name in cls.__annotations__
         ]
         if not any(found):
-            raise FaceLensError(f"{folder} holds none of the folders orl, yale and lfw.")
+            raise FaceLensError(f"{folder} holds none of the folders orl, yale, jaffe and lfw.")
         return cls(*found)
 
 
@@ -61,10 +65,17 @@ class ExperimentSetup:
     def amount(self, full: int, quick: int) -> int:
         return quick if self.quick else full
 
+    def people_of(self, folder: Path, quick: int = 6) -> Dataset:
+        """Everybody, or for a quick run the first few."""
+        dataset = Dataset.from_folder(self.models, folder)
+        people = list(dict.fromkeys(dataset.names))[: quick if self.quick else None]
+        return Dataset(self.models, [item for item in dataset.items if item.name in people], dataset.title)
+
 
 def lacking(paper: str, folder: str, *numbers: str) -> list[FigureOrTable]:
     return [FigureOrTable(paper, number, f"On {folder}", f"The data has no {folder}.") for number in numbers]
 
 
-def percent(share: float) -> float:
-    return round(100 * share, 2)
+def percent(share: float | None) -> float:
+    assert share is not None
+    return round(100 * float(share), 2)

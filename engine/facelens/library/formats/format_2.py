@@ -38,6 +38,9 @@ CREATE TABLE model_samples (
     safetensors BLOB NOT NULL
 );
 
+-- In format 1, SR-CNN had no choice of where its descriptors are taken.
+UPDATE models SET recipe = json_set(recipe, '$.settings.sampling', 'keypoints') WHERE method = 'sr-cnn';
+
 -- The face network's estimate, from which portraits are chosen.
 ALTER TABLE faces ADD quality REAL;
 CREATE TRIGGER face_vouched_for AFTER UPDATE OF checked ON faces

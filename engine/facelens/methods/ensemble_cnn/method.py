@@ -19,9 +19,9 @@ class EnsembleCnn(TrainedMethod):
     title = "Ensemble CNN"
     summary = "Two small residual networks learn your people from scratch, then vote. It needs no pre-trained weights."
     options = (
-        Setting("epochs", "Epochs", 24, "Passes over the faces.", (1, 10_000)),
+        Setting("epochs", "Epochs", 40, "Passes over the faces.", (1, 10_000)),
         Setting("activation", "Activation", "relu", choices=("relu", "sigmoid")),
-        Setting("augment", "Augmentation", 0.9, "How far faces are turned, shifted and relit.", (0, 3)),
+        Setting("augment", "Augmentation", 1.2, "How far faces are turned, shifted and relit.", (0, 3)),
         CROP,
         Setting("size", "Picture size", 40, "The input's side, in pixels.", (16, 128), expert=True, describes=True),
         Setting("colour", "Colour", False, "Three channels in place of grey.", expert=True, describes=True),
@@ -42,6 +42,7 @@ class EnsembleCnn(TrainedMethod):
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
         "paper": {
+            "epochs": 120,
             "activation": "sigmoid",
             "augment": 0.0,
             "crop": Crop.FRAME,

@@ -15,6 +15,19 @@ _DENSE = 128
 # The paper's rates after the convolutions, after the average pooling and before the softmax.
 _DROPOUTS = (0.5, 0.2, 0.5)
 _SMOOTHING = 0.1
+# A sigmoid's slope is a quarter and its output a half, so its weights must be larger than ReLU's, and sum to zero.
+_SIGMOID_GAIN = 8
+
+
+class _Dropout(nn.Dropout):
+    """A dropped unit goes to its value at `rest`. For a sigmoid, 0 would be a stronger signal than any face gives."""
+
+    def __init__(self, rate: float, rest: float) -> None:
+        super().__init__(rate)
+        self.rest = rest
+
+    def forward(self, values: Tensor) -> Tensor:
+        return super().forward(values - self.rest) + self.rest if self.training and self.p else values
 
 
 class Member(nn.Module):
@@ -24,7 +37,9 @@ class Member(nn.Module):
         super().__init__()
         width, normalise = int(settings["width"]), bool(settings["normalise"])
         activation = nn.ReLU if settings["activation"] == "relu" else nn.Sigmoid
-        after_convolutions, after_pooling, before_softmax = (rate * bool(settings["dropout"]) for rate in _DROPOUTS)
+        rest = 0.5 * (activation is nn.Sigmoid)
+        dropouts = (_Dropout(rate * bool(settings["dropout"]), rest) for rate in _DROPOUTS)
+        after_convolutions, after_pooling, before_softmax = dropouts
 
         def convolution(inputs: int, outputs: int, size: int, *between: nn.Module) -> nn.Module:
             layer = nn.Conv2d(inputs, outputs, size, padding=size // 2, bias=not normalise)
@@ -35,7 +50,7 @@ class Member(nn.Module):
             *(convolution(3 if settings["colour"] else 1, width, 5, nn.MaxPool2d(2)), activation()),
             *(convolution(width, 2 * width, 5, nn.MaxPool2d(2)), activation()),
             *(convolution(2 * width, _CHANNELS, 3, nn.MaxPool2d(2)), activation()),
-            nn.Dropout(after_convolutions),
+            after_convolutions,
         )
         self.residual = nn.Sequential(
             *(convolution(_CHANNELS, _NARROW, 1), activation()),
@@ -44,13 +59,13 @@ class Member(nn.Module):
         )
         self.activation = activation()
         if pooled:
-            self.summary = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Dropout(after_pooling))
+            self.summary = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Flatten(), after_pooling)
         else:
             cells = (int(settings["size"]) // 8) ** 2
             self.summary = nn.Sequential(nn.Flatten(), nn.Linear(_CHANNELS * cells, _DENSE))
         values = _CHANNELS if pooled else _DENSE
         self.summary.append(nn.BatchNorm1d(values) if normalise else nn.Identity() if pooled else activation())
-        self.softmax = nn.Sequential(nn.Dropout(before_softmax), nn.Linear(values, people))
+        self.softmax = nn.Sequential(before_softmax, nn.Linear(values, people))
 
     def forward(self, images: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The logits, the layer before them, and the convolutions' maps."""
@@ -63,15 +78,23 @@ class Ensemble(nn.Module):
     def __init__(self, settings: Mapping[str, Value], people: int) -> None:
         super().__init__()
         self.members = nn.ModuleList(Member(settings, people, pooled) for pooled in (False, True))
-        if not settings["normalise"]:
-            for layer in self.modules():
-                if isinstance(layer, nn.Conv2d | nn.Linear):
-                    nn.init.kaiming_normal_(layer.weight)
-                    nn.init.zeros_(layer.bias)
+        sigmoid = settings["activation"] == "sigmoid"
+        for layer in self.modules():
+            if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None and not settings["normalise"]:
+                nn.init.zeros_(layer.bias)
+                gain = _SIGMOID_GAIN if sigmoid else math.sqrt(2)
+                nn.init.normal_(layer.weight, std=gain / math.sqrt(layer.weight[0].numel()))
+                if sigmoid:
+                    layer.weight.data.copy_(_centred(layer.weight.data))
+                    layer.weight.register_hook(_centred)
 
     def forward(self, images: Tensor) -> Tensor:
         """(members, images, people): each member's log-probabilities."""
         return torch.stack([member(images)[0].log_softmax(1) for member in self.members])
+
+
+def _centred(filters: Tensor) -> Tensor:
+    return filters - filters.mean(tuple(range(1, filters.dim())), keepdim=True)
 
 
 def vote(opinions: Tensor) -> Tensor:

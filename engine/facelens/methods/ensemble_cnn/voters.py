@@ -44,7 +44,9 @@ def teach_voters(method: Method, samples: Samples, validation: Samples | None) -
         opinions = ensemble(images)
         return joint_loss(opinions, labels, smooth=adam), torch_loop.hit_rate(vote(opinions), labels)
 
-    schedule = torch_loop.Schedule("Training", int(settings["epochs"]), int(settings["batch"]), anneal=adam)
+    schedule = torch_loop.Schedule(
+        "Training both networks", int(settings["epochs"]), int(settings["batch"]), anneal=adam
+    )
     augment = float(settings["augment"])
     yield from torch_loop.train_on_pictures(
         ensemble, optimizer, judge, samples, validation, schedule, augment, method.seed

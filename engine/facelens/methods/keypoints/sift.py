@@ -1,17 +1,18 @@
 """SIFT, and SIFT with the SR-CNN paper's texture feature. They share the keypoints, the matcher and the check."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 import numpy as np
 
 from facelens.compute.device import array_module
+from facelens.features.keypoints.crop import KeypointCrop
 from facelens.features.keypoints.geometry import consistent
 from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
 from facelens.features.keypoints.ritf import RitfOptions
 from facelens.features.keypoints.sift import LOWE, SiftOptions, find_keypoints
 from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT, literal_ritf, sift_ritf
-from facelens.methods.base import Features
+from facelens.methods.base import Comparison, Features
 from facelens.methods.keypoints.base import MOST_KEYPOINTS, KeypointMethod
 from facelens.methods.keypoints.matches import Matches, Outcome
 from facelens.methods.settings import CROP, Setting, Value
@@ -39,6 +40,14 @@ class Sift(KeypointMethod):
             (0, 20),
         ),
         Setting(
+            "count",
+            "Matches needed",
+            0,
+            "Two faces are one person from this many matches on. At 0, each match counts by how close it is.",
+            (0, MOST_KEYPOINTS),
+            expert=True,
+        ),
+        Setting(
             "keypoints",
             "Keypoints",
             "face",
@@ -49,7 +58,7 @@ class Sift(KeypointMethod):
         ),
         CROP,
     )
-    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {"paper": {"crop": "frame", "keypoints": "lowe"}}
+    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {"paper": {"crop": "frame", "keypoints": "lowe", "count": 3}}
 
     @property
     def sift_options(self) -> SiftOptions:
@@ -78,8 +87,15 @@ class Sift(KeypointMethod):
             (accepted, Outcome.ACCEPTED),
         ):
             outcome[passed] = reached.value
-        evidence = accepted * xp.exp(-nearest.distance / _FALL_OFF) / MOST_KEYPOINTS
-        return Matches(nearest.partner, nearest.distance, outcome, evidence)
+        weight = np.float32(1) if self.settings["count"] else xp.exp(-nearest.distance / _FALL_OFF)
+        return Matches(nearest.partner, nearest.distance, outcome, accepted * weight / MOST_KEYPOINTS)
+
+    def judge(self, crops: Sequence[KeypointCrop], features: Sequence[Features], matches: Matches) -> Comparison:
+        comparison = super().judge(crops, features, matches)
+        if count := int(self.settings["count"]):
+            note = "" if len(comparison.matches) else comparison.note
+            return Comparison(len(comparison.matches), count, comparison.matches, note, by_keypoints=True)
+        return comparison
 
 
 class SiftRitf(Sift):

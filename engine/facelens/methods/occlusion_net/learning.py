@@ -1,7 +1,7 @@
 """The two stages of training, and the classifier that comes of them."""
 
-from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -12,20 +12,23 @@ from facelens.compute.device import Device
 from facelens.compute.parallel import batches
 from facelens.features.embedding import Embedder
 from facelens.features.models import Models
+from facelens.features.occluders import WORN, occlude
+from facelens.features.occlusion import REGIONS
 from facelens.methods.base import CLEAR, Features, Samples
 from facelens.methods.occlusion_net.examples import Views, Wardrobe, channel_pictures, cut_all, random_occluders
-from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face
+from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face, view
 from facelens.methods.occlusion_net.network import SIZES, VECTOR, DoubleChannel, Outputs
 from facelens.methods.settings import Value
 from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, unit
 from facelens.methods.trained.torch_loop import Schedule, built, hit_rate, train_network, weights_of, with_weights
-from facelens.progress import Step
+from facelens.progress import Insight, Step
 from facelens.vision.faces import Face
 
 Settings = Mapping[str, Value]
 
 # Examples of one face in an epoch. A small set is learnt sooner, and has more folds to pay for.
 _MOST_PER_FACE = 10
+_SHOWN_SIDE = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,10 +37,7 @@ class OcclusionClassifier(Classifier):
     settings: Settings
 
     def read(self, faces: Sequence[Features]) -> Reading:
-        size, whole_head = self.network.size, bool(self.settings["whole_head"])
-        cut = [channel_pictures(face, size, whole_head) for face in _faces(faces)]
-        views = Views(cut, self.network.people.device)[:]
-        alpha = float(self.settings["alpha"])
+        views, alpha = self._views(faces), float(self.settings["alpha"])
         with torch.no_grad():
             both = [self.network(*pictures).fused(alpha) for pictures in (views, [each.flip(3) for each in views])]
             vectors = functional.normalize(both[0] + both[1])
@@ -48,6 +48,15 @@ class OcclusionClassifier(Classifier):
 
     def condition(self, probe: Features) -> str:
         return COVERED if probe[COVERED] else CLEAR
+
+    def occlusion(self, faces: Sequence[Features]) -> np.ndarray:
+        return _decisions(self.network, self._views(faces)[0])
+
+    def _views(self, faces: Sequence[Features]) -> list[Tensor]:
+        size, whole_head = self.network.size, bool(self.settings["whole_head"])
+        return Views([channel_pictures(face, size, whole_head) for face in _faces(faces)], self.network.people.device)[
+            :
+        ]
 
 
 def revive(arrays: Mapping[str, np.ndarray], people: int, settings: Settings, device: Device) -> OcclusionClassifier:
@@ -100,11 +109,42 @@ def learn(
     examples = min(int(settings["examples"]), _MOST_PER_FACE * taught)
     sizes, batch_size = (examples, len(faces) - taught), int(settings["batch"])
     first = Schedule("Stage 1: learning from the embedder", int(settings["teacher_epochs"]), batch_size)
-    yield from train_network(network, _optimizer(network, settings, 1.0), regress, sizes, first, seed)
+    shown = [] if validation else _shown_faces(faces, seed)
+    yield from _watched(
+        train_network(network, _optimizer(network, settings, 1.0), regress, sizes, first, seed), network, shown
+    )
     network.freeze_convolutions()
     second = Schedule("Stage 2: learning the people", int(settings["epochs"]), batch_size)
-    yield from train_network(network, _optimizer(network, settings, 0.1), classify, sizes, second, seed + 1)
+    steps = train_network(network, _optimizer(network, settings, 0.1), classify, sizes, second, seed + 1)
+    yield from _watched(steps, network, shown)
     return OcclusionClassifier(network.eval(), settings)
+
+
+def _shown_faces(faces: Sequence[Face], seed: int) -> list[tuple[str, Face]]:
+    """Under cover that training never draws again."""
+    rng = np.random.default_rng(seed)
+    chosen = [faces[number * len(faces) // (len(WORN) + 1)] for number in range(len(WORN) + 1)]
+    covered = [(kind.capitalize(), occlude(face, kind, rng)) for kind, face in zip(WORN, chosen[1:], strict=True)]
+    return [("Clear", chosen[0]), *covered]
+
+
+def _watched(steps: Iterator[Step], network: DoubleChannel, shown: Sequence[tuple[str, Face]]) -> Iterator[Step]:
+    """Each point of the curves comes with what the decision units make of the `shown` faces by then."""
+    if not shown:
+        yield from steps
+        return
+    pictures = {caption: view(face, _SHOWN_SIDE, False) for caption, face in shown}
+    images = Views([channel_pictures(face, network.size, False) for _, face in shown], network.people.device)[:][0]
+    for step in steps:
+        if step.values:
+            maps = dict(zip(pictures, _decisions(network, images), strict=True))
+            step = replace(step, insight=Insight("The regions that the decision units leave out", pictures, maps=maps))
+        yield step
+
+
+@torch.no_grad()
+def _decisions(network: DoubleChannel, faces: Tensor) -> np.ndarray:
+    return network.regions(faces - 0.5, None)[1].sigmoid().reshape(-1, REGIONS, REGIONS).cpu().numpy()
 
 
 def _faces(features: Sequence[Features]) -> list[Face]:

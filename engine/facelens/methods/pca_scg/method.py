@@ -14,10 +14,10 @@ from facelens.methods.pca_scg.bands import face_bands
 from facelens.methods.pca_scg.network import Perceptron
 from facelens.methods.pca_scg.optimizers import gradient_descent, scaled_conjugate_gradient
 from facelens.methods.settings import CROP, Setting, Value
-from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Insight, Reading, TrainingLoop, curve_point
+from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Reading, TrainingLoop, curve_point
 from facelens.methods.trained.face_space import FaceSpace
 from facelens.methods.trained.method import TrainedMethod, shared_options
-from facelens.progress import Step
+from facelens.progress import Insight, Step
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
 
@@ -126,7 +126,7 @@ class PcaScg(TrainedMethod):
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         device, settings = self.models.device, self.settings
-        yield Step("Training")
+        yield Step("Training the network")
         bands = _joined(samples.features)
         space = FaceSpace.fit(bands, samples.labels, float(settings["variance"]), bool(settings["whiten"]), device)
         gain = 1 / max(float(space.components(bands).std()), 1e-12)
@@ -146,7 +146,7 @@ class PcaScg(TrainedMethod):
             weights = point.weights
             checked = [(network.forward(weights, faces)[1], labels) for faces, labels in checks]
             values = curve_point((point.outputs, samples.labels), *checked)
-            yield Step("Training", iteration, most, values)
+            yield Step("Training the network", iteration, most, values)
             if min(values[ERROR], float(np.linalg.norm(point.gradient))) <= goal:
                 break
         return PcaClassifier(space, gain, network, weights, samples.features[0]["low"].shape)

@@ -1,5 +1,6 @@
 """The paper's CNN: AlexNet with batch normalisation and no dropout, at full size or an eighth as wide."""
 
+import math
 from collections.abc import Generator, Mapping, Sequence
 
 import numpy as np
@@ -18,6 +19,8 @@ _LAST_CELLS = 16
 _ACTIVATIONS = {"relu": nn.ReLU, "elu": nn.ELU, "tanh": nn.Tanh, "sigmoid": nn.Sigmoid, "prelu": nn.PReLU}
 _LAYERS = ("conv5", "fc6", "fc7")
 _BATCH = 10
+# Thousands of faces are learnt in larger batches, about so many to an epoch.
+_BATCHES, _LARGEST_BATCH = 100, 64
 _RATE = 0.002
 # The share of the learning rate at which pre-trained layers are fine-tuned.
 _FINE_TUNING = 0.3
@@ -79,15 +82,23 @@ def teach_alexnet(
     network = make_alexnet(method, pretrained)
     softmax = torch_loop.built(lambda: nn.Linear(network.width, samples.people), method.seed, method.models.device)
     nn.init.normal_(softmax.weight, std=0.01)
+    if sigmoid := method.settings["loss"] == "sigmoid":
+        # Each output starts at its person's share of the faces, or the first epochs would go on learning that.
+        nn.init.constant_(softmax.bias, -math.log(samples.people - 1))
     whole = nn.Sequential(network, softmax)
     body = {"params": network.parameters(), "lr": _RATE * (_FINE_TUNING if pretrained else 1)}
     optimizer = torch.optim.AdamW([body, {"params": softmax.parameters()}], _RATE, fused=True)
 
     def judge(images: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
         logits = whole(images)
-        return functional.cross_entropy(logits, labels), torch_loop.hit_rate(logits, labels)
+        if not sigmoid:
+            return functional.cross_entropy(logits, labels), torch_loop.hit_rate(logits, labels)
+        wanted = functional.one_hot(labels, samples.people).float()
+        loss = functional.binary_cross_entropy_with_logits(logits, wanted) * samples.people
+        return loss, torch_loop.hit_rate(logits, labels)
 
-    schedule, augment = torch_loop.Schedule(stage, epochs, _BATCH), float(method.settings["augment"])
+    batch = min(max(_BATCH, len(samples.labels) // _BATCHES), _LARGEST_BATCH)
+    schedule, augment = torch_loop.Schedule(stage, epochs, batch), float(method.settings["augment"])
     yield from torch_loop.train_on_pictures(
         whole, optimizer, judge, samples, validation, schedule, augment, method.seed
     )

@@ -11,7 +11,6 @@ from facelens.methods.base import Features, Method, Samples
 from facelens.methods.sr_cnn.forest import Forest, grow_tree
 from facelens.methods.trained.classifier import (
     Classifier,
-    Insight,
     Reading,
     TrainingLoop,
     curve_point,
@@ -22,7 +21,7 @@ from facelens.methods.trained.classifier import (
 )
 from facelens.methods.trained.face_space import FaceSpace, sample_of
 from facelens.methods.trained.imports import importing_trees
-from facelens.progress import Step
+from facelens.progress import Insight, Step
 
 if TYPE_CHECKING:
     from facelens.methods.sr_cnn.alexnet import AlexNet

@@ -10,7 +10,7 @@ import numpy as np
 from facelens.features.keypoints.sift_ritf import sift_ritf
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import CROP, Setting, Value
-from facelens.methods.sr_cnn import pooling
+from facelens.methods.sr_cnn import grid, pooling
 from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
 from facelens.methods.sr_cnn.pretraining import pretraining_samples
@@ -49,6 +49,14 @@ class SrCnn(TrainedMethod):
         Setting(
             "features", "Features", "both", "Fuse both groups, or use one alone.", choices=("both", "sift-ritf", "cnn")
         ),
+        Setting(
+            "sampling",
+            "SIFT/RITF taken at",
+            "grid",
+            "A fixed grid over the aligned face, or the keypoints, as in the paper.",
+            choices=("grid", "keypoints"),
+            expert=True,
+        ),
         Setting("trees", "Trees", 100, limits=(1, 2000)),
         Setting("epochs", "Epochs", 20, "Of training or fine-tuning the paper's CNN.", (0, 10_000), expert=True),
         Setting(
@@ -66,6 +74,14 @@ class SrCnn(TrainedMethod):
             "prelu",
             "Of the paper's CNN.",
             choices=("prelu", "relu", "elu", "tanh", "sigmoid"),
+            expert=True,
+        ),
+        Setting(
+            "loss",
+            "Loss",
+            "softmax",
+            "Cross-entropy of a softmax, or of a sigmoid for each person.",
+            choices=("softmax", "sigmoid"),
             expert=True,
         ),
         Setting("layer", "Feature layer", "fc7", "Of the paper's CNN.", choices=("conv5", "fc6", "fc7"), expert=True),
@@ -89,7 +105,16 @@ class SrCnn(TrainedMethod):
         *shared_options(cosine_weight=0.9, folds=2),
     )
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
-        "paper": {"cnn": "full", "augment": 0.0, "reduce": False, "crop": Crop.FRAME, "likeness": 0.0, "rehearsals": 1},
+        "paper": {
+            "cnn": "full",
+            "sampling": "keypoints",
+            "loss": "sigmoid",
+            "augment": 0.0,
+            "reduce": False,
+            "crop": Crop.FRAME,
+            "likeness": 0.0,
+            "rehearsals": 1,
+        },
         "compact": {"cnn": "compact", "rehearsals": 1},
     }
     _pretrained: Mapping[str, np.ndarray] | None = None
@@ -97,13 +122,17 @@ class SrCnn(TrainedMethod):
     @property
     def feature_key(self) -> str:
         embedder = self.models.embedder.identity if self.settings["cnn"] == "embedder" else ""
-        return f"{super().feature_key} {embedder}"
+        return f"{super().feature_key} {embedder}" + " grid" * (self.settings["sampling"] == "grid")
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         if not faces:
             return []
-        greys = [cv2.cvtColor(crop_face(face, self.crop, pooling.SIZE), cv2.COLOR_RGB2GRAY) for face in faces]
-        local = map(pooling.pooled, sift_ritf(np.array(greys), self.models.device))
+        if self.settings["sampling"] == "grid":
+            # Hair and background change too much between everyday photos.
+            crop = Crop.FRAME if self.crop is Crop.FRAME else Crop.ALIGNED
+            local = list(map(grid.grid_histograms, _greys(faces, crop, grid.SIZE)))
+        else:
+            local = list(map(pooling.pooled, sift_ritf(_greys(faces, self.crop, pooling.SIZE), self.models.device)))
         if self.settings["cnn"] == "embedder":
             whole = [{"cnn": vector} for vector in self.models.embedder.embed(faces)]
         else:
@@ -172,3 +201,7 @@ class SrCnn(TrainedMethod):
         from facelens.methods.sr_cnn.alexnet import teach_alexnet
 
         return (yield from teach_alexnet(self, samples, validation, stage, epochs, self._pretrained))
+
+
+def _greys(faces: Sequence[Face], crop: Crop, size: tuple[int, int]) -> np.ndarray:
+    return np.array([cv2.cvtColor(crop_face(face, crop, size), cv2.COLOR_RGB2GRAY) for face in faces])

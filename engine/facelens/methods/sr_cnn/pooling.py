@@ -8,7 +8,6 @@ from facelens.methods.trained.classifier import unit
 
 SIZE = (84, 112)
 _GRID = (3, 4)
-CELLS = _GRID[0] * _GRID[1]
 _HARMONICS = (1, 2)
 
 
@@ -31,5 +30,5 @@ def pooled(keypoints: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
         # The root keeps a crowd of keypoints from outweighing a single one.
         values = np.sign(sums) * np.sqrt(np.abs(sums))
         values *= 127 / max(np.abs(values).max(), 1e-6)
-        groups[group] = np.rint(values).astype(np.int8).reshape(CELLS, -1)
+        groups[group] = np.rint(values).astype(np.int8).reshape(np.prod(_GRID), -1)
     return groups

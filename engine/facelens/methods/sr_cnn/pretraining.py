@@ -21,7 +21,7 @@ _MOST_PHOTOS = 50_000
 def pretraining_samples(
     method: Method, folder: Path, describe: Callable[[Face], Features], progress: Progress
 ) -> Samples:
-    """Photos that cannot be read, or show no face, are left out."""
+    """Each innermost folder is one person. Photos that cannot be read, or show no face, are left out."""
 
     def read(path: Path) -> Features | None:
         try:
@@ -31,7 +31,7 @@ def pretraining_samples(
         faces = [whole_frame(photo)] if method.crop is Crop.FRAME else method.models.detector.find(photo)
         return describe(main_face(faces, photo.size)) if faces else None
 
-    photos = [(path, name) for path, name in find_labelled_photos(folder) if name]
+    photos = [(path, str(path.parent)) for path, name in find_labelled_photos(folder) if name]
     if len(photos) > _MOST_PHOTOS:
         raise FaceLensError(f"Pre-training takes at most {_MOST_PHOTOS:,} photos; {folder} has more.")
     pictures = counted(parallel_map(read, [path for path, _ in photos]), "Reading faces", len(photos), progress)

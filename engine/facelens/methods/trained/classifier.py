@@ -2,13 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from facelens.methods.base import CLEAR, Features
-from facelens.progress import Step
+from facelens.progress import Insight, Step
 
 ERROR = "error"
 ACCURACY = "accuracy"
@@ -25,15 +24,6 @@ class Reading(NamedTuple):
     vectors: np.ndarray
 
 
-@dataclass(frozen=True)
-class Insight:
-    """Something to show of what was learnt: captioned grey or RGB `pictures`, or `shares` that add up to 1."""
-
-    title: str
-    pictures: Mapping[str, np.ndarray] = field(default_factory=dict)
-    shares: Mapping[str, float] = field(default_factory=dict)
-
-
 class Classifier(ABC):
     @abstractmethod
     def read(self, faces: Sequence[Features]) -> Reading:
@@ -46,6 +36,10 @@ class Classifier(ABC):
     def condition(self, probe: Features) -> str:
         """One of the keys of `TrainedMethod.augmentations`."""
         return CLEAR
+
+    def occlusion(self, faces: Sequence[Features]) -> np.ndarray | None:
+        """As `Model.occlusion`."""
+        return None
 
     def insights(self) -> list[Insight]:
         return []

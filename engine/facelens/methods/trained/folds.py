@@ -64,7 +64,7 @@ def train_together(loops: Sequence[Generator[Step, None, T]], progress: Progress
     def next_point(place: int) -> Step | None:
         try:
             while not (step := next(loops[place])).values:
-                progress(replace(shown, values={}))
+                progress(replace(shown, values={}, insight=None))
         except StopIteration as finished:
             learnt[place] = finished.value
             return None

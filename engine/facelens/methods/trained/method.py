@@ -89,6 +89,9 @@ class TrainedModel(Model):
     def condition(self, probe: Features) -> str:
         return self.classifier.condition(probe)
 
+    def occlusion(self, probes: Sequence[Features]) -> np.ndarray | None:
+        return self.classifier.occlusion(probes)
+
     def arrays(self) -> dict[str, np.ndarray]:
         arrays = {"centres": self.centres, "pair_threshold": np.array([self.pair_threshold])}
         for condition, held_out in self.strangers.items():

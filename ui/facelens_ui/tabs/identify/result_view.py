@@ -52,7 +52,7 @@ def _load(workspace: Workspace, result: IdentifiedPhoto, earlier: _Loaded | None
         images = [to_qimage(level) for level in levels]
     if result.faces and photo.size != result.size:
         raise PhotoError("The file has changed. Open it again.")
-    faces = [face_at(photo, face.detection) for face in result.faces]
+    faces = [face_at(photo, face.detection).covered_as(face.occlusion) for face in result.faces]
     return _Loaded(result, photo, images, photo.digest, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
 
 

@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtGui import QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import QListWidgetItem, QProgressBar, QWidget
 
-from facelens.methods.trained.classifier import Insight
-from facelens.progress import Step
+from facelens.features.occlusion import CELLS
+from facelens.progress import Insight, Step
 from facelens_ui.figures.chart_view import ChartView
 from facelens_ui.figures.curves import Run, curve_charts
 from facelens_ui.tabs.training.controls import picture_list
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import column, frame, label, row
+from facelens_ui.widgets.cover_overlay import paint_regions
 from facelens_ui.widgets.images import to_qimage
 
 _KEPT_RUNS = 6
 _REDRAW_MILLISECONDS = 120
-_PICTURE = QSize(66, 84)
+_PICTURE, _MAP = QSize(66, 84), QSize(112, 112)
 
 
 class CurvesView(QWidget):
@@ -46,6 +47,8 @@ class CurvesView(QWidget):
     def add(self, step: Step) -> None:
         if step.values and self.runs:
             self.runs[-1].add(step)
+            if step.insight:
+                self.show_insights([step.insight])
             if not self._redraw.isActive():
                 self._redraw.start()
 
@@ -70,13 +73,19 @@ class CurvesView(QWidget):
 
 
 def _pictures(insight: Insight) -> QWidget:
-    strip = picture_list(insight.title, _PICTURE)
+    size = _MAP if insight.maps else _PICTURE
+    strip = picture_list(insight.title, size)
     strip.setWrapping(False)
     strip.setSpacing(2)
-    strip.setFixedHeight(_PICTURE.height() + 50)
+    strip.setFixedHeight(size.height() + 50)
     for caption, pixels in insight.pictures.items():
         smooth = Qt.TransformationMode.SmoothTransformation
-        picture = to_qimage(pixels).scaled(_PICTURE * 2, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+        picture = to_qimage(pixels).scaled(size * 2, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+        if caption in insight.maps:
+            with QPainter(picture) as painter:
+                painter.scale(picture.width() / CELLS, picture.height() / CELLS)
+                painter.translate(0.5, 0.5)
+                paint_regions(painter, insight.maps[caption])
         strip.addItem(QListWidgetItem(QIcon(QPixmap.fromImage(picture)), caption))
     return strip
 

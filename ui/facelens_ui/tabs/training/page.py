@@ -1,4 +1,4 @@
-"""What the tab's two pages share."""
+"""What the tab's pages share."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -63,9 +63,12 @@ class Page(QWidget):
 
     def export(self, name: str, filters: str, write: Callable[[Path], object]) -> None:
         if path := pick_save_path(self, "Export", name, filters):
-            try:
-                write(path)
-            except (FaceLensError, OSError) as error:
-                self.bench.notice.show_error(error)
-            else:
-                self.bench.context.status.emit(f"Saved {path.name}.")
+            self.save(path, write)
+
+    def save(self, path: Path, write: Callable[[Path], object]) -> None:
+        try:
+            write(path)
+        except (FaceLensError, OSError) as error:
+            self.bench.notice.show_error(error)
+        else:
+            self.bench.context.status.emit(f"Saved {path.name}.")

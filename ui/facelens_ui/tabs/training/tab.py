@@ -1,4 +1,4 @@
-"""The tab: its two pages, and the data that both work on."""
+"""The tab: its pages, and the data that they work on."""
 
 from functools import partial
 from pathlib import Path
@@ -10,6 +10,7 @@ from facelens_ui.context import AppContext
 from facelens_ui.tabs.training.controls import named
 from facelens_ui.tabs.training.evaluate_page import EvaluatePage
 from facelens_ui.tabs.training.page import Bench, Page
+from facelens_ui.tabs.training.reproduce_page import ReproducePage
 from facelens_ui.tabs.training.timed_bar import TimedBar
 from facelens_ui.tabs.training.train_page import TrainPage
 from facelens_ui.widgets.basics import button, column, export_button, label, page_bar, tool_bar, with_menu
@@ -24,9 +25,10 @@ class TrainingTab(Tab):
         self.bench = bench = Bench(context, Notice(), TimedBar())
         offer = partial(button, "Choose a folder of people…", "folder-open-outline", self.choose_files)
         self.training, self.evaluating = TrainPage(bench, offer()), EvaluatePage(bench, offer())
+        self.reproducing = ReproducePage(bench, button("Choose the data…", "folder-open-outline", self.choose_files))
         self._pages = QStackedWidget()
-        self.modes = page_bar("Train or evaluate", ("Train", "Evaluate"))
-        for page in (self.training, self.evaluating):
+        self.modes = page_bar("Train, evaluate or reproduce", ("Train", "Evaluate", "Reproduce"))
+        for page in (self.training, self.evaluating, self.reproducing):
             self._pages.addWidget(page)
         self.data = named(QComboBox(), "Data")
         self.data.setMinimumWidth(200)
@@ -54,7 +56,7 @@ class TrainingTab(Tab):
 
     @property
     def page(self) -> Page:
-        return (self.training, self.evaluating)[self.modes.currentIndex()]
+        return (self.training, self.evaluating, self.reproducing)[self.modes.currentIndex()]
 
     def choose_files(self) -> None:
         if folder := pick_folder(self, "Choose a folder with a sub-folder for each person"):
@@ -83,8 +85,8 @@ class TrainingTab(Tab):
     def _forget_faces(self) -> None:
         self.bench.bar.cancel()
         self.bench.notice.hide()
-        self.training.forget_faces()
-        self.evaluating.forget_faces()
+        for page in (self.training, self.evaluating, self.reproducing):
+            page.forget_faces()
 
     def _fill_exports(self) -> None:
         self.export_menu.clear()

@@ -131,6 +131,10 @@ class TrainPage(Page):
     def _finish(self, training: Training) -> None:
         self.curves.show_insights(training.insights)
         context, method = self.bench.context, training.method
+        if not training.learnt:
+            self.bench.notice.warn(f"{training.notes[-1]} Train for longer, or go back to the default settings.")
+            context.library_edited()
+            return
         done = f"{method.title} was trained in {training.seconds:.1f} s. Choose it as the method in Identify or Live."
         more = f" And {len(training.notes) - 1} more." if len(training.notes) > 1 else ""
         self.bench.notice.inform(
