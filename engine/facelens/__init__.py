@@ -15,14 +15,27 @@ if TYPE_CHECKING:
     from facelens.workflows.enroll import enroll as enroll
     from facelens.workflows.erase import forget as forget
     from facelens.workflows.explain import explain as explain
+    from facelens.workflows.export import export_photos as export_photos
     from facelens.workflows.find import find as find
+    from facelens.workflows.find import set_date as set_date
+    from facelens.workflows.folders import clear_missing as clear_missing
+    from facelens.workflows.folders import exclude_folder as exclude_folder
+    from facelens.workflows.folders import folders as folders
+    from facelens.workflows.folders import missing as missing
+    from facelens.workflows.folders import move_folder as move_folder
+    from facelens.workflows.folders import remove_folder as remove_folder
     from facelens.workflows.identify import identify as identify
+    from facelens.workflows.people import choose_portrait as choose_portrait
     from facelens.workflows.people import merge as merge
+    from facelens.workflows.people import name_faces as name_faces
     from facelens.workflows.people import people as people
     from facelens.workflows.people import redo as redo
+    from facelens.workflows.people import reject_faces as reject_faces
     from facelens.workflows.people import rename as rename
     from facelens.workflows.people import undo as undo
     from facelens.workflows.scan import scan as scan
+    from facelens.workflows.search import find_more as find_more
+    from facelens.workflows.search import search as search
     from facelens.workflows.train import train as train
     from facelens.workflows.watch import watch as watch
     from facelens.workflows.workspace import Workspace as Workspace
@@ -38,9 +51,15 @@ _HOMES = {
     "Workspace": "workflows.workspace",
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
     **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
+    **dict.fromkeys(("choose_portrait", "name_faces", "reject_faces"), "workflows.people"),
+    **dict.fromkeys(("folders", "exclude_folder", "move_folder", "remove_folder"), "workflows.folders"),
+    **dict.fromkeys(("missing", "clear_missing"), "workflows.folders"),
+    "export_photos": "workflows.export",
+    "find_more": "workflows.search",
     "forget": "workflows.erase",
+    "set_date": "workflows.find",
     **{name: f"workflows.{name}" for name in ("compare", "enroll", "explain", "find", "identify", "scan")},
-    **{name: f"workflows.{name}" for name in ("train", "watch")},
+    **{name: f"workflows.{name}" for name in ("search", "train", "watch")},
 }
 
 

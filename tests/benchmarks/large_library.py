@@ -105,7 +105,7 @@ def measure(folder):
     scroll("people", tab.people.grid)
     timed("A person's faces", lambda: tab.desk.show_person.emit("Person 0"), lambda: tab.person.grid.tiles)
     scroll("faces", tab.person.grid)
-    timed("Photos", lambda: tab.desk.show_photos.emit([]), lambda: tab.photos.grid.tiles)
+    timed("Photos", lambda: tab.desk.show_photos.emit([]), lambda: tab.photos.grid.photos)
     timed("Review", tab.desk.show_review.emit, lambda: tab.review.grid.tiles)
     timed("Its sorting and checks", lambda: None, idle)
     scroll("groups", tab.review.list)

@@ -4,6 +4,7 @@ from facelens.compute.folders import settings_folder
 from facelens_ui.preferences import Preferences
 from facelens_ui.theme import install_theme
 from facelens_ui.window import MainWindow
+from tests.support.user import User
 
 
 @pytest.fixture(scope="session")
@@ -38,3 +39,8 @@ def open_window(qtbot, themed, tmp_path, models):
 @pytest.fixture
 def window(open_window):
     return open_window()
+
+
+@pytest.fixture
+def start(qtbot, open_window, monkeypatch):
+    return lambda: User(qtbot, open_window(), monkeypatch)

@@ -2,95 +2,22 @@ import shutil
 from functools import partial
 
 import pytest
-from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QAction, QImage
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from facelens.errors import LibraryError
 from facelens.library.database import Library
-from facelens.workflows import people
+from facelens.workflows import people, suggest
 from facelens.workflows.enroll import enroll
 from facelens.workflows.scan import scan
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from tests.support.library import add_unnamed, copy_photos, counts, made_up_face, side_by_side
 from tests.support.people_folders import people_folder
-from tests.support.ui import click, drop, find_button, settle, visible_text
-
-Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
-
-
-class User:
-    """Each act waits until the window has dealt with it."""
-
-    def __init__(self, qtbot, window, monkeypatch):
-        self.qtbot, self.window, self.monkeypatch = qtbot, window, monkeypatch
-        self.tab = window.current_tab
-        self.wait()
-
-    @property
-    def dialog(self):
-        return next(dialog for dialog in self.window.findChildren(QDialog) if dialog.isVisible())
-
-    @property
-    def front(self):
-        return QApplication.activeModalWidget() or self.window
-
-    def wait(self):
-        settle(self.qtbot, self.window)
-        self.front.activateWindow()
-        settle(self.qtbot, self.window)
-
-    def drop(self, *paths):
-        drop(self.window, *paths)
-        self.wait()
-
-    def click(self, name):
-        click(self.front, name)
-        self.wait()
-
-    def click_tile(self, grid, row, modifiers=Qt.KeyboardModifier.NoModifier):
-        middle = grid.visualRect(grid.model().index(row)).center()
-        QTest.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, modifiers, middle)
-        self.wait()
-
-    def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
-        QTest.keyClick(self.front.windowHandle(), key, modifiers)
-        self.wait()
-
-    def enter(self, text):
-        for letter in text:
-            QTest.keyClick(QApplication.focusWidget(), letter)
-        QTest.keyClick(QApplication.activePopupWidget() or QApplication.focusWidget(), Key.Key_Return)
-        self.wait()
-
-    def menu(self, text):
-        next(a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text)).trigger()
-        self.wait()
-
-    def will_answer(self, name):
-        """The next question, which blocks until it is answered."""
-
-        def answer():
-            box = QApplication.activeModalWidget()
-            if box and box.inherits("QMessageBox"):
-                timer.stop()
-                next(button for button in box.buttons() if button.text().replace("&", "") == name).click()
-
-        timer = QTimer(self.window, interval=5)
-        timer.timeout.connect(answer)
-        timer.start()
-
-    def will_choose(self, path):
-        self.monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
-        for method in ("getOpenFileName", "getSaveFileName"):
-            self.monkeypatch.setattr(QFileDialog, method, lambda *_: (str(path), ""))
-
-
-@pytest.fixture
-def start(qtbot, open_window, monkeypatch):
-    return lambda: User(qtbot, open_window(), monkeypatch)
+from tests.support.ui import drop, find_button, visible_text
+from tests.support.user import CTRL, Key
 
 
 def captions(grid):
@@ -142,7 +69,7 @@ def test_folders_of_dates_do_not_become_people(start, orl, tmp_path, workspace):
     user = start()
     user.drop(copy_photos(orl, tmp_path / "archive/Summer 2019", [2], [1]).parent)
     user.click("Scan them")
-    assert (counts(workspace), user.tab.sections.tabText(1)) == ({}, "Review (1)")
+    assert (counts(workspace), captions(user.tab.review.list)) == ({}, [("Seen once", "1 face")])
 
 
 def test_an_import_can_be_cancelled(start, orl, workspace, qtbot):
@@ -256,7 +183,8 @@ def test_a_persons_page_fits_a_small_screen_under_a_list_of_files(start, workspa
     assert user.tab.window().minimumSizeHint().height() <= 660
 
 
-def test_a_scan_is_reviewed_by_keyboard(start, orl, tmp_path, workspace):
+def test_a_scan_is_reviewed_by_keyboard(start, orl, tmp_path, workspace, monkeypatch):
+    monkeypatch.setattr(suggest, "_AUTOMATIC_TIMES", 1e30)
     enroll(workspace, orl / "s2/9.pgm", "Ada")
     for person, numbers in ((2, [1, 2, 3, 4]), (5, [1, 2, 3]), (6, [1, 2])):
         copy_photos(orl, tmp_path / "pile", [person], numbers)
@@ -293,7 +221,7 @@ def test_the_window_follows_the_command_line_but_not_under_a_half_typed_name(sta
     page = user.tab.review
     QTest.keyClicks(QApplication.focusWidget(), "Bo")
     assert cli("scan", copy_photos(orl, tmp_path / "pile", [2], [1, 2, 3])).status == 0
-    user.qtbot.waitUntil(lambda: user.tab.sections.tabText(1) == "Review (5)", timeout=60_000)
+    user.qtbot.waitUntil(lambda: user.tab.sections.tabText(1) == "Review (2)", timeout=60_000)
     user.wait()
     assert captions(page.list) == [("Unnamed", "2 faces")]
     user.enter("b")
@@ -321,12 +249,14 @@ def test_photos_are_found_copied_and_given_a_drawn_face(start, orl, tmp_path, wo
     user = start()
     user.press(Key.Key_3, Qt.KeyboardModifier.AltModifier)
     page = user.tab.photos
+    page.field.setFocus()
     user.enter("Ada")
-    assert len(page.grid.tiles) == 2
-    user.click_tile(page.grid, 0)
+    assert len(page.grid.photos) == 2
+    page.grid.setFocus()
+    user.press(Key.Key_Right)
     user.press(Key.Key_Return)
     user.press(Key.Key_B, CTRL)
-    view = user.dialog.view
+    view = user.tab.viewer.view
     corners = [view.transform().map(QPointF(*point)).toPoint() for point in ((200, 50), (270, 140))]
     QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=corners[0])
     QTest.mouseMove(view, corners[1])
@@ -335,12 +265,12 @@ def test_photos_are_found_copied_and_given_a_drawn_face(start, orl, tmp_path, wo
     user.press(Key.Key_Return)
     user.enter("Bob")
     assert people.faces_of(workspace, "Bob")[1].box == pytest.approx((209, 50, 70, 90), abs=1)
-    user.click("Close")
+    user.click("Back")
 
     page.field.setFocus()
     user.enter("Bob")
     user.will_choose(tmp_path / "out")
-    user.click("Copy to a folder…")
+    user.click("Copy all 1 to a folder…")
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["wide.png"]
     page.since.setFocus()
     user.enter("soon")

@@ -23,6 +23,12 @@ class AppContext(QObject):
     """`workspace` is a new one: the library folder, models, device or risk changed."""
     person_erased = Signal()
     """Here or in another program. Tabs drop every name and face that they may still show of the person."""
+    photos_changed = Signal()
+    """A scan in the background has ended."""
+    folders_changed = Signal()
+    """Other folders are to be watched."""
+    immersed = Signal(bool)
+    """Whether a picture wants the whole window."""
     failed = Signal(object)
     """An error that has no better place to appear than the window's banner."""
     status = Signal(str)
@@ -48,6 +54,8 @@ class AppContext(QObject):
         QSettings.setPath(QSettings.Format.NativeFormat, QSettings.Scope.UserScope, os.devnull)
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self.failed)
+        self.importing = False
+        """Whether the user's own scan or enrolment is running."""
         self._seen: object = None
         self._erasures: int | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)

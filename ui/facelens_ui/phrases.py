@@ -1,6 +1,11 @@
 """Wording that the window and the command line share."""
 
-from facelens.errors import FaceLensError
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+from facelens.errors import FaceLensError, UsageError
 
 BUILT_IN_LIMITS = "The built-in recognition suits only photos taken in like conditions."
 
@@ -11,6 +16,25 @@ def count(number: int, singular: str, plural: str | None = None) -> str:
 
 def duration(seconds: float) -> str:
     return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
+
+
+def left_out(undated: int) -> str:
+    return f"{count(undated, 'photo has', 'photos have')} no date, and so {'is' if undated == 1 else 'are'} left out."
+
+
+def passed_over(kinds: Mapping[Any, int]) -> str:
+    return f"Passed over: {'; '.join(f'{kind}: {number:,}' for kind, number in kinds.items())}." if kinds else ""
+
+
+def typed_date(text: str) -> datetime:
+    """The start of a year, a month, a day or a time."""
+    try:
+        year, *rest = map(int, re.split(r"[-/.:T ]+", text.strip()))
+        if year > 999:
+            return datetime(year, *rest, *[1] * (2 - len(rest)))  # type: ignore[arg-type]
+    except (ValueError, OverflowError, TypeError):
+        pass
+    raise UsageError(f"“{text}” is not a date. Write the year first.")
 
 
 def explain(error: BaseException) -> str:

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWi
 from facelens import __version__
 from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
+from facelens_ui.folder_watcher import FolderWatcher
 from facelens_ui.library_menu import add_library_actions
 from facelens_ui.models_banner import ModelsBanner
 from facelens_ui.preferences import Preferences
@@ -56,13 +57,15 @@ class MainWindow(QMainWindow):
         header = row(self.navigation, None, button("Settings", "cog-outline", self.open_settings, "quiet"))
         header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
         self.banner, self.notice = ModelsBanner(context), Notice()
-        page = column(frame("bar", header), self.banner, self.notice, gap=0)
+        self._header, self.watcher = frame("bar", header), FolderWatcher(context)
+        page = column(self._header, self.banner, self.notice, gap=0)
         page.addWidget(self._pages, 1)
         self.setCentralWidget(frame("", page))
         self.statusBar().setSizeGripEnabled(False)
         self.statusBar().addPermanentWidget(self.banner.summary)
         self._add_menus()
 
+        context.immersed.connect(self._header.setHidden)
         context.failed.connect(self.notice.show_error)
         context.status.connect(lambda text: self.statusBar().showMessage(text, 8000))
         context.person_erased.connect(self.statusBar().clearMessage)
@@ -109,6 +112,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         self.context.state.setValue("geometry", self.saveGeometry())
         self.context.state.setValue("tab", list(TABS)[self.navigation.currentIndex()])
+        self.watcher.stop()
         for tab in self._tabs.values():
             tab.shut_down()
         self.context.shut_down()

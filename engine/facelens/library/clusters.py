@@ -12,6 +12,9 @@ from facelens.library.people import NAMED
 SMALLEST_CLUSTERED = 32
 UNCLEAR = 0
 """The number that faces too poor to judge have in place of a group's."""
+REGULAR = 5
+"""Someone who is only ever in the background is a bystander, unless they are there so many times."""
+_MINOR = "max(faces.width, faces.height) < 0.05 * max(photos.width, photos.height)"
 _REJECTIONS = "SELECT face_id, name FROM rejections JOIN people ON people.id = person_id AND name IS NOT NULL"
 
 
@@ -24,12 +27,15 @@ class UnnamedFace(NamedTuple):
     suggestion: str | None
     score: float | None
     sure: bool | None
+    automatic: bool | None
+    minor: bool
 
 
 class StoredSuggestion(NamedTuple):
     name: str
     score: float
     sure: bool
+    automatic: bool = False
 
 
 class ClusterState(NamedTuple):
@@ -51,7 +57,8 @@ def cluster_state(db: Connection) -> ClusterState:
 def unnamed_faces(db: Connection) -> list[UnnamedFace]:
     """Oldest first. A suggestion that the user has since rejected is left out."""
     rows = db.execute(
-        """SELECT faces.id, photo_id, max(width, height) < ?, alone, number, name, score, sure FROM faces
+        f"""SELECT faces.id, photo_id, max(faces.width, faces.height) < ?, alone, number, name, score, sure, automatic,
+        {_MINOR} FROM faces JOIN photos ON photos.id = photo_id
         LEFT JOIN groups ON groups.face_id = faces.id
         LEFT JOIN suggestions ON suggestions.face_id = faces.id AND NOT EXISTS (
             SELECT 1 FROM rejections WHERE face_id = faces.id AND rejections.person_id = suggestions.person_id)
@@ -66,7 +73,7 @@ def pairs_in_photos(db: Connection, most: int) -> list[tuple[int, int]]:
     """Each face with the next in its photo, spread over the library."""
     rows = db.execute(
         """SELECT id, other FROM (SELECT id, lead(id) OVER (PARTITION BY photo_id ORDER BY id) AS other FROM faces
-        WHERE status IN ('enrolled', 'unnamed') AND max(width, height) >= ?) WHERE other NOT NULL""",
+        WHERE status IN ('enrolled', 'unnamed') AND moment IS NULL AND max(width, height) >= ?) WHERE other NOT NULL""",
         (SMALLEST_CLUSTERED,),
     ).fetchall()
     return rows[:: len(rows) // most + 1]
@@ -86,6 +93,40 @@ def store_stranger_scores(db: Connection, key: str, scores: np.ndarray) -> None:
 
 def count_unnamed(db: Connection) -> int:
     return db.execute("SELECT count(*) FROM faces WHERE person_id IS NULL AND status = 'unnamed'").fetchone()[0]
+
+
+def count_questions(db: Connection) -> int:
+    """The people who have suggestions waiting, and the groups that are not bystanders."""
+    return db.execute(
+        f"""SELECT count(*) FROM (SELECT 1 FROM faces JOIN photos ON photos.id = photo_id
+        LEFT JOIN groups ON groups.face_id = faces.id
+        LEFT JOIN suggestions ON suggestions.face_id = faces.id AND NOT EXISTS (
+            SELECT 1 FROM rejections WHERE face_id = faces.id AND rejections.person_id = suggestions.person_id)
+        WHERE faces.person_id IS NULL AND status = 'unnamed' AND automatic IS NOT 1 AND (sure OR (number AND NOT alone))
+        GROUP BY iif(sure, 0, number), suggestions.person_id
+        HAVING max(sure) OR count(*) >= ? OR (NOT min({_MINOR}) AND (count(*) > 1 OR max(sure) NOT NULL)))""",
+        (REGULAR,),
+    ).fetchone()[0]
+
+
+def automatic_names(db: Connection, photo: int) -> dict[int, str]:
+    """By face."""
+    query = (
+        "SELECT faces.id, name FROM automatic_faces AS faces JOIN people ON people.id = person_id WHERE photo_id = ?"
+    )
+    return {face: name for face, name in db.execute(query, (photo,)) if name}
+
+
+def suggested_faces(db: Connection, person: int) -> dict[int, bool]:
+    """Whether each is automatic."""
+    return dict(
+        db.execute(
+            """SELECT face_id, automatic FROM suggestions JOIN faces ON id = face_id
+            WHERE suggestions.person_id = ?1 AND sure AND status = 'unnamed'
+            AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = ?1) ORDER BY automatic DESC, id""",
+            (person,),
+        )
+    )
 
 
 def ignored_faces(db: Connection) -> list[int]:
@@ -120,7 +161,7 @@ def store_clusters(
     suggested |= {row[0]: row[1:] for row in db.execute(ignored)}
     for table, columns, rows in (
         ("groups", "?", {face: (number,) for face, number in groups.items()}),
-        ("suggestions", "?, ?, ?", suggested),
+        ("suggestions", "?, ?, ?, ?", suggested),
     ):
         stored = {row[0]: row[1:] for row in db.execute(f"SELECT * FROM {table}")}
         db.executemany(f"DELETE FROM {table} WHERE face_id = ?", [(face,) for face in stored.keys() - rows.keys()])

@@ -58,10 +58,10 @@ def unsuggested_faces(db: Connection, person: int) -> list[int]:
 
 
 def crops_with_bystanders(db: Connection, person: int) -> list[tuple[int, int]]:
-    """(face, photo) for other people's faces from photos that were never scanned, so whose other faces are unknown."""
+    """(face, photo) for other people's faces from videos and unscanned photos, whose other faces are unknown."""
     return db.execute(
         """SELECT faces.id, photo_id FROM faces JOIN photos ON photos.id = photo_id
-        WHERE scanned_by IS NULL AND person_id IS NOT ?""",
+        WHERE (scanned_by IS NULL OR duration NOT NULL) AND person_id IS NOT ?""",
         (person,),
     ).fetchall()
 

@@ -51,6 +51,8 @@ class FaceRecord:
     status: str
     box: Box
     angle: float
+    moment: float | None = None
+    """In a video, the second at which the person first appears."""
 
     @property
     def named(self) -> bool:
@@ -84,6 +86,35 @@ def add_face(db: Connection, photo: int, face: PackedFace, status: Status) -> in
         store_features(db, key, {face_id: arrays})
     blank_erased(db, [face_id])
     return face_id
+
+
+def add_video_face(db: Connection, video: int, face: PackedFace, moment: float) -> None:
+    """It may be suggested as a known person's, but joins no group."""
+    db.execute(
+        "UPDATE faces SET moment = ?, alone = 1 WHERE id = ?", (moment, add_face(db, video, face, Status.UNNAMED))
+    )
+
+
+def move_face(db: Connection, old: int, photo: int, face: PackedFace) -> None:
+    """The face `old`, with its name and all that the user has said of it, is now `face` of another photo."""
+    new = add_face(db, photo, face, Status.BLANK)
+    columns = "photo_id, x, y, width, height, angle, confidence, quality"
+    db.execute(f"UPDATE faces SET ({columns}) = (SELECT {columns} FROM faces WHERE id = ?) WHERE id = ?", (new, old))
+    for table in ("crops", "features"):
+        db.execute(f"DELETE FROM {table} WHERE face_id = ?", (old,))
+        db.execute(f"UPDATE {table} SET face_id = ? WHERE face_id = ?", (old, new))
+    db.execute("DELETE FROM faces WHERE id = ?", (new,))
+
+
+def searchable_faces(db: Connection, name: str | None) -> list[int]:
+    """Those of the listed photos, but for any that the user has said are not this person's."""
+    rows = db.execute(
+        """SELECT faces.id FROM faces JOIN photos ON photos.id = photo_id
+        WHERE listed AND status IN ('enrolled', 'unnamed') AND faces.id NOT IN (
+            SELECT face_id FROM rejections JOIN people ON people.id = person_id WHERE name = ?)""",
+        (name,),
+    )
+    return [face for (face,) in rows]
 
 
 def enrolled_faces(db: Connection) -> list[tuple[int, str, bool]]:
@@ -129,8 +160,8 @@ def same_face(stored: Sequence[FaceRecord], box: Box) -> FaceRecord | None:
 
 def _records(db: Connection, condition: str, value: str | int) -> list[FaceRecord]:
     rows = db.execute(
-        f"""SELECT faces.id, photo_id, name, status, x, y, width, height, angle
+        f"""SELECT faces.id, photo_id, name, status, x, y, width, height, angle, moment
         FROM faces LEFT JOIN people ON people.id = person_id WHERE {condition} ORDER BY 1""",
         (value,),
     )
-    return [FaceRecord(row[0], row[1], row[2], row[3], row[4:8], row[8]) for row in rows]
+    return [FaceRecord(row[0], row[1], row[2], row[3], row[4:8], *row[8:]) for row in rows]

@@ -15,7 +15,15 @@ from facelens.library.database import Library
 
 KEPT_STEPS = 100
 _NAME = "people.name"
-_PLACES = (_NAME, "faces.status", "faces.alone", "faces.checked", "xmp_names.answered")
+_PLACES = (
+    _NAME,
+    "people.portrait",
+    "photos.dated",
+    "faces.status",
+    "faces.alone",
+    "faces.checked",
+    "xmp_names.answered",
+)
 
 
 @dataclass(frozen=True)

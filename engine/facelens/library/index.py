@@ -58,6 +58,8 @@ class FeatureIndex:
         self._models: Models | None = None
         self._memory = _Memory()
         self._lock = threading.Lock()
+        self.sorting = threading.Lock()
+        """Held while the unnamed faces are sorted, which a second thread need not repeat."""
 
     @property
     def models(self) -> Models:

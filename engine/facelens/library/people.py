@@ -13,7 +13,9 @@ NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
 
 # A face of format 1 has no quality until it is described again.
-_PORTRAIT = "coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled')"
+_PORTRAIT = (
+    "iif(faces.id = portrait, 9, coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled'))"
+)
 # These are about a person, but are no reason to keep one.
 _REMARKS = ("suggestions", "rejections", "different_people", "former_names")
 
@@ -56,6 +58,11 @@ def list_people(db: Connection) -> list[Person]:
         LEFT JOIN faces ON person_id = people.id AND {NAMED} WHERE name IS NOT NULL GROUP BY people.id"""
     )
     return [Person(*row[:4]) for row in rows]
+
+
+def best_faces(db: Connection, name: str, count: int) -> list[int]:
+    query = f"SELECT faces.id FROM faces JOIN people ON people.id = person_id WHERE name = ? AND {NAMED}"
+    return [face for (face,) in db.execute(f"{query} ORDER BY {_PORTRAIT} DESC LIMIT ?", (name, count))]
 
 
 def find_person(db: Connection, name: str) -> int | None:

@@ -4,17 +4,21 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime
 from pathlib import Path
 from sqlite3 import Connection
 
+from facelens.errors import PhotoError
+from facelens.library.dates import capture_date
 from facelens.library.paths import path_key, real_path, stored_path
 from facelens.library.people import NAMED
 from facelens.vision.photos import Photo
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
-_BY_DATE = "ORDER BY taken IS NULL, taken, id"
+_TAKEN = "coalesce(dated, taken)"
+_BY_DATE = f"ORDER BY {_TAKEN} IS NULL, {_TAKEN}, id"
+_HASHED_BYTES = 2**20
 # A scan looks up each file, and only asks whether its photo has copies. There may be thousands.
 _TWO_FILES = "LIMIT 2"
 
@@ -34,15 +38,22 @@ class PhotoRecord:
     size: tuple[int, int]
     taken: datetime | None
     file: PhotoFile | None
+    duration: float | None = None
 
     @classmethod
     def of(cls, photo: Photo, path: Path | None) -> "PhotoRecord":
         file = PhotoFile(Path(os.path.abspath(path)), file_stamp(path)) if path else None  # noqa: PTH100 (keeps links)
-        return cls(photo.digest, photo.size, photo.taken, file)
+        with photo.header() as header:
+            return cls(photo.digest, photo.size, capture_date(path, header), file)
 
 
 @dataclass(frozen=True)
 class StoredPhoto:
+    """A video has a `duration` in seconds. A photo is `missing` if a scan found its only file deleted.
+
+    Found by its people, it is `confirmed` unless one was named automatically, and a video shows them from `moment` on.
+    """
+
     id: int
     digest: str
     size: tuple[int, int]
@@ -50,6 +61,17 @@ class StoredPhoto:
     scanned_by: str | None
     files: tuple[tuple[bytes, str], ...]
     """Paths and their stamps, as stored: making a `Path` of each would take most of a long list's time."""
+
+    duration: float | None = None
+    missing: bool = False
+    confirmed: bool = True
+    moment: float | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """A file that is there, or else where it was last seen."""
+        paths = self.paths
+        return next((path for path in paths if len(paths) == 1 or os.path.lexists(path)), next(iter(paths), None))
 
     @property
     def paths(self) -> list[Path]:
@@ -63,10 +85,23 @@ class StoredPhoto:
 
     def _is_in(self, path: Path) -> bool:
         try:
+            if self.duration is not None:
+                return video_digest(path) == self.digest
             with path.open("rb") as file:
                 return hashlib.file_digest(file, "sha256").hexdigest() == self.digest
-        except OSError:
+        except (OSError, PhotoError):
             return False
+
+
+def video_digest(path: Path) -> str:
+    """Of its size and its two ends, since reading gigabytes would take longer than looking at them."""
+    try:
+        with path.open("rb") as file:
+            start, size = file.read(_HASHED_BYTES), file.seek(0, 2)
+            file.seek(max(0, size - _HASHED_BYTES))
+            return hashlib.sha256(b"%d %b%b" % (size, start, file.read())).hexdigest()
+    except OSError as error:
+        raise PhotoError(f"The file cannot be read: {error.strerror}.") from error
 
 
 def file_stamp(path: Path) -> str:
@@ -81,14 +116,18 @@ def file_stamp(path: Path) -> str:
 def add_photo(db: Connection, photo: PhotoRecord) -> int:
     """The id of the photo with this content, which is added if new. Its path now leads to it."""
     taken = photo.taken.isoformat() if photo.taken else None
+    # Of several copies, only one may have a sidecar or a name that dates it.
     db.execute(
-        "INSERT OR IGNORE INTO photos (digest, width, height, taken) VALUES (?, ?, ?, ?)",
-        (photo.digest, *photo.size, taken),
+        """INSERT INTO photos (digest, width, height, taken, duration) VALUES (?, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET listed = 1, taken = coalesce(iif(
+            (SELECT count(*) FROM paths WHERE photo_id = id AND path IS NOT ?), min(taken, excluded.taken), NULL),
+            excluded.taken, taken)""",
+        (photo.digest, *photo.size, taken, photo.duration, photo.file and stored_path(db, photo.file.path)),
     )
     (photo_id,) = db.execute("SELECT id FROM photos WHERE digest = ?", (photo.digest,)).fetchone()
     if file := photo.file:
         values = (stored_path(db, file.path), photo_id, file.stamp, file.sidecar_stamp)
-        db.execute("INSERT OR REPLACE INTO paths VALUES (?, ?, ?, ?)", values)
+        db.execute("INSERT OR REPLACE INTO paths VALUES (?, ?, ?, ?, 0)", values)
     return photo_id
 
 
@@ -118,14 +157,30 @@ def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPh
 def photos_showing(
     db: Connection, people: Sequence[int], since: date | None = None, until: date | None = None
 ) -> list[StoredPhoto]:
-    """Those with all of `people`, oldest first and undated last. With no people, every photo."""
-    conditions: list[tuple[str, object]] = [
-        (f"id IN (SELECT photo_id FROM faces WHERE person_id = ? AND {NAMED})", person) for person in people
-    ]
-    conditions += [(f"date(taken) {sign} ?", day.isoformat()) for sign, day in ((">=", since), ("<=", until)) if day]
+    """Those with all of `people`, named or automatic, oldest first and undated last. With no people, every photo."""
+    theirs = f"""SELECT photo_id, 1, moment FROM faces WHERE person_id = :person AND {NAMED}
+    UNION ALL SELECT photo_id, 0, moment FROM automatic_faces WHERE person_id = :person"""
+    seen = [{row[0]: row[1:] for row in db.execute(f"{theirs} ORDER BY 2, 3 DESC", {"person": one})} for one in people]
+    conditions = [(f"date({_TAKEN}) {sign} ?", day.isoformat()) for sign, day in ((">=", since), ("<=", until)) if day]
+    if seen:
+        common = set.intersection(*map(set, seen))
+        conditions.append(("id IN (SELECT value FROM json_each(?))", json.dumps(list(common))))
     always = "id IN (SELECT photo_id FROM faces WHERE status != 'blank') OR (scanned_by NOT NULL AND path NOT NULL)"
-    where = " AND ".join(["1" if people else f"({always})", *(condition for condition, _ in conditions)])
-    return _photos(db, where, [value for _, value in conditions])
+    where = " AND ".join(["listed" if people else f"listed AND ({always})", *(each for each, _ in conditions)])
+    photos = _photos(db, where, [value for _, value in conditions])
+    if not seen:
+        return photos
+    return [replace(p, confirmed=all(own[p.id][0] for own in seen), moment=seen[0][p.id][1]) for p in photos]
+
+
+def unlist(db: Connection, photo: int) -> None:
+    db.execute("UPDATE photos SET listed = 0 WHERE id = ?", (photo,))
+
+
+def inherit_date(db: Connection, photo: int, earlier: int) -> None:
+    """An editor may have dropped the date, and the user may have set one."""
+    dates = "SELECT coalesce(min(photos.taken, old.taken), photos.taken, old.taken), old.dated FROM photos AS old"
+    db.execute(f"UPDATE photos SET (taken, dated) = ({dates} WHERE old.id = ?) WHERE id = ?", (earlier, photo))
 
 
 def file_stamps(db: Connection, detector: str) -> dict[bytes, tuple[str, str | None]]:
@@ -158,24 +213,28 @@ def drop_overwritten(db: Connection, photos: Iterable[int]) -> None:
             )
 
 
-def scanned_folders(db: Connection) -> list[Path]:
-    return [real_path(path) for (path,) in db.execute("SELECT path FROM scanned_folders")]
-
-
-def remember_folders(db: Connection, folders: Iterable[Path]) -> None:
-    db.executemany("INSERT OR IGNORE INTO scanned_folders VALUES (?)", [(stored_path(db, path),) for path in folders])
-
-
 def _photos(db: Connection, condition: str, values: Sequence[object], rest: str = _BY_DATE) -> list[StoredPhoto]:
     rows = db.execute(
-        f"""SELECT id, digest, width, height, taken, scanned_by, path, stamp FROM photos
+        f"""SELECT id, digest, width, height, {_TAKEN}, scanned_by, duration, path, stamp, missing FROM photos
         LEFT JOIN paths ON photo_id = id WHERE {condition} {rest}""",
         values,
     )
     files: dict[tuple, list[tuple[bytes, str]]] = {}
+    missing = set()
     for row in rows:
-        files.setdefault(row[:6], []).extend([row[6:]] if row[6] else [])
+        files.setdefault(row[:7], []).extend([row[7:9]] if row[7] else [])
+        if row[9]:
+            missing.add(row[0])
     return [
-        StoredPhoto(photo, digest, (width, height), taken and datetime.fromisoformat(taken), scanned_by, tuple(own))
-        for (photo, digest, width, height, taken, scanned_by), own in files.items()
+        StoredPhoto(
+            photo,
+            digest,
+            (width, height),
+            taken and datetime.fromisoformat(taken),
+            by,
+            tuple(own),
+            length,
+            photo in missing,
+        )
+        for (photo, digest, width, height, taken, by, length), own in files.items()
     ]

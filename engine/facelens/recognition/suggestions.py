@@ -59,6 +59,12 @@ def suggest(
     return suggestions
 
 
+def beyond_doubt(templates: Templates, thresholds: Thresholds, faces: np.ndarray, person: int) -> np.ndarray:
+    """Which of `faces` reach the person's threshold each by itself, and are nearer to their mean face than to any."""
+    nearest = templates.scorer(faces, templates.centres).argmax(axis=1) == person
+    return nearest & (templates.score_person(faces, person) >= thresholds.people[person])
+
+
 def _shortlists(templates: Templates, sums: np.ndarray) -> dict[int, list[int]]:
     """The clusters that each person is a candidate for."""
     scorer, centres = templates.scorer, templates.scorer.centres(sums)

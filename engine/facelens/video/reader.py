@@ -4,6 +4,7 @@ import itertools
 import os
 import sys
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -12,6 +13,7 @@ from time import monotonic
 import cv2
 import numpy as np
 
+from facelens.errors import PhotoError
 from facelens.video.sources import Camera, Source, SourceError, Stream, VideoFile, list_cameras, missing_file
 
 # OpenCV would print a stream's address, password included. `facelens.environment` silences FFmpeg.
@@ -67,9 +69,11 @@ class Reader:
             self.close()
             raise SourceError(f"{source.title} has frames larger than the limit of 8K.")
 
-    def read(self) -> Frame | None:
-        """The next frame. None at the end of a recording, or when a live source is lost."""
+    def read(self, skipping: float = 0) -> Frame | None:
+        """The next frame, or the one `skipping` seconds on. None at the end, or when a live source is lost."""
         asked = monotonic()
+        for _ in range(round(skipping / self._period) - 1):
+            self._time += self._period * self._video.grab()
         if not any(self._video.grab() for _ in range(_DAMAGED_FRAMES if isinstance(self.source, VideoFile) else 1)):
             return None
         captured = monotonic()
@@ -83,7 +87,7 @@ class Reader:
         if self._stretch != (1, 1):
             pixels = cv2.resize(pixels, None, fx=self._stretch[0], fy=self._stretch[1])
         stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        self._time = stamp if stamp > self._time else self._time + self._period
+        self._time = stamp if stamp > self._time or (skipping and stamp) else self._time + self._period
         return Frame(pixels, max(self._time, 0), captured)
 
     def frames(self) -> Iterator[Frame]:
@@ -95,6 +99,18 @@ class Reader:
 
     def close(self) -> None:
         self._video.release()
+
+
+def frame_at(path: Path, seconds: float) -> np.ndarray:
+    try:
+        with closing(Reader(VideoFile(path))) as reader:
+            if seconds:
+                reader.seek(seconds)
+            if (frame := reader.read()) is None:
+                raise no_picture(VideoFile(path))
+            return frame.pixels
+    except SourceError as error:
+        raise PhotoError(str(error)) from error
 
 
 def no_picture(source: Source) -> SourceError:

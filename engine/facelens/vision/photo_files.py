@@ -2,22 +2,42 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator, Sequence
+from enum import StrEnum
 from pathlib import Path
 
 from facelens.errors import PhotoError
 from facelens.vision.photos import open_image
+from facelens.vision.raw import RAW_SUFFIXES, is_raw
 
-PICTURE_SUFFIXES = frozenset(
-    ".jpg .jpeg .jpe .jfif .png .tif .tiff .webp .avif .heic .heif .bmp .gif .pgm .ppm .pnm".split()  # noqa: SIM905
+PICTURE_SUFFIXES = RAW_SUFFIXES.union(
+    ".jpg .jpeg .jpe .jfif .jxl .png .tif .tiff .webp .avif .heic .heif .bmp .gif .pgm .ppm .pnm".split()  # noqa: SIM905
 )
-# Many camera raw files open as TIFF, but give only their thumbnail.
-RAW_SUFFIXES = frozenset(
-    ".3fr .arw .cr2 .cr3 .crw .dcr .dng .erf .iiq .kdc .mef .mos .mrw .nef .nrw .orf .pef .raf .raw .rw2 .rwl .sr2 "  # noqa: SIM905
-    ".srf .srw .x3f".split()
+VIDEO_SUFFIXES = frozenset(".3gp .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split())  # noqa: SIM905
+_LIVE_PHOTO_BYTES = 12 * 2**20
+_SIDECAR_SUFFIXES = (".xmp", ".json", ".aae", ".ini", ".db")
+# Bins, snapshots and previews, as file managers, network drives and photo programs leave them.
+_CLUTTER = re.compile(
+    r"\..*|__MACOSX|@eaDir|[#@$]recycle(\.bin)?|RECYCLER|[#@~]snapshots?|@Recently-Snapshot|@__thumb|@tmp|lost\+found"
+    r"|System Volume Information|Network Trash Folder|.*\.(lrdata|lrcat-data|cosessiondb)|CaptureOne",
+    re.IGNORECASE,
 )
-# What file managers and network drives leave among photos.
-_CLUTTER = re.compile(r"\..*|__MACOSX|@eaDir|\$RECYCLE\.BIN")
+_APPLE_LIBRARIES, _APPLE_ORIGINALS = (".photoslibrary", ".photolibrary", ".aplibrary"), ("originals", "masters")
+# Windows' attributes and macOS's flag for a file whose content is still in the cloud.
+_OFFLINE_ATTRIBUTES, _DATALESS = 0x1000 | 0x40000 | 0x400000, 0x40000000
+
+
+class Found(StrEnum):
+    """What a walk meets. The words are for a count of what was passed over."""
+
+    PHOTO = "photos"
+    VIDEO = "videos"
+    FOLDER = "folders"
+    CLUTTER = "bins, previews or hidden folders"
+    EXCLUDED = "excluded folders"
+    COMPANION = "RAW files or clips beside their photo"
+    OFFLINE = "files not downloaded from the cloud"
+    OTHER = "files of other kinds"
 
 
 def as_paths(paths: str | Path | Iterable[str | Path]) -> list[Path]:
@@ -29,13 +49,48 @@ def find_photos(paths: Iterable[str | Path]) -> Iterator[Path]:
 
     A folder that cannot be listed is yielded too, so that reading it reports the error.
     """
+    return (path for path, kind in walk(paths) if kind is Found.PHOTO)
+
+
+def walk(
+    paths: Iterable[str | Path], excluded: Container[Path] = (), folders_only: bool = False
+) -> Iterator[tuple[Path, Found]]:
+    """As `find_photos`, but with all else that it meets."""
     seen: set[Path] = set()
     visited: set[str] = set()
     for path in map(Path, paths):
-        for found in _walk(path, visited) if os.path.isdir(path) else [path]:  # noqa: PTH112 (never raises)
+        inside = _walk(path, visited, excluded, folders_only)
+        for found, kind in inside if os.path.isdir(path) else [(path, Found.PHOTO)]:  # noqa: PTH112 (never raises)
             if found not in seen:
                 seen.add(found)
-                yield found
+                yield found, kind
+
+
+def is_video(path: Path) -> bool:
+    return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def is_offline(path: Path) -> bool:
+    """Whether opening the file would make a cloud drive download it."""
+    try:
+        status = path.lstat()
+    except OSError:
+        return False
+    return bool(
+        getattr(status, "st_file_attributes", 0) & _OFFLINE_ATTRIBUTES or getattr(status, "st_flags", 0) & _DATALESS
+    )
+
+
+def name_in_file(path: Path) -> str:
+    """The person whom a roster's file is named after: “Bo_Lind.jpg” and “Bo Lind (2).jpg” are both Bo Lind."""
+    return re.sub(r"(\s*\(\d+\)|[ -]+\d+)+$", "", path.stem.replace("_", " ")).strip()
+
+
+def is_roster(paths: Sequence[Path]) -> bool:
+    """Whether the files seem to be named after several people."""
+    names = [name_in_file(path) for path in paths]
+    likely = [name for name in names if re.fullmatch(r"[^\d]+ [^\d]+", name)]
+    return len(set(likely)) > 1 and len(likely) >= 0.7 * len(names)
 
 
 def find_labelled_photos(folder: Path) -> list[tuple[Path, str | None]]:
@@ -51,7 +106,9 @@ def natural_key(text: str) -> list[str | int]:
     return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text.casefold()))]
 
 
-def _walk(folder: Path, visited: set[str]) -> Iterator[Path]:
+def _walk(
+    folder: Path, visited: set[str], excluded: Container[Path], folders_only: bool
+) -> Iterator[tuple[Path, Found]]:
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -59,21 +116,38 @@ def _walk(folder: Path, visited: set[str]) -> Iterator[Path]:
     try:
         entries = sorted(os.scandir(folder), key=lambda entry: (natural_key(entry.name), entry.name))
     except OSError:
-        yield folder
+        yield folder, Found.PHOTO
         return
-    for entry in entries:
-        path = folder / entry.name
-        if _CLUTTER.fullmatch(entry.name):
-            continue
+    yield folder, Found.FOLDER
+    paths = [folder / entry.name for entry in entries]
+    developed = {path.stem.casefold() for path in paths if path.suffix.lower() in PICTURE_SUFFIXES and not is_raw(path)}
+    for path in paths:
         if os.path.isdir(path):  # noqa: PTH112
-            yield from _walk(path, visited)
-        elif path.suffix.lower() in PICTURE_SUFFIXES or _holds_picture(path):
-            yield path
+            previews = folder.suffix.lower() in _APPLE_LIBRARIES and path.name.lower() not in _APPLE_ORIGINALS
+            if previews or _CLUTTER.fullmatch(path.name) or path in excluded:
+                yield path, Found.EXCLUDED if path in excluded else Found.CLUTTER
+            else:
+                yield from _walk(path, visited, excluded, folders_only)
+        elif not (folders_only or path.name.startswith(".") or path.suffix.lower() in _SIDECAR_SUFFIXES):
+            yield path, _kind(path, path.stem.casefold() in developed)
+
+
+def _kind(path: Path, beside_photo: bool) -> Found:
+    # An iPhone keeps a few seconds of video beside each Live Photo.
+    if beside_photo and (is_raw(path) or (path.suffix.lower() == ".mov" and _size(path) < _LIVE_PHOTO_BYTES)):
+        return Found.COMPANION
+    if path.suffix.lower() in PICTURE_SUFFIXES or is_video(path):
+        return Found.VIDEO if is_video(path) else Found.PHOTO
+    return Found.OFFLINE if is_offline(path) else Found.PHOTO if _holds_picture(path) else Found.OTHER
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if os.path.isfile(path) else 0  # noqa: PTH113 (never raises)
 
 
 def _holds_picture(path: Path) -> bool:
     try:
-        if path.suffix.lower() in RAW_SUFFIXES or not path.is_file():
+        if not path.is_file():
             return False
         open_image(path).close()
     except Exception:  # Anything but a picture, which is no error.

@@ -3,17 +3,18 @@
 import hashlib
 import io
 import math
+import re
 from dataclasses import dataclass, field
-from datetime import datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import Image, ImageOps
 
 from facelens.errors import PhotoError
 from facelens.vision.heif import decode_tiles
+from facelens.vision.raw import develop, is_raw, raw_header
 
 MAX_PIXELS = 250_000_000
 MAX_BYTES = 2 * 2**30
@@ -21,7 +22,7 @@ MAX_BYTES = 2 * 2**30
 WORKING_SIDE = 1500
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM")
-_RARER_FORMATS = ("TIFF", "WEBP", "AVIF", "HEIF")
+_RARER_FORMATS = ("TIFF", "WEBP", "AVIF", "HEIF", "JXL")
 
 # Ours is checked below, with a better message.
 Image.MAX_IMAGE_PIXELS = None
@@ -34,7 +35,7 @@ class Photo:
     pixels: np.ndarray
     size: tuple[int, int]
     data: bytes | None = field(default=None, repr=False)
-    taken: datetime | None = None
+    raw: bool = False
 
     @classmethod
     def from_pixels(cls, pixels: np.ndarray) -> "Photo":
@@ -54,12 +55,15 @@ class Photo:
         """This photo with at least `scale`, up to its full size."""
         if self.data is None or self.scale >= min(scale, 1):
             return self
-        return decode_photo(self.data, math.ceil(scale * max(self.size)))
+        return decode_photo(self.data, math.ceil(scale * max(self.size)), self.raw)
+
+    def header(self) -> Image.Image:
+        return read_header(self.data, self.raw) if self.data else Image.new("L", (1, 1))
 
 
 def read_photo(path: Path, side: int | None = WORKING_SIDE) -> Photo:
     """Read a picture with at least `side` pixels on its long side, or whole if `side` is None."""
-    return decode_photo(read_file(path), side)
+    return decode_photo(read_file(path), side, is_raw(path))
 
 
 def read_file(path: Path) -> bytes:
@@ -67,23 +71,17 @@ def read_file(path: Path) -> bytes:
         if path.stat().st_size > MAX_BYTES:
             raise PhotoError(f"The file is larger than the limit of {MAX_BYTES >> 30} GB.")
         if not path.is_file():
-            raise PhotoError("This is not a file.")
+            raise PhotoError("The folder cannot be read." if path.is_dir() else "This is not a file.")
         return path.read_bytes()
     except OSError as error:
         raise PhotoError(f"The file cannot be read: {error.strerror}.") from error
 
 
-def decode_photo(data: bytes, side: int | None = WORKING_SIDE) -> Photo:
+def decode_photo(data: bytes, side: int | None = WORKING_SIDE, raw: bool = False) -> Photo:
     if not data:
         raise PhotoError("The file is empty.")
     try:
-        with open_image(io.BytesIO(data)) as image:
-            width, height = image.size
-            if width * height > MAX_PIXELS:
-                raise PhotoError(f"At {width} × {height}, it is over the limit of {MAX_PIXELS // 10**6} megapixels.")
-            shrink = max(1, max(width, height) // side) if side else 1
-            taken = _capture_date(image.getexif())
-            pixels = _pixels(image, data, 1 << shrink.bit_length() - 1)
+        pixels, size = develop(data, side) if raw else _decoded(data, side)
     except Image.UnidentifiedImageError as error:
         raise PhotoError("This is not a picture in a format that FaceLens reads.") from error
     except PhotoError:
@@ -92,8 +90,17 @@ def decode_photo(data: bytes, side: int | None = WORKING_SIDE) -> Photo:
         raise PhotoError("The computer has too little free memory to read this picture.") from error
     except Exception as error:  # Decoders raise almost anything on a damaged file.
         raise PhotoError(f"The picture is damaged or cut off ({error}).") from error
-    short, long = sorted((width, height))
-    return Photo(pixels, (long, short) if pixels.shape[1] >= pixels.shape[0] else (short, long), data, taken)
+    short, long = sorted(size)
+    return Photo(pixels, (long, short) if pixels.shape[1] >= pixels.shape[0] else (short, long), data, raw)
+
+
+def read_header(data: bytes, raw: bool) -> Image.Image:
+    """For its EXIF and XMP, of a picture that has been read before."""
+    return raw_header(data) if raw else open_image(io.BytesIO(data))
+
+
+def file_header(path: Path) -> Image.Image:
+    return raw_header(path.read_bytes()) if is_raw(path) else open_image(path)
 
 
 def open_image(source: Any) -> Image.Image:
@@ -101,7 +108,7 @@ def open_image(source: Any) -> Image.Image:
     try:
         return Image.open(source, formats=_FORMATS)
     except Image.UnidentifiedImageError:
-        _register_heif()
+        _register_plugins()
         return Image.open(source, formats=_RARER_FORMATS)
 
 
@@ -117,10 +124,40 @@ def encode_jpeg(pixels: np.ndarray, quality: int = 92) -> bytes:
 
 
 @cache
-def _register_heif() -> None:
-    import pillow_heif  # 20 ms that most runs need not spend.
+def _register_plugins() -> None:
+    # 30 ms that most runs need not spend.
+    import pillow_heif
+    import pillow_jxl  # noqa: F401
 
     pillow_heif.register_heif_opener()
+
+
+def _decoded(data: bytes, side: int | None) -> tuple[np.ndarray, tuple[int, int]]:
+    with open_image(stream := io.BytesIO(data)) as image:
+        width, height = image.size
+        if width * height > MAX_PIXELS:
+            raise PhotoError(f"At {width} × {height}, it is over the limit of {MAX_PIXELS // 10**6} megapixels.")
+        shrink = 1 << (max(1, max(width, height) // side) if side else 1).bit_length() - 1
+        baseline = image.format == "JPEG" and not image.info.get("progressive")
+        scan = stream.tell()
+        try:
+            return _pixels(image, data, shrink), (width, height)
+        except OSError:
+            if not baseline or (pixels := _without_end_marker(data, scan, shrink)) is None:
+                raise
+            return pixels, (width, height)
+
+
+def _without_end_marker(data: bytes, scan: int, shrink: int) -> np.ndarray | None:
+    """Some phones leave it out of a panorama. None if the picture itself is cut off, which leaves its end grey."""
+    marker = re.compile(rb"\xff[^\x00\xd0-\xd7]").search(data, scan)
+    ended = data[: marker.start() if marker else None] + b"\xff\xd9"
+    with open_image(io.BytesIO(ended)) as image:
+        image.draft(None, (1, 1))
+        if np.all(np.asarray(image)[-1, -1] == 128):
+            return None
+    with open_image(io.BytesIO(ended)) as image:
+        return _pixels(image, ended, shrink)
 
 
 def _pixels(image: Image.Image, data: bytes, shrink: int) -> np.ndarray:
@@ -152,11 +189,3 @@ def _rgb(image: Image.Image) -> np.ndarray:
     elif image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     return np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-
-
-def _capture_date(exif: Image.Exif) -> datetime | None:
-    try:
-        text = exif.get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal) or exif.get(ExifTags.Base.DateTime)
-        return datetime.strptime(str(text)[:19], "%Y:%m:%d %H:%M:%S") if text else None
-    except (ValueError, OSError, SyntaxError):
-        return None

@@ -9,6 +9,7 @@ from facelens.vision.faces import Box, Face, overlap
 
 # In sides of the face's box. It takes in the hair and the ears, at any angle.
 _HEAD_RADIUS = 0.75
+_BLURRED_SIDE = 4
 _FREQUENCIES = 12
 # Of 144 bits. Resizing and saving again changed up to 12, and two people in one studio differed in 18 or more.
 _SAME_PICTURE_BITS = 12
@@ -51,3 +52,20 @@ def same_picture(first: bytes, second: bytes) -> bool:
 def _in_crop(face: Face, box: Box) -> Box:
     x, y, width, height = (value / face.zoom for value in box)
     return x - face.origin[0] / face.zoom, y - face.origin[1] / face.zoom, width, height
+
+
+def blurred_but_for(pixels: np.ndarray, others: Sequence[Box], kept: Sequence[Box]) -> np.ndarray:
+    """The photo with the heads at `others` blurred beyond recognition, and the faces at `kept` as they are."""
+    result = pixels.copy()
+    for x, y, width, height in others:
+        radius, centre = _HEAD_RADIUS * max(width, height), np.array([x + width / 2, y + height / 2])
+        (left, top), (right, bottom) = (np.rint(centre + side * 1.2 * radius).clip(0).astype(int) for side in (-1, 1))
+        if (area := result[top:bottom, left:right]).size:
+            rows, columns = np.ogrid[top : top + area.shape[0], left : left + area.shape[1]]
+            share = ((1.2 - np.hypot(columns - centre[0], rows - centre[1]) / radius) * 5).clip(0, 1)[..., None]
+            coarse = cv2.resize(area, (_BLURRED_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+            area[:] = area * (1 - share) + cv2.resize(coarse, area.shape[1::-1], interpolation=cv2.INTER_CUBIC) * share
+    mask = np.zeros(pixels.shape[:2], np.uint8)
+    for x, y, width, height in kept:
+        cv2.ellipse(mask, ((x + width / 2, y + height / 2), (width, height), 0), 1, -1)
+    return cv2.copyTo(pixels, mask, result)

@@ -22,7 +22,7 @@ from facelens.recognition.scoring import LEAST_QUALITY
 from facelens.vision.detection.refinement import with_reading
 from facelens.vision.detection.search import confirmed
 from facelens.vision.faces import CROP_FACE_SIDE, Box, Face, cut_face, detection_from_box, overlap
-from facelens.vision.photo_files import as_paths, find_labelled_photos, find_photos
+from facelens.vision.photo_files import as_paths, find_labelled_photos, find_photos, name_in_file
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
@@ -70,15 +70,23 @@ def enroll(
     name: str | None = None,
     progress: Progress = silent,
     sure: bool = False,
+    names_from_files: bool = False,
 ) -> list[Enrolment]:
     """Enrol the pictures at or under `paths` as `name`. Without a name, each path is a folder of people's folders.
 
-    Unless the caller is `sure`, photos that seem to show somebody else are held back.
+    With `names_from_files`, each file is named after its person. Unless the caller is `sure`, photos that seem to
+    show somebody else are held back.
     """
-    return list(enroll_each(workspace, label_photos(paths, name), progress, sure))
+    return list(enroll_each(workspace, label_photos(paths, name, names_from_files), progress, sure))
 
 
-def label_photos(paths: str | Path | Iterable[str | Path], name: str | None) -> list[tuple[Path, str | None]]:
+def label_photos(
+    paths: str | Path | Iterable[str | Path], name: str | None, from_files: bool = False
+) -> list[tuple[Path, str | None]]:
+    if from_files:
+        if name is not None:
+            raise UsageError("Give one name, or take the names from the files, but not both.")
+        return [(path, name_in_file(path)) for path in find_photos(as_paths(paths))]
     if name is not None:
         name = clean_name(name)
         return [(path, name) for path in find_photos(as_paths(paths))]

@@ -9,7 +9,6 @@ import numpy as np
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import DeviceError, LibraryError, ModelError, PhotoError
 from facelens.library import erasure, trained_models
-from facelens.library.clusters import cluster_state
 from facelens.library.crops import load_crops
 from facelens.library.faces import Status, faces_of_person, faces_with_ids
 from facelens.library.paths import spelling
@@ -22,7 +21,7 @@ from facelens.progress import Progress, Step, counted, silent
 from facelens.recognition.templates import Templates
 from facelens.vision.faces import Box, Face, overlap, whole_frame
 from facelens.vision.photos import Photo, decode_photo
-from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.suggest import has_same_models, refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
 # Painting out a bystander who only resembles the person costs nobody anything.
@@ -121,10 +120,7 @@ def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: 
 
 def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progress: Progress) -> erasure.Traces:
     method = workspace.method()
-    with workspace.library.read() as db:
-        sorted_by = cluster_state(db).key
-    # Other models than the last would take hours to describe every face.
-    if not sorted_by or sorted_by.startswith(method.feature_key):
+    if has_same_models(workspace):
         refresh_suggestions(workspace, progress)
     with workspace.library.read() as db:
         person = require_person(db, name)
@@ -179,4 +175,6 @@ def _name_holders(workspace: Workspace, name: str, recognised: Sequence[int], pr
         for face in faces_with_ids(db, [*erasure.their_faces(db, person), *recognised]):
             boxes.setdefault(face.photo, []).append(face.box)
         photos, names = photos_with_ids(db, list(boxes)), all_names(db, person)
-    return files_naming(names, [(photos[photo], own) for photo, own in boxes.items()], progress)
+    return files_naming(
+        names, [(photos[photo], own) for photo, own in boxes.items() if photos[photo].duration is None], progress
+    )

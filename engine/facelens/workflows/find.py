@@ -1,12 +1,10 @@
 """Finding the photos of people, and getting at their files."""
 
-import filecmp
-import itertools
-import shutil
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,25 +13,17 @@ import numpy as np
 
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
-from facelens.files import atomic_path
+from facelens.library.clusters import automatic_names
 from facelens.library.faces import FaceRecord, Status, faces_in_photo, faces_with_ids
+from facelens.library.history import editing
 from facelens.library.people import require_person
-from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
-from facelens.progress import Progress, counted, silent
+from facelens.library.photos import MISSING, StoredPhoto, photo_at, photos_showing, photos_with_ids
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.portraits import stored_portraits
+from facelens.workflows.suggest import refresh_if_cheap
 from facelens.workflows.workspace import Workspace
 
 _NO_FILE = "FaceLens knows no file for this picture: it was pasted or taken by a camera, or its file was replaced."
-
-
-@dataclass(frozen=True)
-class Copy:
-    """`target` is None if the photo could not be copied."""
-
-    source: Path | None
-    target: Path | None = None
-    error: str | None = None
 
 
 @dataclass(frozen=True)
@@ -42,15 +32,25 @@ class FacePlace:
     photo: int
     path: Path | None
     box: list[int]
+    moment: float | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return {"face": self.face, "path": str(self.path) if self.path else None, "box": self.box}
+        return {"face": self.face, "path": str(self.path) if self.path else None, "box": self.box} | _when(self.moment)
 
 
 def find(
     workspace: Workspace, names: str | Sequence[str] = (), since: date | None = None, until: date | None = None
 ) -> list[StoredPhoto]:
-    """The photos that show all of `names` and were taken on or between the two days. Oldest first, undated last."""
+    """The photos and videos that show all of `names` and were taken within the two days, oldest first."""
+    if names:
+        refresh_if_cheap(workspace)
+    return listed_photos(workspace, names, since, until)
+
+
+def listed_photos(
+    workspace: Workspace, names: str | Sequence[str] = (), since: date | None = None, until: date | None = None
+) -> list[StoredPhoto]:
+    """As `find`, with the automatic names as they were last worked out."""
     if since and until and since > until:
         raise UsageError("The period ends before it begins.")
     names = [names] if isinstance(names, str) else names
@@ -62,7 +62,13 @@ def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
     """As JSON. The path is where it was last seen, if it is not `present`."""
     present = photo.present_paths()
     path, taken = next(map(str, present or photo.paths), None), photo.taken.isoformat() if photo.taken else None
-    return {"path": path, "taken": taken, "present": bool(present)}
+    return {
+        "path": path,
+        "taken": taken,
+        "present": bool(present),
+        "missing": photo.missing,
+        "confirmed": photo.confirmed,
+    } | _when(photo.moment)
 
 
 def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
@@ -71,41 +77,46 @@ def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
         records = faces_with_ids(db, faces)
         photos = photos_with_ids(db, [face.photo for face in records])
     return [
-        FacePlace(face.id, face.photo, next(iter(photo.paths), None), face.detection.bounds(photo.size))
+        FacePlace(face.id, face.photo, photo.path, face.detection.bounds(photo.size), face.moment)
         for face in records
         if (photo := photos[face.photo])
     ]
 
 
-def export_photos(
-    workspace: Workspace, photos: Sequence[int], folder: Path, progress: Progress = silent
-) -> Iterator[Copy]:
-    """Copy the files into `folder`, replacing nothing. A photo that is already there is not copied again."""
+def count_undated(workspace: Workspace, names: Sequence[str]) -> int:
+    """How many photos of these people any search by date leaves out."""
+    return sum(photo.taken is None for photo in listed_photos(workspace, names))
+
+
+def set_date(workspace: Workspace, photos: Sequence[int], taken: datetime | None) -> str:
+    """None goes back to what the files say. The files are not changed."""
+    with editing(workspace.library, f"Set the date of {len(photos):,} photo{'s' * (len(photos) != 1)}") as edit:
+        edit.set("photos.dated", taken and taken.isoformat(), photos)
+    return edit.title
+
+
+def photos_at(workspace: Workspace, paths: Sequence[str | Path]) -> list[int]:
     with workspace.library.read() as db:
-        stored = photos_with_ids(db, photos)
-    folder.mkdir(parents=True, exist_ok=True)
-    for photo in counted(photos, "Copying photos", len(photos), progress):
-        try:
-            source = _file_of(stored.get(photo))
-        except PhotoError as error:
-            yield Copy(next(iter(stored[photo].paths), None) if photo in stored else None, error=str(error))
-            continue
-        names = itertools.chain([source.name], (f"{source.stem} ({n}){source.suffix}" for n in itertools.count(2)))
-        target = next(t for name in names if not (t := folder / name).exists() or filecmp.cmp(source, t, False))
-        if not target.exists():
-            with atomic_path(target) as scratch:
-                shutil.copy2(source, scratch)
-        yield Copy(source, target)
+        found = {
+            path: photo_at(db, Path(os.path.realpath(path))) or photo_at(db, Path(path).absolute()) for path in paths
+        }
+    if unknown := [path for path, photo in found.items() if photo is None]:
+        raise UsageError(f"{unknown[0]} is not in the library. Scan it first.")
+    return [photo.id for photo in found.values() if photo]
 
 
-def photo_file(workspace: Workspace, photo: int) -> Path:
+def stored_photo(workspace: Workspace, photo: int) -> StoredPhoto | None:
     with workspace.library.read() as db:
-        stored = photos_with_ids(db, [photo])
-    return _file_of(stored.get(photo))
+        return photos_with_ids(db, [photo]).get(photo)
 
 
-def open_photo(workspace: Workspace, photo: int, side: int) -> tuple[Path, Photo]:
-    path = photo_file(workspace, photo)
+def open_photo(photo: StoredPhoto | None, side: int, moment: float | None = None) -> tuple[Path, Photo]:
+    """Of a video, the frame at `moment`."""
+    path = file_of(photo)
+    if photo and photo.duration is not None:
+        from facelens.video.reader import frame_at
+
+        return path, Photo.from_pixels(frame_at(path, moment or 0))
     return path, read_photo(path, side)
 
 
@@ -114,13 +125,19 @@ def faces_shown(workspace: Workspace, photo: int) -> list[FaceRecord]:
         return [face for face in faces_in_photo(db, photo) if face.status != Status.BLANK]
 
 
+def names_found(workspace: Workspace, photo: int) -> dict[int, str]:
+    """The photo's automatic names, by face."""
+    with workspace.library.read() as db:
+        return automatic_names(db, photo)
+
+
 def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int, np.ndarray]:
-    """Small copies with `side` pixels on their short side. A photo whose file is out of reach is shown by a face."""
+    """Small copies that are `side` pixels high. A photo whose file is out of reach is shown by a face."""
 
     def preview(photo: int) -> np.ndarray | None:
         with suppress(PhotoError):
-            pixels = open_photo(workspace, photo, 2 * side)[1].pixels
-            scale = min(1.0, side / min(pixels.shape[:2]))
+            pixels = open_photo(stored_photo(workspace, photo), side * 3 // 2)[1].pixels
+            scale = min(1.0, side / pixels.shape[0])
             return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
         faces = [face.id for face in faces_shown(workspace, photo)[:1]]
         return next(iter(stored_portraits(workspace, faces, side).values()), None)
@@ -129,7 +146,11 @@ def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int
     return {photo: pixels for photo, pixels in made if pixels is not None}
 
 
-def _file_of(photo: StoredPhoto | None) -> Path:
+def file_of(photo: StoredPhoto | None) -> Path:
     if not photo or not (present := photo.present_paths()):
         raise PhotoError(MISSING if photo and photo.files else _NO_FILE)
     return present[0]
+
+
+def _when(moment: float | None) -> dict[str, float]:
+    return {} if moment is None else {"moment": round(moment, 2)}

@@ -1,10 +1,11 @@
 """Looking after the people in the library. Each edit returns the title of its undo step."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from facelens.errors import UsageError
 from facelens.library import naming
 from facelens.library.faces import FaceRecord, faces_of_person
-from facelens.library.history import History, editing, read_history, take_step
+from facelens.library.history import Edit, History, editing, read_history, take_step
 from facelens.library.people import (
     Person,
     clean_name,
@@ -17,6 +18,8 @@ from facelens.library.people import (
 )
 from facelens.vision.photo_files import natural_key
 from facelens.workflows.workspace import Workspace
+
+FaceEdit = Callable[[Workspace, Sequence[int], str], str]
 
 
 def people(workspace: Workspace) -> list[Person]:
@@ -62,10 +65,7 @@ def name_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
 
 def reject_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
     with editing(workspace.library, f"Reject {_counted(faces)} as {clean_name(name)}") as edit:
-        naming.answer_xmp_names(edit, faces, clean_name(name))
-        # A name that was only offered by XMP is nobody's yet.
-        if person := find_person(edit.db, name) if edit.step else require_person(edit.db, name):
-            naming.reject_faces(edit, faces, person)
+        _reject(edit, faces, name)
     return edit.title
 
 
@@ -95,6 +95,30 @@ def vouch_for_faces(workspace: Workspace, faces: Sequence[int]) -> str:
     return edit.title
 
 
+def choose_portrait(workspace: Workspace, name: str, face: int) -> str:
+    with editing(workspace.library, f"Choose the portrait of {clean_name(name)}") as edit:
+        person = require_person(edit.db, name)
+        if face not in [each.id for each in faces_of_person(edit.db, clean_name(name))]:
+            raise UsageError(f"Face {face} is not one of {clean_name(name)}’s.")
+        edit.set("people.portrait", face, [person])
+    return edit.title
+
+
+def name_each(workspace: Workspace, faces: Mapping[str, Sequence[int]]) -> str:
+    """Confirm the faces of several people, by their names, as one step."""
+    with editing(workspace.library, f"Confirm {_counted([face for own in faces.values() for face in own])}") as edit:
+        for name, own in faces.items():
+            naming.name_faces(edit, own, name)
+    return edit.title
+
+
+def reject_each(workspace: Workspace, faces: Mapping[str, Sequence[int]]) -> str:
+    with editing(workspace.library, f"Reject {_counted([face for own in faces.values() for face in own])}") as edit:
+        for name, own in faces.items():
+            _reject(edit, own, name)
+    return edit.title
+
+
 def history(workspace: Workspace) -> History:
     with workspace.library.read() as db:
         return read_history(db)
@@ -107,6 +131,13 @@ def undo(workspace: Workspace) -> str:
 
 def redo(workspace: Workspace) -> str:
     return take_step(workspace.library, redo=True)
+
+
+def _reject(edit: Edit, faces: Sequence[int], name: str) -> None:
+    naming.answer_xmp_names(edit, faces, clean_name(name))
+    # A name that was only offered by XMP is nobody's yet.
+    if person := find_person(edit.db, name) if edit.step else require_person(edit.db, name):
+        naming.reject_faces(edit, faces, person)
 
 
 def _counted(faces: Sequence[int]) -> str:

@@ -8,6 +8,7 @@ from facelens.explanation.verdicts import Subject
 from facelens.library.crops import load_crops
 from facelens.library.faces import faces_of_person, faces_with_ids
 from facelens.library.index import Gallery
+from facelens.library.people import best_faces
 from facelens.library.photos import photos_with_ids
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
@@ -27,6 +28,14 @@ def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> d
     return {face: portrait(crop.unpack(), side) for face, crop in crops.items()}
 
 
+def best_portraits(workspace: Workspace, name: str, count: int, side: int) -> list[np.ndarray]:
+    """Of a person's best faces. A name that is nobody's has none."""
+    with workspace.library.read() as db:
+        faces = best_faces(db, name, count)
+    found = stored_portraits(workspace, faces, side)
+    return [found[face] for face in faces if face in found]
+
+
 def face_at(photo: Photo, detection: Detection) -> Face:
     """The face that was found at `detection` earlier."""
     return with_reading(cut_face(photo, detection))
@@ -41,7 +50,7 @@ def subjects(workspace: Workspace, faces: Sequence[int]) -> list[Subject]:
     for face in faces:
         if face in loaded:
             photo = photos[records[face].photo]
-            found.append(Subject(loaded[face], next(iter(photo.paths), None), photo.digest, records[face].name, face))
+            found.append(Subject(loaded[face], photo.path, photo.digest, records[face].name, face))
     return found
 
 

@@ -1,15 +1,23 @@
 """The faces that wait for the user's word, in piles that one answer settles."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 import numpy as np
 
-from facelens.library.clusters import UNCLEAR, cluster_state, count_unnamed, ignored_faces, unnamed_faces
+from facelens.library.clusters import (
+    REGULAR,
+    UNCLEAR,
+    cluster_state,
+    count_questions,
+    ignored_faces,
+    suggested_faces,
+    unnamed_faces,
+)
 from facelens.library.faces import photos_of_enrolled
-from facelens.library.people import different_pairs
-from facelens.library.xmp.sync import count_offers_beside_unnamed, offers
+from facelens.library.people import different_pairs, require_person
+from facelens.library.xmp.sync import offers
 from facelens.methods.embedding import EmbeddingModel
 from facelens.progress import Progress, Step, silent
 from facelens.recognition.label_audit import duplicates
@@ -48,6 +56,10 @@ class Pile:
     note: str | None = None
     maybe: str | None = None
     """Whom a group resembles, though not enough for a suggestion."""
+    automatic: frozenset[int] = frozenset()
+    """Those of the suggested faces that already count as the person's in searches."""
+    bystander: bool = False
+    """Whether a group is only of someone in the background of a few photos."""
 
     @property
     def one_person(self) -> bool:
@@ -61,13 +73,15 @@ class Activity:
 
     epoch: int
     mark: int
-    unnamed: int
+    questions: int
+    sorted: bool
 
 
 def activity(workspace: Workspace) -> Activity:
     with workspace.library.read() as db:
         state = cluster_state(db)
-        return Activity(state.epoch, state.activity, count_unnamed(db) + count_offers_beside_unnamed(db))
+        questions = count_questions(db) + len({offer.name for offer in offers(db)})
+    return Activity(state.epoch, state.activity, questions, state.activity == state.sorted_activity)
 
 
 def piles(workspace: Workspace) -> list[Pile]:
@@ -98,11 +112,38 @@ def piles(workspace: Workspace) -> list[Pile]:
         else:
             groups[face.group, face.suggestion].append(face.id)
     rest[Kind.LONE] += (own[0] for (_, maybe), own in groups.items() if len(own) == 1 and not maybe)
-    main = [Pile(Kind.SUGGESTED, [face for *_, face in sorted(own)], name) for name, own in suggested.items()]
-    main += [Pile(Kind.GROUP, own, maybe=maybe) for (_, maybe), own in groups.items() if len(own) > 1 or maybe]
+    automatic, minor = {face.id for face in faces if face.automatic}, {face.id for face in faces if face.minor}
+    ranked = {name: [face for *_, face in sorted(own)] for name, own in suggested.items()}
+    main = [Pile(Kind.SUGGESTED, own, name, automatic=frozenset(own) & automatic) for name, own in ranked.items()]
+    main += [
+        Pile(Kind.GROUP, own, maybe=maybe, bystander=len(own) < REGULAR and minor.issuperset(own))
+        for (_, maybe), own in groups.items()
+        if len(own) > 1 or maybe
+    ]
     main += [Pile(Kind.XMP, own, name, other, note=note) for (name, other, note), own in offered.items()]
     main.sort(key=lambda pile: -len(pile.faces))
     return main + [Pile(kind, sorted(own)) for kind, own in rest.items() if own]
+
+
+def automatic_apart(found: list[Pile]) -> list[Pile]:
+    """With each person's automatic faces as a pile of their own, since those need no answer."""
+    asking = (
+        replace(pile, faces=[face for face in pile.faces if face not in pile.automatic], automatic=frozenset())
+        if pile.automatic
+        else pile
+        for pile in found
+    )
+    named = (
+        replace(pile, faces=[face for face in pile.faces if face in pile.automatic]) for pile in found if pile.automatic
+    )
+    return [pile for pile in (*asking, *named) if pile.faces]
+
+
+def waiting_for(workspace: Workspace, name: str) -> Pile | None:
+    """A person's suggestions, with their automatic faces."""
+    with workspace.library.read() as db:
+        faces = suggested_faces(db, require_person(db, name))
+    return Pile(Kind.SUGGESTED, list(faces), name, automatic=frozenset(filter(faces.get, faces))) if faces else None
 
 
 def label_audit(workspace: Workspace, progress: Progress = silent) -> list[Pile]:

@@ -18,7 +18,7 @@ from facelens.library.xmp.packet import XmpError
 from facelens.library.xmp.regions import PhotoXmp, Region
 from facelens.library.xmp.writing import starting_packet, write_names
 from facelens.progress import Progress, Step, silent
-from facelens.vision.photos import open_image
+from facelens.vision.photos import file_header
 from facelens.workflows.workspace import Workspace
 
 _PHOTOS_AT_ONCE = 50
@@ -59,7 +59,7 @@ def write_sidecars(workspace: Workspace, names: Sequence[str] = (), progress: Pr
 
 
 def _sidecars_of(edit: Edit, photo: StoredPhoto) -> list[Sidecar]:
-    faces = faces_in_photo(edit.db, photo.id)
+    faces = faces_in_photo(edit.db, photo.id) if photo.duration is None else []
     named = any(face.named for face in faces)
     if not named and not any(sync.overruled_names(edit.db, face) for face in faces):
         return []
@@ -111,7 +111,7 @@ def _write(edit: Edit, photo: StoredPhoto, result: Sidecar) -> Sidecar:
 
 
 def _read(path: Path, photo: StoredPhoto) -> PhotoXmp:
-    with open_image(path) as image:
+    with file_header(path) as image:
         return PhotoXmp.read(path, image, photo.size)
 
 

@@ -1,24 +1,55 @@
 """Working out which unnamed faces belong together, and whom they may show."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from facelens.errors import DeviceError, LibraryError, ModelError
 from facelens.library import clusters as stored
 from facelens.library.clusters import UNCLEAR, StoredSuggestion, UnnamedFace
 from facelens.methods.embedding import EmbeddingModel
 from facelens.progress import Progress, Step, silent
 from facelens.recognition.clustering import cluster_faces
 from facelens.recognition.scoring import can_be_judged
-from facelens.recognition.suggestions import suggest, voters
+from facelens.recognition.suggestions import beyond_doubt, suggest, voters
 from facelens.workflows.workspace import Workspace
 
 # The score that links two faces rises with their number, so the clusters are made afresh when that has grown so much.
 _REGROUP_GROWTH = 1.25
 _SAMPLED_PAIRS = 2000
+# A face is named automatically at a risk that is so many times lower than the user's.
+_AUTOMATIC_TIMES = 10
 
 
 def refresh_suggestions(workspace: Workspace, progress: Progress = silent) -> None:
     """Bring groups and suggestions up to date with the library, which is quick if they already are."""
+    while not workspace.index.sorting.acquire(timeout=0.1):
+        progress(Step("Sorting"))
+    try:
+        _refresh(workspace, progress)
+    finally:
+        workspace.index.sorting.release()
+
+
+def has_same_models(workspace: Workspace) -> bool:
+    """Whether the faces were last sorted with the models in use. Others would take hours to describe them all."""
+    with workspace.library.read() as db:
+        key = stored.cluster_state(db).key
+    # The part that names FaceLens's own network changes with an upgrade.
+    return not key or key.startswith(workspace.method().feature_key.rpartition(" ")[0])
+
+
+def refresh_if_cheap(workspace: Workspace, progress: Progress = silent) -> None:
+    """No model is loaded if nothing has changed, and none is missed if it cannot be."""
+    with workspace.library.read() as db:
+        state = stored.cluster_state(db)
+    with suppress(ModelError, DeviceError, LibraryError):
+        if state.key and state.activity != state.sorted_activity and has_same_models(workspace):
+            refresh_suggestions(workspace, progress)
+
+
+def _refresh(workspace: Workspace, progress: Progress) -> None:
     with workspace.library.read() as db:
         state, unnamed = stored.cluster_state(db), stored.count_unnamed(db)
     if not unnamed:
@@ -43,8 +74,9 @@ def refresh_suggestions(workspace: Workspace, progress: Progress = silent) -> No
     groups.pop(UNCLEAR, None)
     offers = _offers(workspace, list(groups.values()), progress)
     state = state._replace(key=key, afresh=len(faces) if afresh else min(len(faces), state.afresh))
+    automatic = _automatic(workspace, offers, progress)
     with workspace.library.write() as db:
-        suggestions = _settled(offers, stored.rejected_names(db), stored.names_in_photos(db))
+        suggestions = _settled(offers, automatic, stored.rejected_names(db), stored.names_in_photos(db))
         stored.store_clusters(db, state, numbers, suggestions)
 
 
@@ -98,8 +130,28 @@ def _offers(
     ]
 
 
+def _automatic(
+    workspace: Workspace, offers: list[tuple[StoredSuggestion, list[UnnamedFace]]], progress: Progress
+) -> set[int]:
+    """The suggested faces that need no answer."""
+    suggested, found = defaultdict[str, list[int]](list), set[int]()
+    for offer, group in offers:
+        suggested[offer.name] += [face.id for face in group if offer.sure]
+    recognizer = workspace.index.recognizer()
+    if not isinstance(recognizer.model, EmbeddingModel):
+        return found
+    features = workspace.index.features(recognizer.method, [f for own in suggested.values() for f in own], progress)
+    templates, strict = recognizer.model.templates, recognizer.thresholds(risk=workspace.risk / _AUTOMATIC_TIMES)
+    for person, name in enumerate(recognizer.names):
+        if faces := [face for face in suggested.get(name, ()) if face in features and can_be_judged(features[face])]:
+            own = templates.scorer.templates([features[face] for face in faces])
+            found.update(itertools.compress(faces, beyond_doubt(templates, strict, own, person)))
+    return found
+
+
 def _settled(
     offers: list[tuple[StoredSuggestion, list[UnnamedFace]]],
+    automatic: set[int],
     rejected: set[tuple[int, str]],
     present: set[tuple[int, str]],
 ) -> dict[int, StoredSuggestion]:
@@ -111,5 +163,5 @@ def _settled(
             # Nobody is in one photo twice, so the best face keeps the name.
             if (face.photo, offer.name) not in present:
                 present.add((face.photo, offer.name))
-                suggestions[face.id] = offer
+                suggestions[face.id] = offer._replace(automatic=True) if face.id in automatic else offer
     return suggestions

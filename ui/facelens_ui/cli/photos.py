@@ -38,13 +38,16 @@ def enroll(
     context: typer.Context,
     paths: Paths,
     name: Annotated[str | None, typer.Option(help="Whose photos these are.")] = None,
+    from_files: Annotated[
+        bool, typer.Option("--names-from-files", help="Each file is named after its person.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Also add photos that seem to show somebody else.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Add people: a folder with a sub-folder per person, or one person's photos with --name."""
     from facelens.workflows.enroll import enroll_each, label_photos
 
-    photos = label_photos(paths, name)
+    photos = label_photos(paths, name, from_files)
     if not photos:
         raise PhotoError("No pictures were found there.")
     workspace = ready_workspace(context)

@@ -52,6 +52,10 @@ class PhotoView(QWidget):
             self._zoom = 1.0
         self._keep_in_sight()
 
+    @property
+    def zoomed(self) -> bool:
+        return self._zoom > 1
+
     def transform(self) -> QTransform:
         scale = self._scale()
         transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2)
@@ -98,13 +102,13 @@ class PhotoView(QWidget):
             self.clicked.emit(self.to_photo(event.position()))
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        self.zoom_by(0 if self._zoom > 1 else 2.5, event.position())
+        self.zoom_by(0 if self.zoomed else 2.5, event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if key in _KEY_ZOOM:
             self.zoom_by(_KEY_ZOOM[key])
-        elif key in _KEY_PAN and self._zoom > 1:
+        elif key in _KEY_PAN and self.zoomed:
             self._pan(QPointF(), QPointF(*_KEY_PAN[key]) * 60)
         else:
             super().keyPressEvent(event)

@@ -38,6 +38,19 @@ CREATE TABLE model_samples (
     safetensors BLOB NOT NULL
 );
 
+-- A video is a photo with a `duration`, and each of its faces first appears at a `moment`, both in seconds. The user
+-- has `dated` some photos. One that is not `listed` has been cleared out, and is kept only for its named faces.
+ALTER TABLE photos ADD duration REAL;
+ALTER TABLE photos ADD dated TEXT;
+ALTER TABLE photos ADD listed INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE faces ADD moment REAL;
+ALTER TABLE paths ADD missing INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE scanned_folders ADD excluded INTEGER NOT NULL DEFAULT 0;
+-- The face that the user chose to stand for the person.
+ALTER TABLE people ADD portrait INTEGER;
+-- The next scan reads every file's header again, for the dates and names that format 1 did not know.
+UPDATE paths SET sidecar_stamp = '' WHERE sidecar_stamp NOT NULL;
+
 -- In format 1, SR-CNN had no choice of where its descriptors are taken.
 UPDATE models SET recipe = json_set(recipe, '$.settings.sampling', 'keypoints') WHERE method = 'sr-cnn';
 
@@ -46,8 +59,13 @@ ALTER TABLE faces ADD quality REAL;
 CREATE TRIGGER face_vouched_for AFTER UPDATE OF checked ON faces
 BEGIN UPDATE state SET revision = random(); END;
 
--- A suggestion that is not `sure` is only put to the user as a maybe.
+-- A suggestion that is not `sure` is only put to the user as a maybe. An `automatic` one needs no answer.
 ALTER TABLE suggestions ADD sure INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE suggestions ADD automatic INTEGER NOT NULL DEFAULT 0;
+CREATE VIEW automatic_faces AS
+SELECT faces.id, photo_id, suggestions.person_id, moment FROM suggestions JOIN faces ON faces.id = face_id
+WHERE automatic AND status = 'unnamed' AND NOT EXISTS (
+    SELECT 1 FROM rejections WHERE face_id = faces.id AND rejections.person_id = suggestions.person_id);
 
 -- Scores between faces that share a photo, as float32, by the method whose features have the `key`.
 CREATE TABLE stranger_scores (key TEXT PRIMARY KEY, scores BLOB NOT NULL);

@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL import Image
 
 from facelens.library.xmp.packet import XmpError
-from facelens.vision.photo_files import PICTURE_SUFFIXES, RAW_SUFFIXES
+from facelens.vision.photo_files import PICTURE_SUFFIXES
 
 MAX_BYTES = 16 * 2**20
 
@@ -50,5 +50,5 @@ def _owns(photo: Path, short: Path) -> bool:
     with suppress(XmpError):
         if stated := _STATED_OWNER.search(read_sidecar(short)):
             return stated[1].decode().lower() == photo.suffix[1:].lower()
-    suffixes = (case for suffix in PICTURE_SUFFIXES | RAW_SUFFIXES for case in (suffix, suffix.upper()))
+    suffixes = (case for suffix in PICTURE_SUFFIXES for case in (suffix, suffix.upper()))
     return not any(rival.exists() and not rival.samefile(photo) for rival in map(photo.with_suffix, suffixes))

@@ -15,7 +15,7 @@ from facelens.library.xmp.packet import Packet, XmpError
 from facelens.library.xmp.regions import SCHEMAS, Frame, coincides
 from facelens.progress import Progress, counted
 from facelens.vision.faces import Box
-from facelens.vision.photos import open_image
+from facelens.vision.photos import file_header
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def files_naming(
     for photo, boxes in counted(photos, "Looking for the name in sidecars", len(photos), progress):
         for path in photo.paths:
             try:
-                with open_image(path) as image:
+                with file_header(path) as image:
                     frame, packets = Frame.of(image, photo.size), {path: embedded_xmp(image)}
                 packets |= {sidecar: read_sidecar(sidecar) for sidecar in possible_sidecars(path)}
                 holders.files.extend(file for file, data in packets.items() if _holds(data, spelt, frame, boxes))

@@ -15,6 +15,7 @@ from PIL import ExifTags, Image
 
 from facelens.library.xmp.files import embedded_xmp, read_sidecar, sidecar_of
 from facelens.library.xmp.packet import ACDSEE, MICROSOFT, MWG, Area, Packet, XmpError
+from facelens.library.xmp.picasa import picasa_marks
 from facelens.vision.faces import Box, Detection, overlap
 
 SCHEMAS = (MWG, MICROSOFT, ACDSEE)
@@ -118,6 +119,7 @@ class PhotoXmp:
     sidecar: Packet | None
     embedded: Packet | None
     problem: str | None = None
+    picasa: Sequence[tuple[str, Area]] = ()
 
     @classmethod
     def read(cls, path: Path, image: Image.Image, size: tuple[int, int]) -> "PhotoXmp":
@@ -128,7 +130,7 @@ class PhotoXmp:
             except XmpError as error:
                 packets.append(None)
                 problem = problem or str(error)
-        return cls(Frame.of(image, size), packets[0], packets[1], problem)
+        return cls(Frame.of(image, size), packets[0], packets[1], problem, picasa_marks(path))
 
     def regions(self, faces: Sequence[Detection]) -> tuple[list[Region], str | None]:
         """The sidecar's named regions, then those inside the photo that lie elsewhere; and why any were left out."""
@@ -142,7 +144,19 @@ class PhotoXmp:
             shadowed = self.sidecar is not None and packet is self.embedded
             earlier = [region.box for region in regions]
             regions += [replace(new, shadowed=shadowed) for new in found if not coincides(new.box, earlier)]
-        return regions, problem
+        names, earlier = {name for region in regions for name in region.names}, [region.box for region in regions]
+        older = (new for new in self._picasa_regions(faces) if new.names[0] not in names)
+        return regions + [new for new in older if not coincides(new.box, earlier)], problem
+
+    def _picasa_regions(self, faces: Sequence[Detection]) -> list[Region]:
+        """They are measured on the picture as it is stored."""
+        boxes = [(name, self.frame.box(area)) for name, area in self.picasa]
+        fitting = [any(fits(box, face) for face in faces) for _, box in boxes]
+        moved = len(boxes) > 1 and 2 * sum(fitting) <= len(boxes)
+        return [
+            Region((name,), box, Doubt.MOVED if moved else None if fit else Doubt.NO_FACE, self.sidecar is not None)
+            for (name, box), fit in zip(boxes, fitting, strict=True)
+        ]
 
 
 def coincides(box: Box, others: Iterable[Box]) -> bool:

@@ -47,10 +47,6 @@ def offers(db: Connection, photo: int | None = None) -> list[Offer]:
     return [Offer(face, name, current, Doubt(doubt or Doubt.UNDONE)) for face, name, current, doubt in rows]
 
 
-def count_offers_beside_unnamed(db: Connection) -> int:
-    return db.execute(f"SELECT count(DISTINCT face_id) FROM {_WAITING} AND status != 'unnamed'").fetchone()[0]
-
-
 def photos_with_xmp_names(db: Connection, names: Sequence[str]) -> list[int]:
     """Those whose XMP has any of `names`, or any name at all."""
     rows = db.execute("SELECT DISTINCT photo_id, name FROM xmp_names JOIN faces ON faces.id = face_id")

@@ -1,6 +1,5 @@
-"""find, xmp, backup, restore and compact."""
+"""xmp, backup, restore and compact."""
 
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -8,49 +7,13 @@ import typer
 
 from facelens_ui.cli.archive.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
-from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.cli.output import print_json, print_table, progress_bar
 from facelens_ui.phrases import count
 
 commands = typer.Typer()
 
 Names = Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")]
 BackupFile = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
-_DAY = ["%Y-%m-%d"]
-
-
-@commands.command()
-def find(
-    context: typer.Context,
-    names: Names = None,
-    since: Annotated[datetime | None, typer.Option("--from", formats=_DAY, help="Taken on or after this day.")] = None,
-    until: Annotated[datetime | None, typer.Option("--to", formats=_DAY, help="Taken on or before this day.")] = None,
-    export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into this folder.")] = None,
-    as_json: JsonOption = False,
-) -> None:
-    """List the photos that show all of these people, by capture date."""
-    from facelens.workflows import find as workflow
-
-    days = (day.date() if day else None for day in (since, until))
-    workspace = library_workspace(context)
-    photos = workflow.find(workspace, names or [], *days)
-    lines = [workflow.describe_photo(photo) for photo in photos]
-    if export:
-        with progress_bar() as progress:
-            copies = workflow.export_photos(workspace, [photo.id for photo in photos], export, progress)
-            for line, copy in zip(lines, copies, strict=True):
-                line |= {"copy": str(copy.target) if copy.target else None, "error": copy.error}
-    if as_json:
-        for line in lines:
-            print_json(line)
-    elif lines:
-        rows = [((p["taken"] or "").replace("T", " "), p["path"], "" if p["present"] else "No file") for p in lines]
-        print_table(["Taken", "Photo", ""], rows)
-    else:
-        print("No photo matches.")
-    failed = sum(bool(line.get("error")) for line in lines)
-    if export:
-        say(f"Copied {count(len(lines) - failed, 'photo')} to {export}; {failed:,} had no file to copy.")
-    raise typer.Exit(1 if failed else 0)
 
 
 @commands.command()

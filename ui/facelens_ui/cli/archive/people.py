@@ -1,4 +1,4 @@
-"""people, faces, rename, merge, undo, redo and forget."""
+"""people, faces, portrait, rename, merge, undo, redo and forget."""
 
 from typing import Annotated
 
@@ -40,6 +40,14 @@ def faces(context: typer.Context, name: str, as_json: JsonOption = False) -> Non
             print_json(place.as_json())
     else:
         print_table(["Face", "Box", "Photo"], [(p.face, "{}, {}  {} × {}".format(*p.box), p.path) for p in places])
+
+
+@commands.command()
+def portrait(context: typer.Context, name: str, face: int, as_json: JsonOption = False) -> None:
+    """Choose which of a person's faces stands for them."""
+    from facelens.workflows.people import choose_portrait
+
+    report_edit(choose_portrait(library_workspace(context), name, face), as_json)
 
 
 @commands.command()

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facelens.errors import LibraryError
+from facelens.errors import LibraryError, UsageError
 from facelens_ui.cli.archive.people import report_edit
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
-from facelens_ui.phrases import count
+from facelens_ui.phrases import count, passed_over
 
 if TYPE_CHECKING:
+    from facelens.vision.photo_files import Found
     from facelens.workflows.workspace import Workspace
 
 commands = typer.Typer()
@@ -29,25 +30,33 @@ def scan(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the faces in unsorted photos, and sort them into groups to name."""
-    from facelens.workflows.review import Kind, piles
+    """Find the faces in unsorted photos and videos, and sort them into groups to name."""
+    from facelens.workflows.folders import missing
+    from facelens.workflows.review import Kind, automatic_apart, piles
     from facelens.workflows.scan import Outcome, missing_folders, scan_each
     from facelens.workflows.suggest import refresh_suggestions
 
-    workspace, results = ready_workspace(context), []
+    workspace, results, others = ready_workspace(context), [], Counter["Found"]()
     for folder in [] if paths else missing_folders(workspace):
         say(f"{folder} is not there, so it was passed over. Its faces are kept.")
     with progress_bar() as progress:
-        for result in scan_each(workspace, paths or [], progress):
+        for result in scan_each(workspace, paths or [], progress, others):
             results.append(result)
             if as_json:
                 print_json(result.as_json())
         refresh_suggestions(workspace, progress)
     outcomes = Counter(result.outcome for result in results)
+    if others:
+        (say if as_json else print)(passed_over(others))
+    if gone := len(missing(workspace)):
+        say(f"{count(gone, 'photo is', 'photos are')} missing. “facelens missing --clear” takes them out.")
     if not as_json:
         if remarks := [(r.path, f"Skipped: {r.error}" if r.error else r.note) for r in results if r.error or r.note]:
             print_table(["Photo", "Remark"], remarks)
-        kinds = Counter(pile.kind for pile in piles(workspace))
+        found = automatic_apart(piles(workspace))
+        kinds = Counter(pile.kind for pile in found if not pile.automatic and not pile.bystander)
+        if automatic := sum(len(pile.automatic) for pile in found):
+            print(f"{count(automatic, 'face is', 'faces are')} named automatically.")
         print(
             f"Read {count(outcomes[Outcome.READ], 'photo')} with {count(sum(r.faces for r in results), 'new face')} "
             f"and {count(sum(len(r.names) for r in results), 'name')} in XMP; "
@@ -79,7 +88,8 @@ def groups(
     if as_json:
         for pile, own in shown:
             line = {"kind": pile.kind, "name": pile.name, "other": pile.other, "maybe": pile.maybe, "note": pile.note}
-            print_json(line | {"faces": [place.as_json() for place in own]})
+            faces = [place.as_json() | {"automatic": place.face in pile.automatic} for place in own]
+            print_json(line | {"bystander": pile.bystander, "faces": faces})
     elif shown:
         rows = [
             (
@@ -88,7 +98,11 @@ def groups(
                 len(own),
                 own[0].face,
                 own[0].path,
-                f"Maybe {pile.maybe}" if pile.maybe else pile.note,
+                f"Maybe {pile.maybe}"
+                if pile.maybe
+                else f"{len(pile.automatic):,} automatic"
+                if pile.automatic
+                else pile.note,
             )
             for pile, own in shown
         ]
@@ -112,17 +126,27 @@ def name(
 
 
 @commands.command()
-def confirm(context: typer.Context, name: str, as_json: JsonOption = False) -> None:
-    """Accept every face that “groups” lists as suggested for a person."""
+def confirm(
+    context: typer.Context,
+    name: Annotated[str | None, typer.Argument()] = None,
+    everybody: Annotated[bool, typer.Option("--all", help="For every person at once.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Accept every face that “groups” lists as suggested for a person, the automatic ones too."""
     from facelens.library.people import clean_name
-    from facelens.workflows.people import name_faces
+    from facelens.workflows.people import name_each, name_faces
     from facelens.workflows.review import Kind, piles
 
-    workspace, wanted = library_workspace(context), (Kind.SUGGESTED, clean_name(name))
-    faces = [face for pile in piles(workspace) if (pile.kind, pile.name) == wanted for face in pile.faces]
-    if not faces:
-        raise LibraryError(f"No faces are suggested as “{clean_name(name)}”. “facelens groups” looks for more.")
-    report_edit(name_faces(workspace, faces, name), as_json)
+    if (name is None) != everybody:
+        raise UsageError("Give a name or --all.")
+    workspace = library_workspace(context)
+    faces = {pile.name or "": pile.faces for pile in piles(workspace) if pile.kind == Kind.SUGGESTED}
+    if not faces or (name is not None and clean_name(name) not in faces):
+        whose = "" if name is None else f" as “{clean_name(name)}”"
+        raise LibraryError(f"No faces are suggested{whose}. “facelens groups” looks for more.")
+    report_edit(
+        name_each(workspace, faces) if name is None else name_faces(workspace, faces[clean_name(name)], name), as_json
+    )
 
 
 @commands.command()

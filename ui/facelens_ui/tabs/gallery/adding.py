@@ -1,7 +1,7 @@
 """Getting photos into the library: enrolling what is dropped or chosen, and scanning."""
 
 import re
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import QObject
 
 from facelens.progress import Progress
-from facelens.vision.photo_files import find_labelled_photos
+from facelens.vision.photo_files import Found, find_labelled_photos, find_photos, is_roster, name_in_file
 from facelens.workflows.enroll import Enrolment, enroll_each, label_photos
-from facelens_ui.phrases import count
+from facelens_ui.phrases import count, passed_over
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from facelens_ui.tabs.gallery.page import Desk
@@ -56,7 +56,11 @@ class Adder(QObject):
             self._run(lambda progress: enroll_each(workspace, label_photos(paths, name), progress), self._enrolled)
             return
 
-        def planned(photos: list[tuple[Path, str | None]] | None) -> None:
+        def plan(_: Progress) -> tuple[list[tuple[Path, str | None]] | None, list[Path]]:
+            photos = _named_by_folders(paths)
+            return photos, [] if photos is not None else list(find_photos(paths))
+
+        def planned(photos: list[tuple[Path, str | None]] | None, files: list[Path]) -> None:
             if photos is not None:
                 enrol = partial(self._run, partial(enroll_each, workspace, photos), self._enrolled)
                 names = {name for _, name in photos if name}
@@ -66,25 +70,34 @@ class Adder(QObject):
                 else:
                     enrol()
                 return
+            if is_roster(files):
+                roster = [(path, name_in_file(path)) for path in files]
+                text = f"These files seem to be named after their people, such as {roster[0][1]} and {roster[-1][1]}."
+                enrol = partial(self._run, partial(enroll_each, workspace, roster), self._enrolled)
+                self._desk.notice.inform(text, ("Add each under its file's name", enrol), ("They are one person", ask))
+            else:
+                ask()
+
+        def ask() -> None:
             folder = len(paths) == 1 and paths[0].is_dir()
             question = f"Who is in the folder “{paths[0].name}”?" if folder else "Who is in these photos?"
             scan = ("Scan as unsorted photos", lambda: self.scan(paths))
             action = ("Add", partial(self.add, paths))
             NameDialog(self._context, self._desk.tab, question, action, paths[0].name * folder, scan).open()
 
-        self._context.jobs.run(self, lambda _: _named_by_folders(paths), planned, self._desk.notice.show_error)
+        self._context.jobs.run(self, plan, lambda found: planned(*found), self._desk.notice.show_error)
 
     def scan(self, paths: list[Path]) -> None:
         """With no paths, the folders that were scanned before."""
         from facelens.workflows.scan import missing_folders, scan_each
 
-        workspace, missing = self._context.workspace, list[Path]()
+        workspace, missing, others = self._context.workspace, list[Path](), Counter[Found]()
 
         def work(progress: Progress) -> Iterator["ScannedPhoto"]:
             missing.extend([] if paths else missing_folders(workspace))
-            return scan_each(workspace, paths, progress)
+            return scan_each(workspace, paths, progress, others)
 
-        self._run(work, partial(self._scanned, missing))
+        self._run(work, partial(self._scanned, missing, others))
         self._desk.show_review.emit()
 
     def _run(self, work: Callable[[Progress], Iterator[Any]], report: Callable[[list[Any], bool], object]) -> None:
@@ -96,10 +109,10 @@ class Adder(QObject):
         desk.notice.hide()
         job = self.job_bar.follow(self._context.jobs.run(self, work, on_error=errors.append), "Looking for photos")
         job.produced.connect(results.extend)
-        self._cancel = job.cancel
+        self._cancel, self._context.importing = job.cancel, True
 
         def ended() -> None:
-            self._cancel = None
+            self._cancel, self._context.importing = None, False
             if job.replaced:
                 return
             report(results, job.cancelled)
@@ -141,16 +154,21 @@ class Adder(QObject):
                 ("The names are right", add),
             )
 
-    def _scanned(self, missing: list[Path], results: list["ScannedPhoto"], cancelled: bool) -> None:
+    def _scanned(
+        self, missing: list[Path], others: Counter[Found], results: list["ScannedPhoto"], cancelled: bool
+    ) -> None:
         faces, names = sum(r.faces for r in results), sum(len(r.names) for r in results)
         skipped = [Remark(r.path, r.error) for r in results if r.error]
         parts = [f"Scanned {count(len(results) - len(skipped), 'photo')} and found {count(faces, 'new face')}."]
         if names:
             parts.append(f"{count(names, 'name was', 'names were')} read from XMP.")
+        parts += [passed_over(others)] if others else []
+        if not cancelled:
+            self._context.folders_changed.emit()
         remarks = [Remark(folder, "The folder is not there. Its faces are kept.") for folder in missing]
         remarks += skipped + [Remark(r.path, r.note) for r in results if r.note]
         stopped = "Stopped; a rescan carries on from here." * cancelled
-        self._report(parts, remarks, len(skipped), stopped, bool(results or missing))
+        self._report(parts, remarks, len(skipped), stopped, bool(results or missing or others))
 
     def _report(self, parts: list[str], remarks: list[Remark], skipped: int, stopped: str, found: bool) -> None:
         if skipped:

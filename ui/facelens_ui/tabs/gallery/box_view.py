@@ -1,5 +1,7 @@
 """A photo on which a face can be chosen, or a box drawn round a missed one."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
 
@@ -11,20 +13,35 @@ _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0
 _SMALLEST_SIDE = 8
 
 
+class Marked(NamedTuple):
+    detection: Detection
+    name: str | None = None
+    automatic: bool = False
+
+
 class BoxView(PhotoView):
-    """While drawing, a drag sets the box, the arrows move it, and with Shift they size it."""
+    """While drawing, a drag sets the box, the arrows move it, and with Shift they size it.
+
+    A `quiet` one shows a face's box and name only when it is pointed at or chosen.
+    """
 
     changed = Signal()
+    entered = Signal()
+    stepped = Signal(int)
+    """Left or Right was pressed, with nothing to move."""
 
-    def __init__(self) -> None:
+    def __init__(self, quiet: bool = False) -> None:
         super().__init__()
-        self.faces: list[tuple[Detection, str | None]] = []
+        self.quiet, self.boxes_shown = quiet, True
+        self.faces: list[Marked] = []
+        self.pointed: int | None = None
+        self.setMouseTracking(True)
         self.chosen: int | None = None
         self.bounds = QRectF()
         self._drawn: QRectF | None = None
         self._corner = QPointF()
         self.overlay = self._paint
-        self.clicked.connect(lambda point: self.choose(face_under([found for found, _ in self.faces], point)))
+        self.clicked.connect(lambda point: self.choose(self._face_at(point)))
 
     @property
     def drawn(self) -> Box | None:
@@ -32,7 +49,7 @@ class BoxView(PhotoView):
         return None if box is None else (box.x(), box.y(), box.width(), box.height())
 
     def choose(self, index: int | None) -> None:
-        self.chosen, self._drawn = index, None
+        self.chosen, self._drawn, self.pointed = index, None, None
         self.unsetCursor()
         self._changed()
 
@@ -51,6 +68,9 @@ class BoxView(PhotoView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drawn is None:
             super().mouseMoveEvent(event)
+            if (pointed := self._face_at(self.to_photo(event.position()))) != self.pointed:
+                self.pointed = pointed
+                self.update()
         elif event.buttons() & Qt.MouseButton.LeftButton:
             self._draw(QRectF(self._corner, self.to_photo(event.position())).normalized())
 
@@ -59,12 +79,19 @@ class BoxView(PhotoView):
             super().mouseReleaseEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self._drawn is None or (arrow := _ARROWS.get(Qt.Key(event.key()))) is None:
-            super().keyPressEvent(event)
-            return
+        arrow = _ARROWS.get(Qt.Key(event.key()))
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            return self.entered.emit()
+        if arrow and arrow[0] and self._drawn is None and not self.zoomed:
+            return self.stepped.emit(arrow[0])
+        if self._drawn is None or arrow is None:
+            return super().keyPressEvent(event)
         step = QPointF(*arrow) * max(self._drawn.width(), self._drawn.height()) / 10
         sizing = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
         self._draw(self._drawn.adjusted(0, 0, step.x(), step.y()) if sizing else self._drawn.translated(step))
+
+    def _face_at(self, point: QPointF) -> int | None:
+        return face_under([mark.detection for mark in self.faces], point) if self.boxes_shown else None
 
     def _draw(self, box: QRectF) -> None:
         box = box.intersected(self.bounds)
@@ -78,8 +105,9 @@ class BoxView(PhotoView):
 
     def _paint(self, painter: QPainter, transform: QTransform) -> None:
         boxes = [
-            FaceBox(found, name, index == self.chosen, None if name else "No name")
-            for index, (found, name) in enumerate(self.faces)
+            FaceBox(found, name, index == self.chosen, f"{name} (auto)" if automatic else name or "No name")
+            for index, (found, name, automatic) in enumerate(self.faces)
+            if self.boxes_shown and (not self.quiet or index in (self.chosen, self.pointed))
         ]
         if box := self.drawn:
             boxes.append(FaceBox(detection_from_box(box), None, True, "New face"))

@@ -1,7 +1,8 @@
 """What the Gallery's pages share."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QKeySequence, QShowEvent
@@ -13,8 +14,17 @@ from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
 from facelens_ui.tabs.gallery.file_list import FileList
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails
+from facelens_ui.tabs.gallery.tiles import TileGrid
 from facelens_ui.widgets.basics import button
 from facelens_ui.widgets.feedback import JobBar, Notice
+
+
+class Stop(NamedTuple):
+    """A place in the viewer's round: a photo, perhaps a video at a moment, or else the photo of a face."""
+
+    photo: int | None = None
+    face: int | None = None
+    moment: float | None = None
 
 
 class Desk(QObject):
@@ -25,6 +35,12 @@ class Desk(QObject):
     show_photos = Signal(object)
     """Of the people with these names."""
     show_review = Signal()
+    review_person = Signal(str)
+    """Review is to come to this person's suggestions."""
+    view = Signal(object, int)
+    """`Stop`s for the viewer, and the index of the first to show."""
+    search = Signal(object)
+    """What the page of search is to seek."""
     restored = Signal()
     """The library was replaced, so the numbers of faces and photos may mean others."""
 
@@ -34,6 +50,17 @@ class Desk(QObject):
         self.notice, self.job_bar, self.files = Notice(), JobBar(), FileList()
         self.faces = Thumbnails(context, stored_portraits, side=112, batch=24)
         self.restored.connect(self.faces.clear)
+
+    def view_face(self, grid: TileGrid, face: int) -> None:
+        """With the photos of the grid's other faces before and after it."""
+        self.view.emit([Stop(face=each) for each in grid.keys], grid.keys.index(face))
+
+    def offer_face_actions(self, grid: TileGrid, on_enter: bool = True) -> None:
+        """For a grid whose keys are faces."""
+        for signal in (grid.double_clicked, grid.entered)[: 1 + on_enter]:
+            signal.connect(partial(self.view_face, grid))
+        grid.add_action("Show in its photo", "", partial(self.view_face, grid))
+        grid.add_action("Search by this face", "Ctrl+F", self.search.emit)
 
     def edit(
         self,

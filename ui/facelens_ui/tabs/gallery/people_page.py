@@ -1,8 +1,10 @@
 """Everybody, as cards."""
 
+from collections.abc import Callable
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QApplication, QLineEdit, QStackedLayout, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QStackedLayout, QWidget
 
 from facelens.library.people import Person
 from facelens.workflows.people import people
@@ -15,6 +17,13 @@ from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import button, column, frame, label, row
 from facelens_ui.widgets.feedback import EmptyState
 from facelens_ui.widgets.name_field import folded
+
+# People come sorted by name.
+_ORDERS: dict[str, Callable[[Person], int]] = {
+    "By name": lambda person: 0,
+    "Most faces first": lambda person: -person.faces,
+    "Newest first": lambda person: -person.id,
+}
 
 
 class PeoplePage(Page):
@@ -33,10 +42,18 @@ class PeoplePage(Page):
         self.grid.selection_changed.connect(self._describe)
         self.grid.add_action("Rename…", "F2", lambda name: person_actions.rename(desk, name, lambda _: None))
         self.grid.add_action("Erase…", "Del", lambda name: person_actions.erase(desk, name))
+        self.grid.add_action("Find their photos", "", lambda name: desk.show_photos.emit([name]))
+        self.grid.add_action("Find more", "", desk.search.emit)
+        self.order = QComboBox()
+        self.order.setAccessibleName("Sort people")
+        self.order.addItems(list(_ORDERS))
+        self.order.setCurrentText(str(self.context.state.value("gallery/order", "")))
+        self.order.currentTextChanged.connect(lambda text: self.context.state.setValue("gallery/order", text))
+        self.order.currentTextChanged.connect(self._filter)
         self._summary = label(kind="muted")
         self._together = button("Find photos together", "image-search-outline", self._find)
         self._merge = button("Merge…", "set-merge", self._merge_selected)
-        head = row(self.search, self._summary, None, self._together, self._merge, gap=12)
+        head = row(self.search, self._summary, None, self._together, self._merge, self.order, gap=12)
         head.setContentsMargins(MARGIN, 12, MARGIN, 0)
         self._cards = frame("", column(head, self.grid, gap=0))
         self._empty = EmptyState(
@@ -70,6 +87,7 @@ class PeoplePage(Page):
     def _filter(self) -> None:
         words = folded(self.search.text()).split()
         found = [person for person, folded in self._people.values() if all(word in folded for word in words)]
+        found.sort(key=_ORDERS[self.order.currentText()])
         self.grid.show_tiles([Tile(p.name, p.portrait, p.name, count(p.faces, "face")) for p in found])
         self._describe()
 

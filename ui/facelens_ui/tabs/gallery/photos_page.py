@@ -1,39 +1,34 @@
-"""The photos of one person or several together, by capture date."""
+"""The timeline of every photo, or of those of some people and some period."""
 
 import calendar
 import re
+from collections.abc import Callable
 from datetime import date
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QLineEdit, QStackedLayout
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QStackedLayout
 
 from facelens.errors import UsageError
 from facelens.library.people import UnknownPerson, clean_name
-from facelens.workflows.find import Copy, export_photos, find, photo_file, previews
+from facelens.library.photos import StoredPhoto
+from facelens.workflows.find import count_undated, listed_photos
 from facelens.workflows.workspace import Workspace
-from facelens_ui.phrases import count, explain
-from facelens_ui.tabs.gallery.file_list import Remark
-from facelens_ui.tabs.gallery.page import Desk, Page, panel_button
-from facelens_ui.tabs.gallery.photo_dialog import show_photo
-from facelens_ui.tabs.gallery.thumbnails import Thumbnails
-from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
-from facelens_ui.widgets.basics import column, label, row, scrolling, side_panel
+from facelens_ui.phrases import count, explain, left_out, typed_date
+from facelens_ui.tabs.gallery import photo_actions
+from facelens_ui.tabs.gallery.page import Desk, Page, Stop, panel_button
+from facelens_ui.tabs.gallery.timeline import Timeline
+from facelens_ui.widgets.basics import column, label, row, scrolling, set_caption, side_panel
 from facelens_ui.widgets.feedback import EmptyState
 from facelens_ui.widgets.name_field import NameField
-from facelens_ui.widgets.pickers import pick_folder
 
 
 class PhotosPage(Page):
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._names: list[str] = []
-        self.grid = TileGrid("Photos", Thumbnails(self.context, previews, side=168, batch=6), lines=1)
+        self.grid = Timeline(self.context)
         desk.restored.connect(self.grid.thumbnails.clear)
-        for signal in (self.grid.entered, self.grid.double_clicked):
-            signal.connect(partial(show_photo, desk))
+        self.grid.opened.connect(self._view)
         self.grid.selection_changed.connect(self._describe)
         self.field = NameField(self.context, "Type a name and press Enter", unknown=None)
         self.field.entered.connect(self._add_name)
@@ -43,11 +38,19 @@ class PhotosPage(Page):
             day.setAccessibleName(f"Taken {day.placeholderText().lower()}")
             day.editingFinished.connect(self.refresh)
         self._problem, self._summary = label(kind="warning", wrap=True), label(kind="heading")
+        self._undated, self.blur = label(kind="muted", wrap=True), QCheckBox("Blur everybody else in the copies")
+        self.blur.setAccessibleName(self.blur.text())
         self._actions = [
-            panel_button("Show its faces", "face-recognition", lambda: show_photo(desk, self.grid.selected[0])),
-            panel_button("Open in another program", "open-in-new", self._open),
+            self._action("Set the date…", "calendar-edit", partial(photo_actions.ask_date, desk)),
+            self._action(
+                "Show in folder", "folder-open-outline", lambda own: photo_actions.show_in_folder(desk, own[0])
+            ),
+            self._action(
+                "Open in another program", "open-in-new", lambda own: photo_actions.open_elsewhere(desk, own[0])
+            ),
         ]
         self._export = panel_button("Copy to a folder…", "export-variant", self._copy, "Ctrl+E")
+        self.grid.addAction("Copy to a folder…").triggered.connect(self._export.click)
         panel = column(
             label("With these people", "heading"),
             self._chips,
@@ -58,7 +61,9 @@ class PhotosPage(Page):
             label("Such as 2019, 2019-07 or 2019-07-14", "muted"),
             self._problem,
             self._summary,
+            self._undated,
             column(*self._actions, self._export, gap=0),
+            self.blur,
             None,
         )
         self._empty = EmptyState("image-search-outline", "No photos", "Photos that you add or scan appear here.")
@@ -66,7 +71,7 @@ class PhotosPage(Page):
         for view in (self.grid, self._empty):
             self._views.addWidget(view)
         self.setLayout(row(self._views, side_panel(scrolling(panel)), gap=0))
-        self.setFocusProxy(self.field)
+        self.setFocusProxy(self.grid)
         self.context.person_erased.connect(lambda: self.show_people([]))
 
     def show_people(self, names: list[str]) -> None:
@@ -83,73 +88,70 @@ class PhotosPage(Page):
     def reload(self) -> None:
         names, since, until = self._names, self.since.text(), self.until.text()
 
-        def read(workspace: Workspace) -> list[Tile]:
-            photos = find(workspace, names, _day(since, last=False), _day(until, last=True))
-            return [Tile(p.id, p.id, f"{p.taken.day} {p.taken:%b %Y}" if p.taken else "No date") for p in photos]
+        def read(workspace: Workspace) -> tuple[list[StoredPhoto], int]:
+            first, last = _day(since, last=False), _day(until, last=True)
+            photos = listed_photos(workspace, names, first, last)
+            newest = [photo for photo in reversed(photos) if photo.taken] + [
+                photo for photo in photos if not photo.taken
+            ]
+            return newest, count_undated(workspace, names) if first or last else 0
 
-        self.load(read, self._show)
+        self.load(read, lambda found: self._show(*found))
 
     def load_failed(self, error: Exception) -> None:
-        self._show([])
+        self._show([], 0)
         if isinstance(error, UsageError | UnknownPerson):
             self._problem.setText(explain(error))
         else:
             super().load_failed(error)
 
-    def _show(self, tiles: list[Tile]) -> None:
+    def _show(self, photos: list[StoredPhoto], undated: int) -> None:
         self._problem.clear()
-        self.grid.show_tiles(tiles)
+        self._undated.setText(left_out(undated) if undated else "")
+        self.grid.show_photos(photos)
         narrowed = self._names or self.since.text() or self.until.text()
         self._empty.text.setText("No photo matches." if narrowed else "Photos that you add or scan appear here.")
-        self._views.setCurrentWidget(self.grid if tiles else self._empty)
+        self._views.setCurrentWidget(self.grid if photos else self._empty)
         self._describe()
 
     def _describe(self) -> None:
-        selected, photos = len(self.grid.selected), count(len(self.grid.tiles), "photo")
+        selected, total = len(self.grid.selected), len(self.grid.photos)
+        photos = count(total, "photo")
         self._summary.setText(f"{selected:,} of {photos} selected" if selected else photos)
-        for action in self._actions:
-            action.setEnabled(selected == 1)
-        self._export.setEnabled(bool(self.grid.tiles))
+        for number, action in enumerate(self._actions):
+            action.setEnabled(selected == 1 or (selected > 1 and not number))
+        set_caption(self._export, f"Copy {f'the {selected:,} selected' if selected else f'all {total:,}'} to a folder…")
+        self._export.setEnabled(bool(total))
+        self.blur.setVisible(bool(self._names))
+
+    def _action(self, text: str, icon: str, act: Callable[[list[StoredPhoto]], object]) -> QPushButton:
+        """In the panel and in the timeline's menu."""
+        control = panel_button(text, icon, lambda: act(self.grid.selected))
+        self.grid.addAction(text).triggered.connect(control.click)
+        return control
+
+    def _view(self, index: int) -> None:
+        """Looking at a photo leaves it unselected, or a copy would take only that one."""
+        stops = [Stop(photo.id, moment=photo.moment) for photo in self.grid.photos]
+        if len(self.grid.selected) == 1:
+            self.grid.choose(set())
+        self.desk.view.emit(stops, index)
 
     def _add_name(self) -> None:
         if name := self.field.text().strip():
             self.field.clear()
             self.show_people([*self._names, clean_name(name)])
 
-    def _open(self) -> None:
-        def launch(path: Path) -> None:
-            if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
-                self.desk.notice.warn(f"No program on this computer opens {path.name}.")
-
-        workspace, photo = self.context.workspace, self.grid.selected[0]
-        self.context.jobs.run(self, lambda _: photo_file(workspace, photo), launch, self.desk.notice.show_error)
-
     def _copy(self) -> None:
-        desk, workspace, photos = self.desk, self.context.workspace, self.grid.selected or self.grid.keys
-        if not (folder := pick_folder(self, f"Copy {count(len(photos), 'photo')} to")):
-            return
-
-        def report(copies: list[Copy]) -> None:
-            desk.notice.inform(f"Copied {count(sum(bool(c.target) for c in copies), 'photo')} to {folder}.")
-            failed = [Remark(copy.source or Path("No file"), copy.error) for copy in copies if copy.error]
-            desk.files.show_remarks("Not copied", failed)
-
-        job = self.context.jobs.run(
-            self,
-            lambda progress: list(export_photos(workspace, photos, folder, progress)),
-            report,
-            desk.notice.show_error,
-        )
-        desk.job_bar.follow(job)
+        only = self._names if self._names and self.blur.isChecked() else None
+        photo_actions.copy(self.desk, self.grid.selected or self.grid.photos, only)
 
 
 def _day(text: str, last: bool) -> date | None:
     """The first or last day of a year, a month or a day."""
     if not text.strip():
         return None
-    try:
-        year, *rest = map(int, re.split(r"[-/. ]", text.strip(), maxsplit=2))
-        month = rest[0] if rest else 12 if last else 1
-        return date(year, month, rest[1] if len(rest) > 1 else calendar.monthrange(year, month)[1] if last else 1)
-    except (ValueError, OverflowError) as error:
-        raise UsageError(f"“{text}” is not a date. Write the year first.") from error
+    day, given = typed_date(text).date(), len(re.findall(r"\d+", text))
+    if not last or given > 2:
+        return day
+    return day.replace(month=12, day=31) if given == 1 else day.replace(day=calendar.monthrange(day.year, day.month)[1])

@@ -1,6 +1,6 @@
 """What the Review page asks about each kind of pile, and what the answers do."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from facelens.workflows import people
@@ -32,11 +32,37 @@ class Question:
     whole: bool = True
     section: int = 0
     warning: str = ""
+    instead: Answer | None = None
 
     def tile(self, pile: Pile) -> Tile:
-        key = pile.faces[0] if pile.kind == Kind.GROUP else (pile.kind, pile.name, pile.other, pile.note)
-        detail = self.warning or count(len(pile.faces), "suggested face" if pile.name else "face")
+        key = (
+            pile.faces[0]
+            if pile.kind == Kind.GROUP
+            else (pile.kind, pile.name, pile.other, pile.note, not pile.automatic)
+        )
+        kind = "automatic face" if pile.automatic else "suggested face" if pile.name else "face"
+        detail = self.warning or count(len(pile.faces), kind)
         return Tile(key, pile.faces[0], self.heading, detail, bool(self.warning))
+
+
+def question_for_several(piles: Sequence[Pile]) -> Question:
+    """Each is answered for its own person, or all are given one name."""
+    owners = {face: name for pile in piles if (name := pile.name or pile.maybe) for face in pile.faces}
+
+    def by_name(faces: list[int]) -> dict[str, list[int]]:
+        return {
+            name: [face for face in faces if owners[face] == name]
+            for name in dict.fromkeys(map(owners.__getitem__, faces))
+        }
+
+    title = f"{len(piles):,} piles"
+    if not all(pile.one_person and (pile.name or pile.maybe) for pile in piles):
+        return Question(
+            title, title, "Type a name to give it to them all, or ignore them.", whole=all(p.one_person for p in piles)
+        )
+    confirm = Answer("Confirm", lambda workspace, faces: people.name_each(workspace, by_name(faces)))
+    reject = Answer("Not them", lambda workspace, faces: people.reject_each(workspace, by_name(faces)))
+    return Question(title, title, "Each face is answered for the person under it.", confirm, reject)
 
 
 def why_question(pile: Pile, face: int) -> WhyQuestion:
@@ -50,6 +76,10 @@ def question_for(pile: Pile) -> Question:
     name, other = pile.name or "", pile.other or ""
     reject = Answer("Not them", lambda workspace, faces: people.reject_faces(workspace, faces, name))
     match pile.kind:
+        case Kind.SUGGESTED if pile.automatic:
+            confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
+            advice = f"They already count as {name} in Photos. Confirmed, they also help to recognise {name}."
+            return Question(name, f"Named {name} automatically", advice, confirm, reject, section=2)
         case Kind.SUGGESTED:
             confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
             return Question(f"{name}?", f"Is this {name}?", f"Enter confirms them all. {_SELECT}", confirm, reject)
@@ -62,10 +92,13 @@ def question_for(pile: Pile) -> Question:
             confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, maybe))
             refuse = Answer("Not them", lambda workspace, faces: people.reject_faces(workspace, faces, maybe))
             advice = f"There is some likeness to {maybe}, but not enough to be sure. {_SELECT}"
-            return Question(f"Maybe {maybe}", f"Could this be {maybe}?", advice, confirm, refuse)
+            return Question(
+                f"Maybe {maybe}", f"Could this be {maybe}?", advice, confirm, refuse, section=2 * pile.bystander
+            )
         case Kind.GROUP:
             advice = f"Type a name and press Enter to name them all. {_SELECT}"
-            return Question("Unnamed", "Who is this?", advice, no=Answer("Take out", people.ungroup_faces))
+            heading, out = "Bystander" if pile.bystander else "Unnamed", Answer("Take out", people.ungroup_faces)
+            return Question(heading, "Who is this?", advice, no=out, section=2 * pile.bystander)
         case Kind.DUPLICATE:
             return Question(
                 f"{name} and {other}",
@@ -79,7 +112,11 @@ def question_for(pile: Pile) -> Question:
         case Kind.MISFILED:
             advice = f"More like {other} than {name}." if other else f"Unlike the other faces of {name}."
             keep, warning = Answer("Keep", people.vouch_for_faces), f"{count(len(pile.faces), 'face')} misfiled?"
-            return Question(name, f"Is this really {name}?", advice, keep, reject, section=1, warning=warning)
+            move = Answer(f"Move to {other}", lambda workspace, faces: people.name_faces(workspace, faces, other))
+            title = f"Is this really {name}?"
+            return Question(
+                name, title, advice, keep, reject, section=1, warning=warning, instead=move if other else None
+            )
         case Kind.IGNORED:
             advice, restore = "Select those that you want back.", Answer("Stop ignoring", people.restore_faces)
             return Question("Ignored", "Ignored faces", advice, restore, whole=False, section=2)

@@ -1,25 +1,30 @@
 """The Gallery tab: its bar, and the way between its pages."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from facelens.vision.photos import Photo
 from facelens.workflows.review import Activity, activity
+from facelens.workflows.suggest import refresh_if_cheap
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.gallery.adding import Adder
-from facelens_ui.tabs.gallery.page import Desk, Page
+from facelens_ui.tabs.gallery.folders_dialog import FoldersDialog
+from facelens_ui.tabs.gallery.page import Desk, Page, Stop
 from facelens_ui.tabs.gallery.people_page import PeoplePage
 from facelens_ui.tabs.gallery.person_page import PersonPage
 from facelens_ui.tabs.gallery.photo_dialog import pick_face
 from facelens_ui.tabs.gallery.photos_page import PhotosPage
 from facelens_ui.tabs.gallery.review_page import ReviewPage
+from facelens_ui.tabs.gallery.search_page import SearchPage, Sought
+from facelens_ui.tabs.gallery.viewer import Viewer
 from facelens_ui.widgets.basics import button, column, page_bar, tool_bar, with_menu
 from facelens_ui.widgets.tab import Tab
 
-PEOPLE, REVIEW, PHOTOS = range(3)
+PEOPLE, REVIEW, PHOTOS, SEARCH = range(4)
 _POLL_MILLISECONDS = 1000
 
 
@@ -29,13 +34,14 @@ class GalleryTab(Tab):
         self.desk = desk = Desk(context, self)
         self.adder = adder = Adder(desk)
         self._activity: Activity | None = None
-        self.sections = page_bar("Gallery pages", ("People", "Review", "Photos"))
+        self.sections = page_bar("Gallery pages", ("People", "Review", "Photos", "Search"))
         self.sections.currentChanged.connect(self._show_section)
         self.sections.tabBarClicked.connect(self._show_section)
         scan = with_menu(
             button("Scan", "folder-search-outline"),
             ("Scan unsorted photos…", adder.choose_scan),
             ("Scan the same folders again", lambda: adder.scan([])),
+            ("Folders…", lambda: FoldersDialog(desk).open()),
         )
         add = with_menu(
             button("Add people", "plus", kind="primary"),
@@ -43,9 +49,11 @@ class GalleryTab(Tab):
             ("Photos of one person…", adder.choose_photos),
         )
         self._pages = QStackedWidget()
-        layout = column(
-            tool_bar(self.sections, None, scan, add), adder.job_bar, desk.job_bar, desk.notice, desk.files, gap=0
-        )
+        self._bar = tool_bar(self.sections, None, scan, add)
+        self._behind: tuple[Page, int] = self.people, PEOPLE
+        self._sorting = False
+        self._sorted_for: int | None = None
+        layout = column(self._bar, adder.job_bar, desk.job_bar, desk.notice, desk.files, gap=0)
         layout.addWidget(self._pages, 1)
         self.setLayout(layout)
         self._show(self.people, PEOPLE)
@@ -53,6 +61,9 @@ class GalleryTab(Tab):
         desk.show_person.connect(self._show_person)
         desk.show_photos.connect(self._show_photos)
         desk.show_review.connect(lambda: self._show_section(REVIEW))
+        desk.view.connect(self._view)
+        desk.search.connect(self._search)
+        context.photos_changed.connect(self._refresh_page)
         context.person_erased.connect(desk.files.clear)
         context.person_erased.connect(desk.notice.hide)
         context.person_erased.connect(self.people.search.clear)
@@ -81,20 +92,46 @@ class GalleryTab(Tab):
     def photos(self) -> PhotosPage:
         return PhotosPage(self.desk)
 
+    @cached_property
+    def search(self) -> SearchPage:
+        return SearchPage(self.desk)
+
+    @cached_property
+    def viewer(self) -> Viewer:
+        viewer = Viewer(self.desk)
+        viewer.closed.connect(self._leave_viewer)
+        return viewer
+
     def choose_files(self) -> None:
-        self.adder.choose_photos(self._person_shown())
+        if self.sections.currentIndex() == SEARCH:
+            self.search.choose()
+        else:
+            self.adder.choose_photos(self._person_shown())
 
     def open_files(self, paths: list[Path]) -> None:
         if self.sections.currentIndex() == PEOPLE:
             self.adder.add(paths, self._person_shown())
+        elif self.sections.currentIndex() == SEARCH and len(paths) == 1 and not paths[0].is_dir():
+            self._search(paths[0])
         else:
             self.adder.scan(paths)
 
     def open_photo(self, photo: Photo) -> None:
-        pick_face(self.desk, photo, self._person_shown())
+        if self.sections.currentIndex() == SEARCH:
+            self._search(photo)
+        else:
+            pick_face(self.desk, photo, self._person_shown())
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.context.immersed.emit(self._bar.isHidden())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.context.immersed.emit(False)
 
     def shut_down(self) -> None:
         self._poll.stop()
+        if "viewer" in vars(self):
+            self.viewer.player.stop()
 
     def _person_shown(self) -> str | None:
         page = self._pages.currentWidget()
@@ -102,7 +139,7 @@ class GalleryTab(Tab):
 
     def _show_section(self, section: int) -> None:
         if section >= 0:
-            self._show(self.people if section == PEOPLE else self.review if section == REVIEW else self.photos, section)
+            self._show(getattr(self, ("people", "review", "photos", "search")[section]), section)
 
     def _show_person(self, name: str) -> None:
         if name:
@@ -113,7 +150,29 @@ class GalleryTab(Tab):
         self.photos.show_people(names)
         self._show(self.photos, PHOTOS)
 
+    def _search(self, sought: Sought) -> None:
+        self.search.seek(sought)
+        self._show(self.search, SEARCH)
+
+    def _view(self, stops: list[Stop], index: int) -> None:
+        self.viewer.show_stops(stops, index)
+        self._show(self.viewer, self.sections.currentIndex())
+
+    def _leave_viewer(self, index: int) -> None:
+        if self._pages.currentWidget() is self.viewer:
+            self._show(*self._behind)
+            if isinstance(self._behind[0], PhotosPage):
+                self.photos.grid.go_to(index, select=False)
+
+    def _refresh_page(self) -> None:
+        if isinstance(page := self._pages.currentWidget(), PhotosPage | PersonPage):
+            page.refresh()
+
     def _show(self, page: Page, section: int) -> None:
+        viewing = isinstance(page, Viewer)
+        self._behind = self._behind if viewing else (page, section)
+        self._bar.setHidden(viewing)
+        self.context.immersed.emit(viewing and self.isVisible())
         if self._pages.indexOf(page) < 0:
             self._pages.addWidget(page)
         self._pages.setCurrentWidget(page)
@@ -131,8 +190,19 @@ class GalleryTab(Tab):
 
     def _follow(self, now: Activity) -> None:
         earlier, self._activity = self._activity, now
-        self.sections.setTabText(REVIEW, f"Review ({now.unnamed:,})" if now.unnamed else "Review")
+        self.sections.setTabText(REVIEW, f"Review ({now.questions:,})" if now.questions else "Review")
         if earlier and earlier.epoch != now.epoch:
             self.desk.restored.emit()
         if earlier and earlier != now and isinstance(page := self._pages.currentWidget(), ReviewPage):
             page.follow_scan()
+        elif not (now.sorted or self._sorting or self.context.importing) and self._sorted_for != now.mark:
+            self._sorted_for = now.mark
+            self._sort()
+
+    def _sort(self) -> None:
+        """Automatic names and the count of questions follow each edit, whichever page is in front."""
+        workspace, self._sorting = self.context.workspace, True
+        job = self.context.jobs.run(
+            self, partial(refresh_if_cheap, workspace), lambda _: self._refresh_page(), lambda _: None
+        )
+        job.ended.connect(lambda: setattr(self, "_sorting", False))

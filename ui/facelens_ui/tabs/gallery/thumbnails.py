@@ -22,17 +22,23 @@ class Thumbnails(QObject):
 
     arrived = Signal()
 
-    def __init__(self, context: AppContext, load: Loader, side: int, batch: int) -> None:
+    def __init__(self, context: AppContext, load: Loader, side: int, batch: int, square: bool = True) -> None:
         super().__init__(context)
         self.side = side
         self._context, self._load, self._batch = context, load, batch
+        self._square = square
+        self._versions: dict[int, object] = {}
         self._kept: OrderedDict[int, QPixmap | None] = OrderedDict()
         self._wanted: dict[int, None] = {}
         self._loading = False
         context.workspace_changed.connect(self.clear)
         context.person_erased.connect(self.clear)
 
-    def get(self, key: int) -> QPixmap | None:
+    def get(self, key: int, version: object = None) -> QPixmap | None:
+        """It is made again when its `version` has changed."""
+        if self._versions.setdefault(key, version) != version:
+            self._versions[key] = version
+            self._kept.pop(key, None)
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key]
@@ -43,15 +49,14 @@ class Thumbnails(QObject):
         return None
 
     def clear(self) -> None:
-        self._kept = OrderedDict()
+        self._kept, self._versions = OrderedDict(), {}
         self.arrived.emit()
 
     def _pixmap(self, image: QImage) -> QPixmap:
         """No denser than the screens can show, which takes a quarter of the memory on an ordinary one."""
         density = min(2.0, max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
-        return rounded(image, self.side).scaledToWidth(
-            round(density * self.side), Qt.TransformationMode.SmoothTransformation
-        )
+        pixmap = rounded(image, self.side) if self._square else QPixmap.fromImage(image)
+        return pixmap.scaledToHeight(round(density * self.side), Qt.TransformationMode.SmoothTransformation)
 
     def _load_next(self) -> None:
         # Each arrival repaints, which asks again for whatever is still in view.

@@ -1,0 +1,82 @@
+"""The people in a video file, each by their best face, for the archive."""
+
+import itertools
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from facelens.errors import PhotoError
+from facelens.library.dates import best_date, written_date
+from facelens.methods.embedding import Embedding
+from facelens.progress import silent
+from facelens.recognition.clustering import cluster_faces
+from facelens.recognition.scoring import can_be_judged
+from facelens.video.observation import Observation, Observer
+from facelens.video.reader import Reader, no_picture
+from facelens.video.search import RECORDED
+from facelens.video.sources import SourceError, VideoFile
+from facelens.video.tracking import Tracker
+
+_STEP_SECONDS = 1.0
+_MOST_FACES = 100
+_SHARP_SIDE = 96
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`people` are each one's best observation, and the second at which they first appear."""
+
+    size: tuple[int, int]
+    duration: float
+    people: list[tuple[Observation, float]]
+
+
+def survey(method: Embedding, path: Path, check: Callable[[], object] = lambda: None) -> Survey:
+    """One frame of each second is looked at. `check` is called for each, and raises to stop."""
+    tracker, best, firsts = Tracker(Observer(method), RECORDED), dict[int, Observation](), dict[int, float]()
+    try:
+        with closing(Reader(VideoFile(path))) as reader:
+            if (first := reader.read()) is None:
+                raise no_picture(VideoFile(path))
+            for frame in itertools.chain([first], iter(partial(reader.read, _STEP_SECONDS), None)):
+                check()
+                for face in tracker.update(frame, set()).faces:
+                    firsts.setdefault(face.track, face.first)
+                    seen = face.observations[-1]
+                    best[face.track] = max(best.get(face.track, seen), seen, key=_worth)
+    except SourceError as error:
+        raise PhotoError(str(error)) from error
+    tracks = [track for track, seen in best.items() if can_be_judged(seen.features)]
+    templates = np.array([best[track].template for track in tracks])
+    groups = cluster_faces(method.scorer, templates, tracks, [None] * len(tracks), silent) if tracks else []
+    people = [
+        (max((best[tracks[row]] for row in rows), key=_worth), min(firsts[tracks[row]] for row in rows))
+        for rows in groups
+    ]
+    people.sort(key=lambda each: -_worth(each[0]))
+    return Survey(first.size, max(reader.duration, frame.time), people[:_MOST_FACES])
+
+
+def recording_date(path: Path) -> datetime | None:
+    """By the local clock, from the file's metadata or else its name."""
+    import av  # Slow to import.
+
+    try:
+        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
+            tags = {key.lower(): value for key, value in container.metadata.items()}
+    except (OSError, av.FFmpegError):
+        tags = {}
+    local, universal = (
+        written_date(tags.get("com.apple.quicktime.creationdate")),
+        written_date(tags.get("creation_time")),
+    )
+    return best_date(path, [local or (universal and universal.replace(tzinfo=UTC).astimezone().replace(tzinfo=None))])
+
+
+def _worth(seen: Observation) -> float:
+    return float(seen.features["quality"]) * min(seen.face.in_photo.side / _SHARP_SIDE, 1) + seen.good

@@ -1,0 +1,154 @@
+"""find, search, date, folders and missing."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from facelens.errors import UsageError
+from facelens_ui.cli.archive.people import report_edit
+from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
+from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.phrases import count, left_out, typed_date
+
+commands = typer.Typer()
+
+_DAY = ["%Y-%m-%d"]
+
+
+@commands.command()
+def find(
+    context: typer.Context,
+    names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
+    since: Annotated[datetime | None, typer.Option("--from", formats=_DAY, help="Taken on or after this day.")] = None,
+    until: Annotated[datetime | None, typer.Option("--to", formats=_DAY, help="Taken on or before this day.")] = None,
+    export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into this folder.")] = None,
+    blur: Annotated[bool, typer.Option("--blur-others", help="Blur everybody else in the copies.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """List the photos and videos that show all of these people, by capture date."""
+    from facelens.video.recorder import clock
+    from facelens.workflows import find as workflow
+    from facelens.workflows.export import export_photos
+
+    if blur and not export:
+        raise UsageError("--blur-others goes with --export. Your own photos are never changed.")
+    days, names = (day.date() if day else None for day in (since, until)), names or []
+    workspace = ready_workspace(context) if blur else library_workspace(context)
+    photos = workflow.find(workspace, names, *days)
+    lines = [workflow.describe_photo(photo) for photo in photos]
+    if export:
+        with progress_bar() as progress:
+            copies = export_photos(workspace, [each.id for each in photos], export, progress, names if blur else None)
+            for line, copy in zip(lines, copies, strict=True):
+                line |= {"copy": str(copy.target) if copy.target else None, "error": copy.error}
+
+    def remark(line: dict) -> str:
+        state = "" if line["present"] else "Missing" if line["missing"] else "No file"
+        moment = f"At {clock(line['moment'])}" if "moment" in line else ""
+        return ". ".join(filter(None, [line.get("error") or state, moment, "" if line["confirmed"] else "Automatic"]))
+
+    if as_json:
+        for line in lines:
+            print_json(line)
+    elif lines:
+        print_table(
+            ["Taken", "Photo", ""], [((p["taken"] or "").replace("T", " "), p["path"], remark(p)) for p in lines]
+        )
+    else:
+        print("No photo matches.")
+    if (since or until) and (undated := workflow.count_undated(workspace, names)):
+        say(left_out(undated))
+    failed = sum(bool(line.get("error")) for line in lines)
+    if export:
+        say(f"Copied {count(len(lines) - failed, 'photo')} to {export}; {failed:,} could not be copied.")
+    raise typer.Exit(1 if failed else 0)
+
+
+@commands.command()
+def search(
+    context: typer.Context,
+    photo: Annotated[Path | None, typer.Argument(readable=False, help="Its large, central face is sought.")] = None,
+    face: Annotated[int | None, typer.Option(help="Search by this face of the library instead.")] = None,
+    name: Annotated[str | None, typer.Option(help="Find more of this person instead.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the library's faces that are most like one, best first."""
+    from facelens.workflows import search as workflow
+
+    if [photo, face, name].count(None) != 2:
+        raise UsageError("Give one of a photo, --face or --name.")
+    workspace = ready_workspace(context)
+    with progress_bar() as progress:
+        if name is None:
+            hits = workflow.search(workspace, photo or face or 0, progress)
+        else:
+            hits = workflow.find_more(workspace, name, progress)
+    if as_json:
+        for hit in hits:
+            print_json(hit.as_json())
+    elif hits:
+        rows = [(h.place.face, f"{h.score:.3f}", "Yes" if h.match else "", h.name or "", h.place.path) for h in hits]
+        print_table(["Face", "Score", "Match", "Name", "Photo"], rows)
+    else:
+        print("The library has no other faces to search.")
+
+
+@commands.command()
+def date(
+    context: typer.Context,
+    taken: Annotated[str, typer.Argument(metavar="DATE", help="Such as 1987-06-14, or “none” for the files' own.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PHOTO...", readable=False)],
+    as_json: JsonOption = False,
+) -> None:
+    """Say when photos of the library were taken. The files are not changed."""
+    from facelens.workflows.find import photos_at, set_date
+
+    workspace, moment = library_workspace(context), None if taken == "none" else typed_date(taken)
+    report_edit(set_date(workspace, photos_at(workspace, paths), moment), as_json)
+
+
+@commands.command()
+def folders(
+    context: typer.Context,
+    remove: Annotated[Path | None, typer.Option(metavar="DIR", help="Stop scanning or excluding it.")] = None,
+    exclude: Annotated[Path | None, typer.Option(metavar="DIR", help="Pass it over in every scan.")] = None,
+    move: Annotated[tuple[Path, Path] | None, typer.Option(metavar="OLD NEW", help="It has a new place.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the scanned folders, after any change to them. Named faces and your files always stay."""
+    from facelens.workflows import folders as workflow
+
+    workspace = library_workspace(context)
+    if move:
+        workflow.move_folder(workspace, *move)
+    if remove:
+        workflow.remove_folder(workspace, remove)
+    if exclude:
+        workflow.exclude_folder(workspace, exclude)
+    listed = workflow.folders(workspace)
+    if as_json:
+        for folder in listed:
+            print_json(folder.as_json())
+    elif listed:
+        rows = [(f.path, f.files, "Excluded" if f.excluded else "" if f.present else "Not there") for f in listed]
+        print_table(["Folder", "Files", ""], rows)
+    else:
+        print("No folder has been scanned. Scan one with “facelens scan FOLDER”.")
+
+
+@commands.command()
+def missing(
+    context: typer.Context,
+    clear: Annotated[bool, typer.Option("--clear", help="Take them out of the library. Named faces stay.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """List the photos that a scan found deleted."""
+    from facelens.workflows import folders as workflow
+
+    workspace = library_workspace(context)
+    for path in workflow.missing(workspace):
+        print_json({"path": str(path)}) if as_json else print(path)
+    if clear:
+        say(f"Cleared out {count(workflow.clear_missing(workspace), 'photo')}.")
