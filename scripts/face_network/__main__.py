@@ -1,4 +1,4 @@
-"""Train the face network that ships in the resources. About three hours on two cores, and 12 GB of memory.
+"""Train the face network that ships in the resources. About an hour on two cores with --bfloat16, and 12 GB of memory.
 
 python -m scripts.face_network DATA MODELS DLIB_MODELS
 """
@@ -27,7 +27,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path, help="the folder that holds the data sets")
     parser.add_argument("models", type=Path, help="a folder with YuNet and an ArcFace-style embedder")
     parser.add_argument("dlib", type=Path, help="a folder with dlib's weights")
-    parser.add_argument("--steps", type=int, default=50_000)
+    parser.add_argument("--steps", type=int, default=32_000)
     parser.add_argument("--bfloat16", action="store_true", help="nearly twice as fast, on a CPU that has it")
     parser.add_argument("--output", type=Path, default=resource(WEIGHTS))
     options = parser.parse_args()
@@ -39,4 +39,4 @@ if __name__ == "__main__":
     data = impostors(faces, models)
     bias_loss = BiasLoss(data, SIMILARITIES)
     export(train(faces, non_faces, data, bias_loss, options.steps, options.bfloat16), options.output)
-    print("dlib's bias_weights, for the manifest:", bias_loss.weights.abs()[0].round(decimals=2).tolist())
+    print("The manifest's bias_weights, for each embedder:", bias_loss.manifest_weights())

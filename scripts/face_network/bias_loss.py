@@ -44,6 +44,13 @@ class BiasLoss(nn.Module):
         self.weights = nn.Parameter(torch.ones(len(similarities) - 1, 1 + KINDS))
         self.offsets = nn.Parameter(torch.ones(len(similarities)))
 
+    def manifest_weights(self) -> list[list[float]]:
+        """In units of each embedder's scores."""
+        own = [torch.ones(1 + KINDS), *self.weights.detach().abs()]
+        return [
+            [round(w, 3) for w in (each * spread).tolist()] for each, (_, spread) in zip(own, self._spread, strict=True)
+        ]
+
     def forward(self, faces: Tensor, bias: Tensor) -> Tensor:
         loss = torch.zeros(())
         for part, having in enumerate(self._having):

@@ -24,7 +24,7 @@ def build(folder):
     from facelens.library.faces import Status, add_face
     from facelens.library.history import editing
     from facelens.library.naming import name_faces
-    from facelens.library.photos import PhotoFile, PhotoRecord, add_photo
+    from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, mark_scanned
     from facelens.vision.photos import read_photo
     from facelens.workflows.suggest import refresh_suggestions
     from facelens.workflows.workspace import Workspace
@@ -41,6 +41,7 @@ def build(folder):
         for index, (features, label) in enumerate(zip(as_features(vectors), labels.tolist(), strict=True)):
             file = PhotoFile(folder / f"{index}.jpg", "")
             photo = add_photo(edit.db, PhotoRecord(f"{index:064}", (250, 250), None, file))
+            mark_scanned(edit.db, photo, workspace.models.detector.identity)
             named = label < PEOPLE and (index % 6 < 5 or not owned[label])
             face = replace(real[index % len(real)], features={key: features})
             number = add_face(edit.db, photo, face, Status.UNNAMED)
@@ -87,7 +88,7 @@ def measure(folder):
         wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
         print(f"{title}: {wall:.2f} s, {cpu:.2f} s of CPU, longest stall {1000 * longest:.0f} ms, {peak()}")
 
-    def scroll(title, grid):
+    def scroll(title, grid, count=None):
         bar, frames = grid.verticalScrollBar(), []
         for step in range(100):
             before = time.thread_time()
@@ -95,7 +96,8 @@ def measure(folder):
             app.processEvents()
             frames.append(time.thread_time() - before)
             time.sleep(0.016)
-        print(f"Scrolling {len(grid.tiles):,} {title}: the slowest of 100 frames took {1000 * max(frames):.0f} ms")
+        count = count or len(grid.tiles)
+        print(f"Scrolling {count:,} {title}: the slowest of 100 frames took {1000 * max(frames):.0f} ms")
 
     def idle():
         return window.context.jobs.idle
@@ -106,6 +108,7 @@ def measure(folder):
     timed("A person's faces", lambda: tab.desk.show_person.emit("Person 0"), lambda: tab.person.grid.tiles)
     scroll("faces", tab.person.grid)
     timed("Photos", lambda: tab.desk.show_photos.emit([]), lambda: tab.photos.grid.photos)
+    scroll("photos", tab.photos.grid, len(tab.photos.grid.photos))
     timed("Review", tab.desk.show_review.emit, lambda: tab.review.grid.tiles)
     timed("Its sorting and checks", lambda: None, idle)
     scroll("groups", tab.review.list)

@@ -25,12 +25,9 @@ EXPERIMENTS = [
     ("sr-cnn", "default", "orl", SplitPlan(5, 10)),
     ("sr-cnn", "default", "orl", SplitPlan(5, 5, strangers=10)),
     ("sr-cnn", "default", "orl", SplitPlan(5, 5, strangers=30)),
-    ("ensemble-cnn", "default", "orl", SplitPlan(8, 10)),
-    ("ensemble-cnn", "default", "orl", SplitPlan(5, 5)),
     ("ensemble-cnn", "default", "orl", SplitPlan(5, 4, strangers=10)),
     ("ensemble-cnn", "default", "orl", SplitPlan(5, 3, strangers=30)),
     ("sr-cnn", "compact", "orl", SplitPlan(5, 3)),
-    ("ensemble-cnn", "paper", "orl", SplitPlan(8)),
     ("sr-cnn", "paper", "orl", SplitPlan(5)),
 ]
 
@@ -58,7 +55,8 @@ def main():
         (result,) = evaluate_splits(dataset(data), methods, plan).results
         named = result.naming
         names = f", named {named.rightly:.1%}, strangers named {named.strangers:.2%}" if plan.strangers else ""
-        print(f"{title}: rank-1 {result.rank1:.2%}{names} ({time.process_time() - started:.0f} s of CPU)", flush=True)
+        ranks = f"rank-1 {result.rank1:.2%}, the classifier's own {result.classifier_rank1:.2%}"
+        print(f"{title}: {ranks}{names} ({time.process_time() - started:.0f} s of CPU)", flush=True)
 
 
 if __name__ == "__main__":

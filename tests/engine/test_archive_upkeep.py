@@ -114,6 +114,7 @@ def test_search_finds_a_face_named_or_not(cli, workspace, archive, orl):
     assert sorted(line["path"][-9:] for line in lines if line["match"]) == ["s30-5.pgm", "s30-6.pgm"]
     assert [line["score"] for line in lines] == sorted((line["score"] for line in lines), reverse=True)
     assert [hit.place.face for hit in facelens.search(workspace, lines[0]["face"]) if hit.match] == [lines[1]["face"]]
+    assert {hit.name for hit in facelens.find_more(workspace, "Ann") if hit.automatic} == {"Ann"}
     more = [hit.place.face for hit in facelens.find_more(workspace, "Ann") if hit.match]
     facelens.reject_faces(workspace, more[:1], "Ann")
     assert [line["face"] for line in cli("search", "--name", "Ann", "--json").lines if line["match"]] == more[1:]

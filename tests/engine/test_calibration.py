@@ -61,7 +61,7 @@ def test_the_risk_holds_at_every_size_and_on_alike_faces(count, photos, alike, p
 
 
 @pytest.mark.parametrize("photos", [1, 5])
-@pytest.mark.parametrize("count", [1, 2, 3, 5])
+@pytest.mark.parametrize("count", [2, 3, 5])
 def test_the_risk_holds_for_a_few_people_among_their_like(count, photos):
     strangers, own = [], []
     for seed in range(20):
@@ -71,6 +71,25 @@ def test_the_risk_holds_for_a_few_people_among_their_like(count, photos):
         thresholds = thresholds_of(gallery, count)
         strangers += (names(gallery, thresholds, population.photos(population.people(200))) >= 0).tolist()
         own += (names(gallery, thresholds, population.photos(people)) == np.arange(count)).tolist()
+    assert np.mean(strangers) <= 0.01
+    assert np.mean(own) >= 0.9
+
+
+@pytest.mark.parametrize("photos", [1, 5])
+def test_one_person_alone_is_told_from_their_like_by_the_population_bias(photos):
+    """The library shows no strangers' scores here. With a weight of 0.1, this kind makes strangers 0.1 more alike."""
+
+    def of_one_kind(vectors):
+        return as_templates(vectors, np.tile(np.eye(9)[1], (len(vectors), 1)))
+
+    strangers, own = [], []
+    for seed in range(20):
+        population, labels = Population(0.3, seed), np.zeros(photos, int)
+        person = population.people(1)
+        gallery = Templates(COSINE, of_one_kind(population.photos(person[labels])), labels)
+        (threshold,) = thresholds_of(gallery, 1)
+        strangers += list(gallery.score(of_one_kind(population.photos(population.people(200)))) >= threshold)
+        own += list(gallery.score(of_one_kind(population.photos(person))) >= threshold)
     assert np.mean(strangers) <= 0.01
     assert np.mean(own) >= 0.9
 

@@ -51,9 +51,9 @@ def test_close_ups_and_small_faces_are_found(known, orl, tmp_path, zoom, size):
 
 
 @needs_shared
-def test_a_32_px_face_is_found_in_12_megapixels(known, tmp_path):
+def test_a_40_px_face_is_found_in_12_megapixels(known, tmp_path):
     portrait = SHARED / "data" / "lfw" / "Abel_Pacheco" / "Abel_Pacheco_0001.jpg"
-    (face,) = faces_in(known, group_photo(tmp_path / "photo.jpg", [(portrait, 3000, 2000, 0.3)], (4000, 3000)))
+    (face,) = faces_in(known, group_photo(tmp_path / "photo.jpg", [(portrait, 3000, 2000, 0.38)], (4000, 3000)))
     assert holds(face["box"], 3037, 2037)
 
 

@@ -139,3 +139,10 @@ def test_the_table_lists_accepted_matches_first_in_the_photos_terms(loaded, orl_
     assert {row["outcome"] for row in rows} == {"accepted"}
     assert sorted(row["x_b"] for row in rows) == pytest.approx(sorted(found.comparison.matches[:, 2]), abs=1e-3)
     assert np.median([(row["direction_a"] - row["direction_b"]) % 360 for row in rows]) == pytest.approx(90, abs=2)
+
+
+def test_the_papers_rule_counts_matches(loaded, orl_face):
+    method = SiftRitf(loaded, settings={"count": 12})
+    same, different = (method.compare(orl_face(1, 1), other) for other in (orl_face(1, 3), orl_face(12, 1)))
+    assert (same.score, same.threshold, same.same) == (len(same.matches), 12, True)
+    assert (different.score, different.same) == (len(different.matches), False)

@@ -47,6 +47,8 @@ def test_it_learns_to_recognise_covered_faces_and_survives_saving(loaded, orl_fa
     scores = model.score(probes)
     assert (scores.argmax(1) == np.tile(np.arange(8), 2)).mean() >= 0.7
     assert method.restore(model.arrays()).score(probes) == pytest.approx(scores, abs=1e-5)
+    sunglasses, scarves = model.occlusion(probes).reshape(2, len(PEOPLE), 7, 7).mean(axis=(1, 3))
+    assert sunglasses[:3].mean() - sunglasses[4:].mean() > scarves[:3].mean() - scarves[4:].mean()
 
 
 def test_covered_strangers_are_calibrated_apart(built_in, orl_face):

@@ -127,6 +127,6 @@ def test_a_folder_gives_its_pictures_once_in_natural_order(original, tmp_path):
 @needs_shared
 def test_real_files_of_every_kind_are_read():
     paths = list(find_photos([SHARED / "data" / "formats"]))
-    assert len(paths) == 42
+    assert len(paths) == 44
     assert all(read_photo(path).pixels.std() > 0 for path in paths)
     assert len(list(find_photos([SHARED / "data" / "yale"]))) == 165

@@ -47,6 +47,8 @@ def test_migrating_keeps_every_row_and_gives_a_new_librarys_tables(released):
     assert counts(released) == PEOPLE
     assert query(released, "PRAGMA user_version") == [(FORMAT_VERSION,)]
     after = tables(released.library.path)
+    # Sidecars' stamps are cleared, so that the next scan reads each photo's date.
+    before["paths"] = [row[:3] for row in before["paths"]]
     for name in before.keys() - {"crops", "sqlite_sequence"}:
         assert [new[: len(old)] for old, new in zip(before[name], after[name], strict=True)] == before[name]
     with closing(empty_database()) as new:

@@ -11,7 +11,7 @@ from facelens.errors import Cancelled, UsageError
 from facelens.library.photos import photo_at
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
-from facelens.workflows.enroll import enroll, enroll_faces, face_in_box
+from facelens.workflows.enroll import enroll, enroll_faces
 from facelens.workflows.erase import forget
 from facelens.workflows.export import export_photos
 from facelens.workflows.find import find, locate_faces
@@ -164,7 +164,7 @@ def test_a_drawn_box_is_enrolled_only_if_it_holds_a_face(workspace, orl, tmp_pat
     picture.save(tmp_path / "photo.png")
     photo = read_photo(tmp_path / "photo.png")
     for name, box in (("Ada", (48, 60, 78, 88)), ("Back of a head", (290, 60, 70, 80))):
-        enroll_faces(workspace, name, [(photo, face_in_box(photo, box))], tmp_path / "photo.png")
+        enroll_faces(workspace, name, [(photo, workspace.models.detector.face_in(photo, box))], tmp_path / "photo.png")
     assert query(workspace, "SELECT status FROM faces") == [("enrolled",), ("tagged",)]
     assert len(find(workspace, ["Ada", "Back of a head"])) == 1
 

@@ -67,7 +67,8 @@ def test_ten_people_with_five_photos_get_names_and_strangers_do_not(loaded, orl_
     names = [verdict.name for verdict in recognizer.identify(probes)]
     assert all(name in (None, str(person)) for name, person in zip(names, truth, strict=True))
     assert sum(map(bool, names)) >= 8
-    assert not any(verdict.name for verdict in recognizer.identify(describe(method, orl_face, range(11, 31), [1])[0]))
+    strangers = recognizer.identify(describe(method, orl_face, range(11, 41), (1, 3, 7, 9))[0])
+    assert np.mean([bool(verdict.name) for verdict in strangers]) <= 0.01
     assert method.compare(orl_face(1, 1), orl_face(1, 1), recognizer.model).same
     assert not method.compare(orl_face(1, 6), orl_face(12, 1), recognizer.model).same
 

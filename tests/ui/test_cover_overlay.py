@@ -34,8 +34,9 @@ def test_covered_regions_are_hatched_where_they_lie_in_the_photo(qapp):
     assert inside(5, 1).min() > 0
     assert np.ptp(inside(5, 1)) > 60, "a line crosses the tint"
     assert not inside(1, 5).any()
-    assert not painted(replace(face, occlusion=None)).any()
-    assert (cover_text(face), cover_text(replace(face, occlusion=cover * 0))) == ("2% covered", "Not covered")
+    assert not painted(replace(face, reading=None)).any()
+    clear = replace(face, reading=replace(reading, occlusion=cover * 0))
+    assert (cover_text(face), cover_text(clear)) == ("2% covered", "Not covered")
 
 
 def test_a_map_is_saved_as_a_picture(themed, loaded, orl_face, tmp_path):

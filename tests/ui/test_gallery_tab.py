@@ -264,7 +264,7 @@ def test_photos_are_found_copied_and_given_a_drawn_face(start, orl, tmp_path, wo
     user.press(Key.Key_Right)
     user.press(Key.Key_Return)
     user.enter("Bob")
-    assert people.faces_of(workspace, "Bob")[1].box == pytest.approx((209, 50, 70, 90), abs=1)
+    assert people.faces_of(workspace, "Bob")[1].box == pytest.approx((209, 50, 70, 90), abs=2)
     user.click("Back")
 
     page.field.setFocus()

@@ -42,7 +42,7 @@ def test_evaluate_reports_a_sweep_in_one_file_where_names_stay_text(cli, folder,
         (hidden, {"0.01", "0.001"}) for hidden in (10, 20)
     ]
     page = report.read_text("utf-8")
-    assert all(words in page for words in ("Sweep of hidden", "Seed: 5", "hidden=20", "s2 taken for Ann &amp;lt; Ben"))
+    assert all(words in page for words in ("Sweep of hidden", "Seed: 5", "hidden=20", "nearest Ann &amp;lt; Ben"))
     assert set(re.findall(r'(?:src|href)="(\w+)', page)) == {"data"}
     rows = csv.DictReader(table.read_text("utf-8-sig").splitlines())
     assert [float(row["rank1"]) for row in rows] == [line["rank1"] for line in run.lines]
@@ -97,3 +97,16 @@ save_charts(pathlib.Path(sys.argv[1]), Chart("Title", "x", "y", [Series("Line", 
     run = subprocess.run([sys.executable, "-c", program, tmp_path / "chart.svg"], capture_output=True, text=True)
     assert (run.returncode, "Traceback" in run.stderr) == (0, False)
     assert "<svg" in (tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_a_run_that_has_not_learnt_says_so_and_keeps_the_good_model(cli, orl, tmp_path):
+    folder = people_folder(orl, tmp_path / "people", range(1, 9), (1, 2, 3))
+    assert cli("train", "pca-scg", folder, "--json").lines[0]["learnt"]
+    idle = ["--set", "optimizer=descent", "--set", "iterations=1"]
+    run = cli("train", "pca-scg", folder, *idle, "--json")
+    assert (run.status, run.lines[0]["learnt"], run.lines[0]["saved"]) == (1, False, False)
+    assert "has not learnt" in run.err
+    assert cli("trained", "--json").lines[0]["settings"]["optimizer"] == "scg"
+
+    (line,) = cli("evaluate", folder, "--method", "pca-scg", "--enroll-per-person", 2, *idle, "--json").lines
+    assert line["classifier_rank1"] < 0.5 < 0.8 < line["rank1"]

@@ -1,13 +1,13 @@
 """The Training tab, used as a user would."""
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QMenu
 
 from facelens.methods.registry import MethodChoice, method_class, method_names
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget
 from facelens.workflows.train import saved_models
-from facelens_ui.tabs.training import evaluate_page, train_page
+from facelens_ui.tabs.training import evaluate_page, reproduce_page, train_page
 from facelens_ui.tabs.training.settings_form import SettingsForm
 from facelens_ui.widgets.pickers import MethodPicker
 from tests.support.people_folders import people_folder
@@ -115,3 +115,22 @@ def test_evaluate_export_open_a_wrong_case_and_erase(qtbot, window, tab, workspa
     forget(workspace, "s1")
     window.context.announce_erasure()
     assert (results.evaluation, results.cases.count()) == (None, 0)
+
+
+def test_a_paper_is_reproduced_and_exported(qtbot, window, tab, orl, tmp_path, monkeypatch):
+    people_folder(orl, tmp_path / "data" / "orl", (1, 2), range(1, 7))
+    tab.modes.setCurrentIndex(2)
+    drop(window, tmp_path / "data")
+    settle(qtbot, window)
+    page = tab.reproducing
+    for name, box in page.papers.items():
+        box.setChecked(name == "pca-scg")
+    click(page, "Reproduce")
+    settle(qtbot, window)
+    assert [result.number for result in page.results][:2] == ["Figure 5", "Figure 6"]
+    assert "quick" in visible_text(page)
+
+    monkeypatch.setattr(reproduce_page, "pick_folder", lambda *_: tmp_path)
+    page.fill_exports(menu := QMenu(page))
+    menu.actions()[0].trigger()
+    assert "quick" in (tmp_path / "FaceLens papers" / "index.html").read_text("utf-8")

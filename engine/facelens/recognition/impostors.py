@@ -12,12 +12,14 @@ DEFAULT_RISK = 0.01
 # The bulk of a sample is judged by this quantile, which pairs of one person among it cannot raise.
 _BULK = 0.2
 # The highest scores gain this share of what the bulk gains.
-_TAIL_SHARE = 0.35
+_TAIL_SHARE = 0.8
 # The model's own bulk counts for as much as this many scores of a sample.
 _PRIOR_SCORES = 2
 # The model's own scale counts for as much as this many pairs of people in a sample's tail.
 _PRIOR_PAIRS = 6
 _MOST_IN_TAIL = 200
+# For a method without figures of its own. A few people seldom include the look-alikes that strangers do.
+_UNKNOWN_RELATIVES = 100
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,6 @@ class ImpostorModel:
         scale = max(float(scores[highest[1:]].mean()) - foot, 1e-6)
         if prior:
             scale = (evidence * scale + _PRIOR_PAIRS * prior.scale) / (evidence + _PRIOR_PAIRS)
-        else:
-            # One standard error more, since nothing else speaks for it.
-            scale *= 1 + evidence**-0.5
-        return cls(count / len(scores), foot, scale)
+            return cls(count / len(scores), foot, scale)
+        # One standard error more, since nothing else speaks for it.
+        return cls(count / len(scores), foot, scale * (1 + evidence**-0.5), _UNKNOWN_RELATIVES)

@@ -18,7 +18,7 @@ from facelens.vision.detection.network import KINDS
 
 Described = Mapping[str, np.ndarray]
 
-LEAST_QUALITY = 0.5
+LEAST_QUALITY = 0.6
 # A template is the vector and then these: the bias of the face alone, its kinds, the vector's length, and a count.
 _EXTRA = 1 + KINDS + 2
 

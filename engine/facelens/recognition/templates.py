@@ -15,6 +15,8 @@ _HELD_OUT_COMPARISONS = 2_000_000
 _FEWEST_HELD_OUT = 60
 # A face that is unlike its person's others must make a false match so many times rarer.
 _STRAY = 3000
+# A mean of many faces has lost their noise, so look-alikes reach a score against it so many times more often.
+_MEAN_FACE = 7
 # A handicap that no score makes up for.
 _NAMES_NOBODY = 1.0
 
@@ -60,7 +62,8 @@ class Templates:
         """Each person's mean face."""
         several = sums[:, -1] > 1
         self._templates = np.insert(faces[order], firsts[several], self.centres[several], axis=0)
-        self._handicap = np.insert(handicap[order], firsts[several], 0).astype(np.float32)
+        of_means = step(_MEAN_FACE) * (1 - 1 / sums[several, -1])
+        self._handicap = np.insert(handicap[order], firsts[several], of_means).astype(np.float32)
         self._ends = np.cumsum(counts + several)
         self._starts = self._ends - counts - several
 

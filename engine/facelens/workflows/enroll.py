@@ -19,9 +19,7 @@ from facelens.library.photos import PhotoRecord, add_photo
 from facelens.library.screening import Screening
 from facelens.progress import Progress, counted, silent
 from facelens.recognition.scoring import LEAST_QUALITY
-from facelens.vision.detection.refinement import with_reading
-from facelens.vision.detection.search import confirmed
-from facelens.vision.faces import CROP_FACE_SIDE, Box, Face, cut_face, detection_from_box, overlap
+from facelens.vision.faces import Face
 from facelens.vision.photo_files import as_paths, find_labelled_photos, find_photos, name_in_file
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.people import people
@@ -30,8 +28,6 @@ from facelens.workflows.workspace import Workspace
 T = TypeVar("T")
 
 _COMMIT_SECONDS = 0.5
-# The user's word that there is a face, and how far the face may lie from their box.
-_DRAWN_CONFIDENCE, _DRAWN_OVERLAP = 0.8, 0.2
 _SCREENED_AT_ONCE = 40
 
 
@@ -144,16 +140,6 @@ def enroll_faces(
             photo_id = add_photo(edit.db, PhotoRecord.of(photo, path))
             twin = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo_id), face.in_photo.box)
             name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK)], name)
-
-
-def face_in_box(photo: Photo, box: Box) -> Face:
-    """The face in a box that someone drew. Its confidence is 0 if the face network sees none there."""
-    drawn = detection_from_box(box, _DRAWN_CONFIDENCE)
-    photo = photo.at_scale(CROP_FACE_SIDE / drawn.side)
-    face = confirmed(photo, [drawn])[0] if drawn.side >= SMALLEST_ENROLLED else None
-    if face and overlap(face.in_photo.box, box) > _DRAWN_OVERLAP:
-        return face
-    return with_reading(cut_face(photo, replace(drawn, confidence=0.0)))
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:

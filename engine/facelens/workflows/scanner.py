@@ -37,7 +37,6 @@ from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import is_video
 from facelens.vision.photos import Photo, decode_photo, has_more_pages, read_file, read_header
 from facelens.vision.raw import is_raw
-from facelens.workflows.enroll import face_in_box
 from facelens.workflows.workspace import Workspace
 
 _SAME_PICTURE_RATE = 1e-9
@@ -162,7 +161,11 @@ class Scanner:
         places = [face.detection for face in stored if face.seen] + [face.in_photo for face in faces]
         places += map(detection_from_box, erased)
         taken = [place.box for place in places] + [face.box for face in stored]
-        missed = [face_in_box(photo(), r.box) for r in xmp.regions(places)[0] if not coincides(r.box, taken)]
+        missed = [
+            workspace.models.detector.face_in(photo(), r.box)
+            for r in xmp.regions(places)[0]
+            if not coincides(r.box, taken)
+        ]
         marked = workspace.index.pack(missed)
         regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
         if regions:

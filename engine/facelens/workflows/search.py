@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from facelens.errors import LibraryError, UsageError
+from facelens.library.clusters import automatic_names
 from facelens.library.faces import Status, faces_of_person, faces_with_ids, searchable_faces
 from facelens.library.people import person_name
 from facelens.methods.base import Features
@@ -26,15 +27,17 @@ MOST = 2000
 
 @dataclass(frozen=True)
 class Hit:
-    """It is a `match` if `compare` would call the two one person."""
+    """It is a `match` if `compare` would call the two one person. An `automatic` name has not been confirmed."""
 
     place: FacePlace
     score: float
     match: bool
     name: str | None
+    automatic: bool
 
     def as_json(self) -> dict[str, Any]:
-        return self.place.as_json() | {"score": round(self.score, 4), "match": self.match, "name": self.name}
+        naming = {"name": self.name, "automatic": self.automatic}
+        return self.place.as_json() | {"score": round(self.score, 4), "match": self.match} | naming
 
 
 def search(workspace: Workspace, source: str | Path | Photo | int, progress: Progress = silent) -> list[Hit]:
@@ -75,7 +78,9 @@ def _hits(
     best = np.argsort(-scores, kind="stable")[: min(max(NEAREST, int((margins >= MAYBE_MARGIN).sum())), MOST)].tolist()
     places = {place.face: place for place in locate_faces(workspace, [ids[row] for row in best])}
     with workspace.library.read() as db:
-        names = {face.id: face.current_name for face in faces_with_ids(db, list(places))}
+        stored = faces_with_ids(db, list(places))
+        automatic = {face: own for each in stored for face, own in automatic_names(db, each.photo).items()}
+    names = {face.id: face.current_name for face in stored} | automatic
     judged = any(map(can_be_judged, wanted))
     return [
         Hit(
@@ -83,6 +88,7 @@ def _hits(
             float(scores[row]),
             bool(judged and margins[row] >= 0 and can_be_judged(features[face])),
             names.get(face),
+            face in automatic,
         )
         for row in best
         if (face := ids[row]) in places

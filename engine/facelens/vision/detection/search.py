@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import cv2
 import numpy as np
 
 from facelens.vision.detection.network import VERSION
-from facelens.vision.detection.refinement import refine
-from facelens.vision.faces import Detection, Face, cut_face, resized
+from facelens.vision.detection.refinement import refine, with_reading
+from facelens.vision.faces import CROP_FACE_SIDE, Box, Detection, Face, cut_face, detection_from_box, overlap, resized
 from facelens.vision.photos import Photo
 
 # The long side of a pass over the picture, in pixels: for most faces, for close-ups, and for turned faces.
@@ -23,9 +24,13 @@ _SHARP_ENOUGH = 36
 # In sides of a face: nearer than this is the same face.
 _SAME_PLACE = 0.35
 # The log-odds of a face are the network's, and this many times the proposer's.
-_PROPOSAL_WEIGHT = 1.5
+_PROPOSAL_WEIGHT = 3
 # Log-odds that make a face, and that leave no doubt about which way up the photo is.
-_FACE, _CERTAIN = 1.0, 7.0
+_FACE, _CERTAIN = 6.0, 14.0
+# Someone's word that there is a face, and how far the face may lie from their box.
+_DRAWN_CONFIDENCE, _DRAWN_OVERLAP = 0.9, 0.2
+# In pixels: the networks cannot tell what a smaller box holds.
+_SMALLEST_DRAWN = 20
 
 
 class Proposer(Protocol):
@@ -59,6 +64,20 @@ class Detector:
         if turn := _usual_turn(faces):
             faces = _faces(photo, self.propose(view, math.inf, turn), faces)
         return _sharpened(photo, faces)
+
+    def face_in(self, photo: Photo, box: Box) -> Face:
+        """The face in a box that someone drew. Its confidence is 0 unless the face network or the proposer sees it."""
+        drawn = detection_from_box(box, _DRAWN_CONFIDENCE)
+        photo = photo.at_scale(CROP_FACE_SIDE / drawn.side)
+        unseen = cut_face(photo, replace(drawn, confidence=0.0))
+        if drawn.side < _SMALLEST_DRAWN:
+            return with_reading(unseen)
+        if (face := confirmed(photo, [drawn])[0]) and overlap(face.in_photo.box, box) > _DRAWN_OVERLAP:
+            return face
+        for found in by_confidence(self._proposer.propose(unseen.image)):
+            if found.confidence > 0.5 and overlap(found.box, unseen.detection.box) > _DRAWN_OVERLAP:
+                return with_reading(cut_face(photo, unseen.located_at(found).in_photo))
+        return with_reading(unseen)
 
     def propose(self, photo: Photo, side: float, turn: float = 0, margin: int = 0) -> list[Detection]:
         """One pass with at most `side` pixels on the long side, turned back by `turn`. In pixels of the photo."""

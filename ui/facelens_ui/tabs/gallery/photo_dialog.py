@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog
 from facelens.vision.faces import Face
 from facelens.vision.photos import Photo, read_photo
 from facelens.vision.prominence import by_prominence
-from facelens.workflows.enroll import enroll_faces, face_in_box
+from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.workspace import Workspace
 from facelens_ui.tabs.gallery.box_view import BoxView, Marked
 from facelens_ui.tabs.gallery.naming_bar import NamingBar
@@ -62,6 +62,11 @@ class PhotoDialog(QDialog):
         box, index = self.view.drawn, self.view.chosen or 0
 
         def change(workspace: Workspace) -> None:
-            enroll_faces(workspace, name, [(photo, face_in_box(photo, box) if box else faces[index])], self._path)
+            enroll_faces(
+                workspace,
+                name,
+                [(photo, workspace.models.detector.face_in(photo, box) if box else faces[index])],
+                self._path,
+            )
 
         self._context.edit(self, change, lambda _: self.accept(), self._fail)

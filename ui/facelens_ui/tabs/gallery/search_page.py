@@ -93,14 +93,7 @@ class SearchPage(Page):
 
     def _show(self, hits: list[Hit]) -> None:
         self.hits = hits
-        self.grid.show_tiles(
-            [
-                Tile(
-                    h.place.face, h.place.face, h.name or "No name", "A match" if h.match else "Less alike", not h.match
-                )
-                for h in hits
-            ]
-        )
+        self.grid.show_tiles(list(map(_tile, hits)))
         self._describe()
 
     def _describe(self) -> None:
@@ -119,3 +112,8 @@ class SearchPage(Page):
     def _reject_selected(self) -> None:
         faces, name = self.grid.selected, str(self._sought)
         self.desk.edit(lambda workspace: people.reject_faces(workspace, faces, name))
+
+
+def _tile(hit: Hit) -> Tile:
+    likeness = "Less alike" if not hit.match else "Automatic" if hit.automatic else "A match"
+    return Tile(hit.place.face, hit.place.face, hit.name or "No name", likeness, not hit.match)

@@ -13,7 +13,7 @@ from facelens.library.photos import StoredPhoto
 from facelens.video.recorder import clock
 from facelens.vision.photos import Photo
 from facelens.workflows import people
-from facelens.workflows.enroll import enroll_faces, face_in_box
+from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.find import faces_shown, locate_faces, names_found, open_photo, stored_photo
 from facelens.workflows.workspace import Workspace
@@ -181,7 +181,9 @@ class Viewer(Page):
         elif shown and box and (pixels := shown.pixels):
             self.context.edit(
                 self,
-                lambda workspace: enroll_faces(workspace, name, [(pixels, face_in_box(pixels, box))], shown.photo.path),
+                lambda workspace: enroll_faces(
+                    workspace, name, [(pixels, workspace.models.detector.face_in(pixels, box))], shown.photo.path
+                ),
                 on_error=self.desk.notice.show_error,
             )
 

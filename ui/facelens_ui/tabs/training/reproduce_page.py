@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QListWidget,
     QMenu,
     QPushButton,
+    QSizePolicy,
     QTableWidget,
     QTableWidgetItem,
 )
@@ -38,6 +39,8 @@ class ReproducePage(Page):
             box.setChecked(True)
         self.list = named(QListWidget(), "Figures and tables")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
+        self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.list.currentRowChanged.connect(self._show)
         self._title, self._note = label(kind="title", wrap=True), label(kind="muted", wrap=True)
         self._warning = label(QUICK, "warning", wrap=True)
@@ -53,7 +56,7 @@ class ReproducePage(Page):
         self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, offer))
         self.stage.addWidget(frame("", body))
         start = button("Reproduce", "play", self.start, "primary", "Ctrl+Return")
-        self.lay_out([label("Papers", "heading"), *self.papers.values(), self.quick], [self.list, start])
+        self.lay_out([label("Papers", "heading"), *self.papers.values(), self.quick, self.list], [start])
 
     def forget_faces(self) -> None:
         self.results = []
