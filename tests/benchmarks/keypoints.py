@@ -1,6 +1,6 @@
 """Accuracy of the keypoint methods: python -m tests.benchmarks.keypoints FIGURE... [--data DIR] [--models DIR]
 
-The figures are jaffe, orl, baselines, strangers and rotation. An empty models folder gives the built-in detector.
+The figures are orl, baselines, strangers and rotation. An empty models folder gives the built-in detector.
 """
 
 import argparse
@@ -15,7 +15,6 @@ from facelens.evaluation.pairs_file import read_pairs
 from facelens.explanation.keypoints.pair import FacePair
 from facelens.features.models import Models
 from facelens.methods.keypoints import Sift, SiftRitf
-from facelens.methods.keypoints.gallery import evidence_score
 from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.msift import Msift
 from facelens.methods.recognizer import Recognizer
@@ -48,32 +47,6 @@ def described(method, paths):
     if method.crop is Crop.FRAME:
         return method.describe([whole_frame(read_photo(path)) for path in paths])
     return [(face := face_of(method.models, path)) and method.describe([face])[0] for path in paths]
-
-
-def jaffe(loaded, data):
-    paths, names = listed(data / "jaffe")
-    labels = np.unique(names, return_inverse=True)[1]
-    neutral = np.flatnonzero([".NE" in path.name for path in paths])
-    choices = np.array(list(itertools.product(*(np.flatnonzero(labels[neutral] == label) for label in range(10)))))
-    plain = {"levels": 0, "measure": "euclidean"}
-    variants = {"default": {}, "two levels": {"levels": 2}, "no wavelet": {"levels": 0}}
-    variants |= {"no correlation": {"measure": "euclidean"}, "neither": plain, "own mean": {"subtract": "own"}}
-    features = {}
-    for preset, (title, settings) in itertools.product((None, "paper"), variants.items()):
-        if preset and title == "two levels":
-            continue
-        method = Msift(loaded, preset, settings)
-        if method.feature_key not in features:
-            features[method.feature_key] = described(method, paths)
-        faces = features[method.feature_key]
-        enrolled = [faces[index] for index in neutral]
-        scores = np.zeros((len(faces), len(neutral)))
-        for row, face in enumerate(faces):
-            if face:
-                scores[row] = evidence_score(method.match_faces(face, enrolled).evidence)
-        right = np.array([(scores[:, choice].argmax(axis=1) == labels).mean() for choice in choices])
-        print(f"jaffe msift {preset or 'default'}, {title}: mean {right.mean():.2%}, worst {right.min():.2%}")
-    print(f"over all {len(choices):,} ways to choose one neutral photo each")
 
 
 def try_library(method, features, names, people, photos, seed):
@@ -154,7 +127,7 @@ def rotation(loaded, data):
             )
 
 
-FIGURES = {"jaffe": jaffe, "orl": orl, "baselines": baselines, "strangers": strangers, "rotation": rotation}
+FIGURES = {"orl": orl, "baselines": baselines, "strangers": strangers, "rotation": rotation}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

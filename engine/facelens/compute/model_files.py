@@ -2,7 +2,6 @@
 
 import hashlib
 import tomllib
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from pathlib import Path
@@ -28,7 +27,7 @@ class ImpostorFigures:
     scale: float
     bulk: float
     relatives: int
-    bias_weights: Sequence[float]
+    bias_weights: tuple[float, ...]
     bias_offset: float
 
 
@@ -69,7 +68,8 @@ def manifest() -> dict[str, dict[str, Any]]:
 
 
 def impostor_figures(embedder: str) -> ImpostorFigures:
-    return ImpostorFigures(**_known()["impostors"][embedder])
+    known = _known()["impostors"][embedder]
+    return ImpostorFigures(**known | {"bias_weights": tuple(known["bias_weights"])})
 
 
 @cache

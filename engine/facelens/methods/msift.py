@@ -35,7 +35,7 @@ class Msift(KeypointMethod):
     size = (180, 200)
     # With the ears and the outline of the hair, which no expression moves.
     head = (0.38, 0.48)
-    impostors = ImpostorModel(0.01, 0.39, 0.016)
+    impostors = ImpostorModel(0.01, 0.41, 0.016)
     pair_threshold = 0.34
     paper_threshold = 0.77
     rejections = (Outcome.MISPLACED, Outcome.WEAK)

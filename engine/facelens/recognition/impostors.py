@@ -11,15 +11,15 @@ DEFAULT_RISK = 0.01
 
 # The bulk of a sample is judged by this quantile, which pairs of one person among it cannot raise.
 _BULK = 0.2
-# The highest scores gain this share of what the bulk gains.
-_TAIL_SHARE = 0.8
+# The highest scores gain this share of what the bulk gains, and less as that leaves them less room under 1.
+_TAIL_SHARE = 0.9
 # The model's own bulk counts for as much as this many scores of a sample.
 _PRIOR_SCORES = 2
 # The model's own scale counts for as much as this many pairs of people in a sample's tail.
 _PRIOR_PAIRS = 6
 _MOST_IN_TAIL = 200
 # For a method without figures of its own. A few people seldom include the look-alikes that strangers do.
-_UNKNOWN_RELATIVES = 100
+_UNKNOWN_RELATIVES = 50
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class ImpostorModel:
             return self
         pairs = pairs or len(scores)
         excess = max(bulk - self.bulk, 0) * pairs / (pairs + _PRIOR_SCORES)
-        return replace(self, score=self.score + _TAIL_SHARE * excess, bulk=self.bulk + excess)
+        return replace(self, score=self.score + _TAIL_SHARE * excess * (1 - excess), bulk=self.bulk + excess)
 
     @classmethod
     def fitted(cls, scores: np.ndarray, pairs: np.ndarray, prior: "ImpostorModel | None") -> "ImpostorModel":

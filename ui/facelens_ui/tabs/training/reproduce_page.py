@@ -52,7 +52,7 @@ class ReproducePage(Page):
         body = column(self._title, self._note, self._warning, margin=MARGIN)
         for part in (self.chart, self.table):
             body.addWidget(part, 1)
-        words = f"{_DATA} FaceLens repeats each paper's experiments on them. A full run takes about an hour."
+        words = f"{_DATA} FaceLens repeats each paper's experiments on them. A full run takes about half an hour."
         self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, offer))
         self.stage.addWidget(frame("", body))
         start = button("Reproduce", "play", self.start, "primary", "Ctrl+Return")
