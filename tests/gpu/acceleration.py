@@ -11,7 +11,7 @@ from PIL import Image
 from facelens.compute.device import CPU, to_numpy
 from facelens.compute.parallel import batches, parallel_map
 from facelens.features.keypoints.array_sift.extraction import extract
-from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours, pack
+from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
 from facelens.features.keypoints.ritf import ritf_descriptors
 from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT, sift_ritf
 from facelens.vision.photo_files import find_photos
@@ -36,8 +36,7 @@ def load_pictures(folder, count):
 
 def stored(pictures, device):
     """Features as the library keeps them."""
-    found = sift_ritf(pictures, device, SIFT)
-    return [{**each, "sift": pack(each["sift"]), "ritf": pack(each["ritf"])} for each in found]
+    return sift_ritf(pictures, device, SIFT, packed=True)
 
 
 def match_counts(probe, others):

@@ -105,6 +105,8 @@ class StrictCupy(ModuleType):
         self.largest_array = float("inf")
         self.uploaded = self.downloaded = 0
         runtime = SimpleNamespace(getDevice=lambda: 0, getDeviceProperties=lambda _: {"name": b"Stand-in"})
+        runtime.memGetInfo = lambda: (2**33, 2**33)
+        self.fuse = lambda function: function
         self.cuda = SimpleNamespace(runtime=runtime)
         linalg = set(np.linalg.__all__) - LACKING_IN_LINALG
         self.linalg = SimpleNamespace(**{name: self.checked(getattr(np.linalg, name)) for name in linalg})

@@ -6,6 +6,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache, wraps
 from types import ModuleType
 from typing import Any, TypeVar
 
@@ -19,15 +20,22 @@ DEVICE_CHOICES = ("auto", "cpu", "cuda")
 
 # Each batch is sized to have the GPU's memory to itself.
 _one_batch_at_a_time = threading.RLock()
+# Twice what SIFT takes for a face. A batch costs the same kernel launches whatever its size, so it fills the card.
+_BYTES_PER_FACE = 32 * 2**20
+_LARGEST_BATCH = 2048
 
 
 @dataclass(frozen=True)
 class Device:
-    """`reason` is the GPU's name, or why there is none. A `required` GPU raises where another gives way to the CPU."""
+    """`reason` is the GPU's name, or why there is none. A `required` GPU raises where another gives way to the CPU.
+
+    `memory` is how many bytes were free on it at the start.
+    """
 
     name: str
     reason: str
     required: bool = False
+    memory: int = 8 * 2**30
     _given_up: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     _shrunk: dict[str, int] = field(default_factory=dict, compare=False, repr=False)
 
@@ -38,7 +46,7 @@ class Device:
     @property
     def batch(self) -> int:
         """How many faces to describe in one call. A GPU idles on a few, while CPU cores share out small calls."""
-        return 256 if self.name == "cuda" else 8
+        return min(max(self.memory // _BYTES_PER_FACE, 16), _LARGEST_BATCH) if self.name == "cuda" else 8
 
     @property
     def notes(self) -> list[str]:
@@ -106,6 +114,12 @@ def to_numpy(array: Any) -> np.ndarray:
     return array if array_module(array) is np else array.get()
 
 
+def fused(function: Callable[..., T]) -> Callable[..., T]:
+    """For elementwise arithmetic. CuPy compiles it into one kernel, which passes over memory once."""
+    compiled = cache(lambda xp: function if xp is np else xp.fuse(function))
+    return wraps(function)(lambda first, *others: compiled(array_module(first))(first, *others))
+
+
 def choose_device(request: str = "auto") -> Device:
     """The GPU is chosen only if a small calculation on it agrees with the CPU."""
     if request not in DEVICE_CHOICES:
@@ -113,21 +127,22 @@ def choose_device(request: str = "auto") -> Device:
     if request == "cpu":
         return CPU
     try:
-        return Device("cuda", _checked_gpu(), required=request == "cuda")
+        name, memory = _checked_gpu()
+        return Device("cuda", name, request == "cuda", memory)
     except Exception as error:  # A broken CUDA installation raises almost anything.
         if request == "cuda":
             raise DeviceError(f"The GPU cannot be used: {_in_words(error)}.") from error
         return Device("cpu", _in_words(error))
 
 
-def _checked_gpu() -> str:
+def _checked_gpu() -> tuple[str, int]:
     with warnings.catch_warnings(action="ignore"):
         cupy = importlib.import_module("cupy")
     name = cupy.cuda.runtime.getDeviceProperties(cupy.cuda.runtime.getDevice())["name"].decode()
     values = np.random.default_rng(0).standard_normal((48, 48), np.float32)
     if not np.allclose(to_numpy(_exercise(cupy.asarray(values))), _exercise(values), rtol=0, atol=1e-3):
         raise DeviceError(f"{name} failed a self-check: its results differ from the CPU's")
-    return name
+    return name, cupy.cuda.runtime.memGetInfo()[0]
 
 
 def _exercise(values: Any) -> Any:

@@ -89,7 +89,8 @@ class Msift(KeypointMethod):
         bands = np.array([cv2.resize(band, size, interpolation=cv2.INTER_CUBIC) for band in bands])
         masks = np.array([cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST) for mask in masks])
         options = replace(_FACE_SIFT if dense else LOWE, clip=bool(self.settings["clip"]))
-        found = find_keypoints(np.rint(bands.clip(0, 255)).astype(np.uint8), options, self.models.device, masks)
+        bands = np.rint(bands.clip(0, 255)).astype(np.uint8)
+        found = find_keypoints(bands, options, self.models.device, masks, packed=True)
         step = 2**levels / zoom
         gain, shift = np.array([[step, step, step, 1], [(step - 1) / 2, (step - 1) / 2, 0, 0]], np.float32)
         return [{"frames": each.frames * gain + shift, "sift": each.descriptors} for each in found]

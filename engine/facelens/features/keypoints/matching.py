@@ -37,20 +37,22 @@ class KeypointBatch:
         xp = device.xp
         counts = np.array([len(face["frames"]) for face in faces])
         present = np.arange(max(counts.max(), 2)) < counts[:, None]
+        places = xp.asarray(np.flatnonzero(present))
 
         def padded(key: str) -> Any:
-            rows = np.concatenate([face[key] for face in faces])
-            block = np.zeros((*present.shape, rows.shape[1]), rows.dtype)
-            block[present] = rows
-            return xp.asarray(block)
+            rows = xp.asarray(np.concatenate([face[key] for face in faces]))
+            block = xp.zeros((present.size, rows.shape[1]), rows.dtype)
+            block[places] = rows
+            return block.reshape(*present.shape, rows.shape[1])
 
         roots = _roots(padded("ritf")) if "ritf" in faces[0] else None
         return cls(padded("frames"), xp.asarray(present), unpack(padded("sift")), roots)
 
 
-def pack(descriptors: np.ndarray) -> np.ndarray:
+def pack(descriptors: Any) -> Any:
     """Values from 0 to 1 as one byte each. Most are small, so the steps are even in the square root."""
-    return np.rint(np.sqrt(descriptors) * 255).astype(np.uint8)
+    xp = array_module(descriptors)
+    return xp.rint(xp.sqrt(descriptors) * 255).astype(np.uint8)
 
 
 def unpack(packed: Any) -> Any:

@@ -13,6 +13,7 @@ from facelens.compute.device import CPU, Device, to_numpy
 from facelens.compute.parallel import CORES, parallel_map
 from facelens.errors import DeviceError
 from facelens.features.keypoints.array_sift.extraction import SiftOptions, extract
+from facelens.features.keypoints.matching import pack
 
 __all__ = ["LOWE", "Keypoints", "SiftOptions", "agreement", "find_keypoints", "textured_pictures"]
 
@@ -24,8 +25,7 @@ Describer = Callable[[Any, Any, Any], Any]
 _TASK = "SIFT"
 # A GPU batch costs some hundreds of kernel launches whatever its size, so OpenCV is quicker for a few pictures.
 _FEWEST_FOR_GPU = 8
-# 256 faces of 112 pixels, which take about 3 GB.
-_GPU_PIXELS = 256 * 112 * 112
+_FACE_PIXELS = 128 * 128
 # On the CPU, a few pictures at a time stay in the cache.
 _CPU_BATCH = 8
 
@@ -49,19 +49,20 @@ def find_keypoints(
     device: Device = CPU,
     masks: np.ndarray | None = None,
     extra: Describer | None = None,
+    packed: bool = False,
 ) -> list[Keypoints]:
     """The keypoints of each of `images` (pictures, rows, columns; uint8), strongest first, as NumPy arrays.
 
     They lie only where `masks`, of the same shape, are not zero. `extra` describes them in a second way while the
-    pictures are still on the device.
+    pictures are still on the device, where both kinds of descriptor are also `packed` if that is asked for.
     """
 
     def with_arrays(xp: ModuleType, part: slice) -> list[Keypoints]:
-        return _with_arrays(xp, images[part], options, None if masks is None else masks[part], extra)
+        return _with_arrays(xp, images[part], options, None if masks is None else masks[part], extra, packed)
 
     def on_gpu() -> list[Keypoints]:
         _check(device.xp)
-        size = max(1, _GPU_PIXELS // images[0].size)
+        size = max(1, device.batch * _FACE_PIXELS // images[0].size)
         return device.in_batches(_TASK, lambda part: with_arrays(device.xp, part), len(images), size)
 
     def on_one_core(part: slice) -> list[Keypoints]:
@@ -69,7 +70,8 @@ def find_keypoints(
             return with_arrays(np, part)
         numbers = range(len(images))[part]
         found = [_with_opencv(images[n], options, None if masks is None else masks[n]) for n in numbers]
-        return _with_extra(images[part], found, extra) if extra else found
+        found = _with_extra(images[part], found, extra) if extra else found
+        return list(map(_packed, found)) if packed else found
 
     def on_cpu() -> list[Keypoints]:
         step = max(1, min(_CPU_BATCH, len(images) // CORES))
@@ -107,20 +109,31 @@ def textured_pictures(count: int, side: int) -> np.ndarray:
 def _check(xp: ModuleType) -> None:
     """Features outlive the run that made them, so the GPU's are trusted only once they have matched OpenCV's."""
     pictures = textured_pictures(2, 64)
-    for picture, found in zip(pictures, _with_arrays(xp, pictures, LOWE, None, None), strict=True):
+    for picture, found in zip(pictures, _with_arrays(xp, pictures, LOWE), strict=True):
         shared, cosines = agreement(found, _with_opencv(picture, LOWE, None))
         if shared < 0.9 or not np.median(cosines) > 0.99:
             raise DeviceError("the GPU's keypoints differ from the CPU's in a self-check")
 
 
 def _with_arrays(
-    xp: ModuleType, images: np.ndarray, options: SiftOptions, masks: np.ndarray | None, extra: Describer | None
+    xp: ModuleType,
+    images: np.ndarray,
+    options: SiftOptions,
+    masks: np.ndarray | None = None,
+    extra: Describer | None = None,
+    packed: bool = False,
 ) -> list[Keypoints]:
     pictures = xp.asarray(images)
     found = extract(pictures, options, None if masks is None else xp.asarray(masks))
-    columns = [found.frames, found.descriptors, *([extra(pictures, found.frames, found.owners)] if extra else [])]
+    whole = Keypoints(found.frames, found.descriptors, extra(pictures, found.frames, found.owners) if extra else None)
+    whole = _packed(whole) if packed else whole
+    columns = [column for column in (whole.frames, whole.descriptors, whole.extra) if column is not None]
     ends = np.searchsorted(to_numpy(found.owners), np.arange(1, len(images)))
     return [Keypoints(*each) for each in zip(*(np.split(to_numpy(column), ends) for column in columns), strict=True)]
+
+
+def _packed(found: Keypoints) -> Keypoints:
+    return Keypoints(found.frames, pack(found.descriptors), None if found.extra is None else pack(found.extra))
 
 
 def _with_extra(images: np.ndarray, found: list[Keypoints], extra: Describer) -> list[Keypoints]:

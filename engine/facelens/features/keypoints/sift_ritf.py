@@ -25,7 +25,8 @@ def sift_ritf(
     sift: SiftOptions = FACE_SIFT,
     ritf: RitfOptions = FACE_RITF,
     masks: np.ndarray | None = None,
+    packed: bool = False,
 ) -> list[dict[str, np.ndarray]]:
     """For each of `images` (pictures, rows, columns; uint8): `frames` (n, 4), `sift` (n, 128) and `ritf` (n, 64)."""
-    found = find_keypoints(images, sift, device, masks, partial(ritf_descriptors, options=ritf))
+    found = find_keypoints(images, sift, device, masks, partial(ritf_descriptors, options=ritf), packed)
     return [{"frames": each.frames, "sift": each.descriptors, "ritf": np.asarray(each.extra)} for each in found]

@@ -11,7 +11,7 @@ from facelens.compute.device import CPU, Device, to_numpy
 from facelens.compute.parallel import parallel_map
 from facelens.features.keypoints.crop import HEAD, KeypointCrop
 from facelens.features.keypoints.geometry import FEWEST_MATCHES
-from facelens.features.keypoints.matching import KeypointBatch, pack
+from facelens.features.keypoints.matching import KeypointBatch
 from facelens.methods.base import Comparison, Features, Method, Model, Samples
 from facelens.methods.keypoints.gallery import KeypointGallery, evidence_score
 from facelens.methods.keypoints.matches import Matches, Outcome
@@ -40,7 +40,7 @@ class KeypointMethod(Method):
 
     @abstractmethod
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        """Frames and unpacked descriptors, strongest first, within the `masks` of grey crops."""
+        """Frames and packed descriptors, strongest first, within the `masks` of grey crops."""
 
     @abstractmethod
     def match(self, probe: KeypointBatch, others: KeypointBatch) -> Matches:
@@ -63,9 +63,8 @@ class KeypointMethod(Method):
         described = []
         for crop, found in zip(crops, self.describe_pictures(pictures, masks), strict=True):
             kept = np.flatnonzero(crop.shows_face(found["frames"][:, :2]))[:MOST_KEYPOINTS]
-            frames = found.pop("frames")[kept]
-            packed = {key: pack(descriptors[kept]) for key, descriptors in found.items()}
-            described.append({"frames": frames, "central": crop.central(frames[:, :2]), **packed})
+            own = {key: values[kept] for key, values in found.items()}
+            described.append(own | {"central": crop.central(own["frames"][:, :2])})
         return described
 
     def match_faces(self, probe: Features, others: Sequence[Features]) -> Matches:

@@ -70,7 +70,7 @@ class Sift(KeypointMethod):
         return 1.0, 0.0
 
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        found = find_keypoints(pictures, self.sift_options, self.models.device, masks)
+        found = find_keypoints(pictures, self.sift_options, self.models.device, masks, packed=True)
         return [{"frames": each.frames, "sift": each.descriptors} for each in found]
 
     def match(self, probe: KeypointBatch, others: KeypointBatch) -> Matches:
@@ -134,4 +134,4 @@ class SiftRitf(Sift):
         return alpha, (1 - alpha) * float(self.settings["balance"])
 
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        return sift_ritf(pictures, self.models.device, self.sift_options, self.ritf_options, masks)
+        return sift_ritf(pictures, self.models.device, self.sift_options, self.ritf_options, masks, packed=True)

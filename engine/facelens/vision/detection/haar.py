@@ -43,7 +43,7 @@ class Haar:
         ]
 
 
-def _load() -> cv2.CascadeClassifier:
+def _load() -> "cv2.CascadeClassifier":
     # Through memory, since OpenCV cannot open paths with accents on Windows.
     text = Path(cv2.data.haarcascades, "haarcascade_frontalface_alt2.xml").read_text(encoding="utf-8")
     storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)

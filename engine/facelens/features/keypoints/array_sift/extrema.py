@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from facelens.compute.device import array_module
+from facelens.compute.device import array_module, fused
 from facelens.features.keypoints.array_sift.pyramid import BORDER, Volume
 
 _STEPS = 5
@@ -32,16 +32,27 @@ def candidates(differences: Any, octave: int, floor: float) -> Any:
     xp = array_module(differences)
     around = differences[..., BORDER - 1 : 1 - BORDER, BORDER - 1 : 1 - BORDER]
     centre = around[1:-1, :, 1:-1, 1:-1]
-    peaks = (centre >= _around(around, xp.maximum)) & (centre > floor)
-    pits = (centre <= _around(around, xp.minimum)) & (centre < -floor)
-    level, owner, y, x = xp.nonzero(peaks | pits)
+    highest = lowest = around
+    for axis in (0, 2, 3):
+        highest, lowest = _bounds(*_neighbours(highest, axis), *_neighbours(lowest, axis))
+    level, owner, y, x = xp.nonzero(_is_extreme(centre, highest, lowest, np.float32(floor)))
     return xp.stack([xp.full_like(level, octave), level + 1, owner, y + BORDER, x + BORDER])
 
 
-def _around(values: Any, pick: Any) -> Any:
-    values = pick(pick(values[:-2], values[1:-1]), values[2:])
-    values = pick(pick(values[..., :-2, :], values[..., 1:-1, :]), values[..., 2:, :])
-    return pick(pick(values[..., :-2], values[..., 1:-1]), values[..., 2:])
+def _neighbours(values: Any, axis: int) -> list[Any]:
+    return [values[(slice(None),) * axis + (slice(start, start - 2 or None),)] for start in range(3)]
+
+
+@fused
+def _bounds(a: Any, b: Any, c: Any, d: Any, e: Any, f: Any) -> tuple[Any, Any]:
+    """The highest of the first three, and the lowest of the others."""
+    xp = array_module(a)
+    return xp.maximum(xp.maximum(a, b), c), xp.minimum(xp.minimum(d, e), f)
+
+
+@fused
+def _is_extreme(centre: Any, highest: Any, lowest: Any, floor: Any) -> Any:
+    return ((centre >= highest) & (centre > floor)) | ((centre <= lowest) & (centre < -floor))
 
 
 def localise(differences: Volume, cells: Any, layers: int, contrast: float, edge: float) -> Extrema:

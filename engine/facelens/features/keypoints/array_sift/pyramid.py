@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from facelens.compute.device import array_module
+from facelens.compute.device import array_module, fused
 
 BORDER = 5
 """No keypoint lies within this many pixels of an octave's edge."""
@@ -58,12 +58,18 @@ def _blur_matrix(size: int, sigma: float, doubled: bool) -> np.ndarray:
 def gradients(levels: Any) -> tuple[Any, Any]:
     """The strength, and the direction in turns anticlockwise on the screen, at each pixel. The edge has no strength."""
     xp = array_module(levels)
-    across = levels[..., 1:-1, 2:] - levels[..., 1:-1, :-2]
-    up = levels[..., :-2, 1:-1] - levels[..., 2:, 1:-1]
     strength, direction = xp.zeros(levels.shape, np.float32), xp.zeros(levels.shape, np.float32)
-    strength[..., 1:-1, 1:-1] = xp.sqrt(across * across + up * up)
-    direction[..., 1:-1, 1:-1] = xp.arctan2(up, across) * np.float32(0.5 / math.pi)
+    strength[..., 1:-1, 1:-1], direction[..., 1:-1, 1:-1] = _polar(
+        levels[..., 1:-1, :-2], levels[..., 1:-1, 2:], levels[..., :-2, 1:-1], levels[..., 2:, 1:-1]
+    )
     return strength, direction
+
+
+@fused
+def _polar(left: Any, right: Any, above: Any, below: Any) -> tuple[Any, Any]:
+    xp = array_module(left)
+    across, up = right - left, above - below
+    return xp.sqrt(across * across + up * up), xp.arctan2(up, across) * np.float32(0.5 / math.pi)
 
 
 @dataclass(frozen=True)
