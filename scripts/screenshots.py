@@ -32,7 +32,7 @@ def wait(window: MainWindow, seconds: float = 0.5) -> None:
 
 
 def main(models: str, output: Path, scratch: Path) -> None:
-    os.environ["XDG_CONFIG_HOME"] = str(scratch)
+    os.environ["FACELENS_HOME"] = str(scratch)
     orl, preferences = unpack_orl(scratch / "orl"), Preferences(str(scratch / "library"), models)
     enrol_samples(preferences.workspace(), orl)
     apply_theme(application(), dark=bool(os.environ.get("FACELENS_DARK")))

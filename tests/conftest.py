@@ -6,16 +6,17 @@ from types import SimpleNamespace
 
 # Before anything reads them: no test sees the user's folders, screen or the model hub.
 _HOME = tempfile.mkdtemp(prefix="facelens-tests-")
-for _kind in ("DATA", "CACHE", "CONFIG"):
-    os.environ[f"XDG_{_kind}_HOME"] = f"{_HOME}/{_kind.lower()}"
+os.environ.update(FACELENS_HOME=_HOME, PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring")
 for _name in ("FACELENS_LIBRARY", "FACELENS_MODELS", "FACELENS_DEVICE"):
     os.environ.pop(_name, None)
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("FACELENS_TEST_PLATFORM", "offscreen")
 os.environ.update(HF_ENDPOINT="http://127.0.0.1:9", OPENBLAS_NUM_THREADS="1")
 
+import keyring
 import pytest
 from hypothesis import settings
 
+from facelens.compute.folders import settings_folder
 from facelens.evaluation.orl import unpack_orl
 from facelens.features.models import Models
 from facelens.vision.photos import read_photo
@@ -23,6 +24,7 @@ from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
 from facelens_ui.cli.app import run
 from tests.support.data import SHARED, dlib_weights
+from tests.support.keys import MemoryKeyring
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -30,6 +32,18 @@ settings.load_profile("seeded")
 
 def pytest_unconfigure():
     shutil.rmtree(_HOME, ignore_errors=True)
+
+
+@pytest.fixture(autouse=True)
+def fresh_settings():
+    shutil.rmtree(settings_folder(), ignore_errors=True)
+    return settings_folder()
+
+
+@pytest.fixture
+def keys():
+    keyring.set_keyring(memory := MemoryKeyring())
+    return memory
 
 
 @pytest.fixture(scope="session")

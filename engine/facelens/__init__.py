@@ -3,11 +3,12 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from facelens.environment import configure_ffmpeg
+from facelens.environment import configure_opencv
 
 if TYPE_CHECKING:
     from facelens.errors import Cancelled as Cancelled
     from facelens.errors import FaceLensError as FaceLensError
+    from facelens.library.members import Member as Member
     from facelens.methods.registry import MethodChoice as MethodChoice
     from facelens.workflows.backup import backup as backup
     from facelens.workflows.backup import restore as restore
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
     from facelens.workflows.folders import move_folder as move_folder
     from facelens.workflows.folders import remove_folder as remove_folder
     from facelens.workflows.identify import identify as identify
+    from facelens.workflows.members import import_members as import_members
+    from facelens.workflows.members import member_lists as member_lists
+    from facelens.workflows.members import put_members as put_members
     from facelens.workflows.people import choose_portrait as choose_portrait
     from facelens.workflows.people import merge as merge
     from facelens.workflows.people import name_faces as name_faces
@@ -33,16 +37,21 @@ if TYPE_CHECKING:
     from facelens.workflows.people import reject_faces as reject_faces
     from facelens.workflows.people import rename as rename
     from facelens.workflows.people import undo as undo
+    from facelens.workflows.register import register as register
+    from facelens.workflows.register import tick as tick
     from facelens.workflows.scan import scan as scan
     from facelens.workflows.search import find_more as find_more
     from facelens.workflows.search import search as search
+    from facelens.workflows.sightings import assign_sighting as assign_sighting
+    from facelens.workflows.sightings import near_misses as near_misses
     from facelens.workflows.train import train as train
+    from facelens.workflows.watch import WatchOptions as WatchOptions
     from facelens.workflows.watch import watch as watch
     from facelens.workflows.workspace import Workspace as Workspace
 
 __version__ = "0.1.0"
 
-configure_ffmpeg()
+configure_opencv()
 
 # Imported on first use, so that `import facelens` and `facelens --help` load no vision library.
 _HOMES = {
@@ -54,6 +63,11 @@ _HOMES = {
     **dict.fromkeys(("choose_portrait", "name_faces", "reject_faces"), "workflows.people"),
     **dict.fromkeys(("folders", "exclude_folder", "move_folder", "remove_folder"), "workflows.folders"),
     **dict.fromkeys(("missing", "clear_missing"), "workflows.folders"),
+    **dict.fromkeys(("import_members", "member_lists", "put_members"), "workflows.members"),
+    **dict.fromkeys(("register", "tick"), "workflows.register"),
+    **dict.fromkeys(("assign_sighting", "near_misses"), "workflows.sightings"),
+    "Member": "library.members",
+    "WatchOptions": "workflows.watch",
     "export_photos": "workflows.export",
     "find_more": "workflows.search",
     "forget": "workflows.erase",

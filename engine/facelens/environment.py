@@ -1,4 +1,4 @@
-"""What must be set before OpenCV is imported, because its FFmpeg reads it only once."""
+"""What must be set before OpenCV is imported, because it reads it only once."""
 
 import os
 import sys
@@ -8,7 +8,9 @@ import sys
 _FFMPEG = {"OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENCV_FFMPEG_IS_THREAD_SAFE": "1"}
 
 
-def configure_ffmpeg() -> None:
+def configure_opencv() -> None:
+    # With them, Media Foundation takes 20 seconds or more to open some cameras.
+    os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
     os.environ.update(_FFMPEG)
     if sys.platform == "win32":
         import ctypes

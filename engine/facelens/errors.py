@@ -25,5 +25,13 @@ class LibraryError(FaceLensError):
     """The library cannot be opened or changed."""
 
 
+class SourceError(FaceLensError):
+    """A camera, stream or video file gives no frames."""
+
+
+class IncompleteWatch(FaceLensError):
+    """Part of a source was not seen, or its sightings were not kept. The rest was."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that called it."""

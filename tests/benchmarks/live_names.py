@@ -1,15 +1,19 @@
 """Whether names stay with the right faces in video: python -m tests.benchmarks.live_names [SHARED]
 
-Strangers: each LFW person with at least six photos is one sighting whose looks are all their photos, which differ far
-more than frames do. Cuts: one face gives way to another person's in the very same place, with nothing else changed.
+A sighting is all the photos of one person, which differ far more than frames do, or one photo as a poor camera gives
+it in twelve frames. Cuts: one face gives way to another person's in the very same place, with nothing else changed.
 """
 
 import sys
 from collections import defaultdict
+from itertools import zip_longest
+from operator import attrgetter
 from pathlib import Path
 
+import cv2
 import numpy as np
 
+from facelens.compute.parallel import parallel_map
 from facelens.methods.recognizer import Recognizer
 from facelens.video.observation import Observer
 from facelens.video.reader import Frame
@@ -18,38 +22,75 @@ from facelens.video.tracking import Tracker
 from facelens.video.voting import Ballot
 from facelens.vision.alignment import LOOSE_POINTS, align
 from facelens.vision.photo_files import find_labelled_photos
-from facelens.vision.photos import read_photo
+from facelens.vision.photos import Photo, decode_photo, encode_jpeg, read_photo
 from facelens.vision.prominence import main_face
 from facelens.workflows.workspace import Workspace
-from tests.benchmarks.strangers import described, grouped
 from tests.support.data import SHARED
+
+FRAMES = 12
 
 
 def name_after(recognizer, observations):
+    """Each is seen three times in a row, as a held pose would be."""
     ballot = Ballot(recognizer)
-    for features in observations:
-        ballot.add(features)
+    for each in observations:
+        for _ in range(3 if len(observations) < FRAMES else 1):
+            ballot.add(each.features, each.worth)
     return ballot.verdict.name
 
 
-def strangers(method, people, seeds=3):
-    """`people` has each person's shots. Every photo is looked at three times in a row, as a held pose would be."""
-    people = {name: [shot.features for shot in own if shot.features] for name, own in people.items()}
-    visitors = [name for name, own in people.items() if len(own) >= 6]
-    others = [name for name, own in people.items() if 0 < len(own) < 6]
-    for size in (10, 100, 1000):
-        named, any_look = [], []
-        for seed in range(seeds):
-            names = np.random.default_rng(seed).permutation(others)[:size].tolist()
-            recognizer = Recognizer.fit(method, [people[name][0] for name in names], names)
-            for visitor in visitors:
-                photos = people[visitor]
-                named.append(name_after(recognizer, [each for each in photos for _ in range(3)]) is not None)
-                any_look.append(any(verdict.name for verdict in recognizer.identify(photos)))
-        print(
-            f"{size:5} enrolled: {sum(named)} of {len(named)} strangers' sightings named ({np.mean(named):.1%});",
-            f"{np.mean(any_look):.1%} if any one frame could name them",
+def observed(observer, pixels):
+    photo = Photo.from_pixels(pixels)
+    faces = observer.models.detector.find(photo)
+    return [observer.observe(main_face(faces, photo.size), Frame(pixels, 0))] if faces else []
+
+
+def filmed(pixels, random):
+    """Smaller, shaken, noisy and compressed, each by its own amount."""
+    small = cv2.resize(pixels, None, fx=(scale := random.uniform(0.25, 0.45)), fy=scale, interpolation=cv2.INTER_AREA)
+    shaken = cv2.blur(small, tuple(random.integers(1, 4, 2).tolist())) + random.normal(0, 8, small.shape)
+    return decode_photo(encode_jpeg(shaken.clip(0, 255).astype(np.uint8), 50)).pixels
+
+
+def compare(title, recognizer, sightings):
+    """`sightings` are each a name, None for a stranger, and its observations."""
+    print(title)
+    for way, decide in (
+        ("Live", lambda own: {name_after(recognizer, own)}),
+        (
+            "identify, best frame",
+            lambda own: {recognizer.identify([max(own, key=attrgetter("worth")).features])[0].name},
+        ),
+        (
+            "identify, any frame",
+            lambda own: {each.name for each in recognizer.identify([each.features for each in own])},
+        ),
+    ):
+        given = [(name, decide(own) - {None}) for name, own in sightings if own]
+        right, strangers = (
+            [name in names for name, names in given if name],
+            [bool(names) for name, names in given if not name],
         )
+        print(f"  {way:22}{sum(right)} of {len(right)} members named, {sum(strangers)} of {len(strangers)} strangers")
+
+
+def sightings_of(workspace, folder, title, least, members, visitors, poor=False):
+    """So many people with at least `least` photos are enrolled from their first, and the next ones are strangers."""
+    observer, people = Observer(workspace.index.default_method()), defaultdict(list)
+    for path, name in find_labelled_photos(folder):
+        people[name or path.name[:3]].append(path)
+    chosen = [own[:8] for own in people.values() if len(own) >= least][: members + visitors]
+
+    def seen(own):
+        random, first = np.random.default_rng(0), read_photo(own[len(own) // 2]).pixels
+        others = [read_photo(path).pixels for at, path in enumerate(own) if at != len(own) // 2]
+        frames = [filmed(others[0], random) for _ in range(FRAMES)] if poor else others
+        return observed(observer, first), [each for pixels in frames for each in observed(observer, pixels)]
+
+    found = [each for each in parallel_map(seen, chosen) if each[0]]
+    names = [str(number) for number in range(members)]
+    recognizer = Recognizer.fit(observer.method, [first[0].features for first, _ in found[:members]], names)
+    compare(title, recognizer, [(name, own) for name, (_, own) in zip_longest(names, found)])
 
 
 def cuts(workspace, folder, count=150):
@@ -71,4 +112,6 @@ if __name__ == "__main__":
     workspace = Workspace(models=shared / "models")
     for name in ("orl", "yale", "jaffe", "mfr2"):
         cuts(workspace, shared / "data" / name)
-    strangers(workspace.method(), grouped(described(workspace.method())["lfw"]))
+    sightings_of(workspace, shared / "data" / "lfw", "LFW, several photos", 4, 100, 300)
+    sightings_of(workspace, shared / "data" / "lfw", "LFW, a poor camera", 2, 100, 200, poor=True)
+    sightings_of(workspace, shared / "data" / "fgnet", "FG-NET, children growing up", 4, 20, 21)

@@ -1,6 +1,6 @@
 """The Live tab on an MJPEG stream from another process: frame rate, delay, CPU, time to a name, and memory.
 
-python -m tests.benchmarks.live_window [--seconds 20] [--models DIR] [--method M] [--small]
+python -m tests.benchmarks.live_window [--seconds 20] [--models DIR] [--method M] [--small] [--streams 2]
 
 Linux only. Run it under xvfb-run, or with QT_QPA_PLATFORM=offscreen. `--small --seconds 1200` is the long loop.
 The figures about names need a real embedder in `--models`.
@@ -11,6 +11,7 @@ import multiprocessing
 import os
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -67,20 +68,22 @@ def measure(options, folder):
     orl = unpack_orl(folder / "orl")
     enrol_actors(Workspace(folder / "library", options.models), orl, 1, 2, 3, 4, 7)
     clip, spawn = make_clip(orl, options.small), multiprocessing.get_context("spawn")
-    sent, (pipe, far_end) = spawn.RawArray("d", 2**BITS), spawn.Pipe()
-    spawn.Process(target=serve, args=(orl, options.small, sent, far_end), daemon=True).start()
+    streams = [(spawn.RawArray("d", 2**BITS), *spawn.Pipe()) for _ in range(options.streams)]
+    for sent, _, far_end in streams:
+        spawn.Process(target=serve, args=(orl, options.small, sent, far_end), daemon=True).start()
 
     application(offscreen=False)
     window = MainWindow(Preferences(str(folder / "library"), str(options.models)))
     window.show()
-    tab = window.show_tab("Live")
+    tab = window.show_tab("Live").watching
     tab.methods.setCurrentIndex(tab.methods.findData(options.method))
-    tab.start(Stream.at(pipe.recv()))
-    draw, delays, waits, wrong, shown = tab.picture.overlay, {}, {}, [], []
+    for _, pipe, _ in streams:
+        tab.start(Stream.at(pipe.recv()))
+    delays, waits, wrong, shown = {}, {}, [], []
 
-    def note(painter, transform):
+    def note(picture, draw, sent, painter, transform):
         draw(painter, transform)
-        view, now = tab.picture.view, time.monotonic()
+        view, now = picture.view, time.monotonic()
         number = number_of(view.frame.pixels)
         delays.setdefault(view.frame.number, now - sent[number])
         at = number / clip.rate
@@ -98,7 +101,8 @@ def measure(options, folder):
         QTimer.singleShot(round(1000 * seconds), loop.quit)
         loop.exec()
 
-    tab.picture.overlay = note
+    for pane, (sent, *_) in zip(tab.panes, streams, strict=True):
+        pane.picture.overlay = partial(note, pane.picture, pane.picture.overlay, sent)
     wait(5)
     spells = max(1, round(options.seconds / 120))
     for spell in range(spells):
@@ -111,17 +115,17 @@ def measure(options, folder):
         middle, high = 1000 * np.quantile(list(delays.values()), [0.5, 0.95])
         naming = [wait for came, wait in waits.items() if came > began] or [np.nan]
         print(
-            f"{(spell + 1) * options.seconds / spells:5.0f} s: {len(delays) / seconds:.1f} of {clip.rate} frames/s,",
+            f"{(spell + 1) * options.seconds / spells:5.0f} s: {len(delays) / seconds / len(streams):.1f} frames/s,",
             f"{(time.process_time() - used) / seconds:.2f} cores, {megabytes:.0f} MB,",
             f"server to screen {middle:.0f} ms (95%: {high:.0f}),",
             f"named in {np.median(naming):.2f} s (worst: {max(naming):.2f}), {len(wrong)} wrong names"
             + (f", steady faces named in {np.mean(shown):.1%} of frames" if shown else ""),
             flush=True,
         )
-    session = tab.session
     window.close()
-    session.join()
-    pipe.send("stop")
+    for pane, (_, pipe, _) in zip(tab.panes, streams, strict=True):
+        pane.session.join()
+        pipe.send("stop")
 
 
 if __name__ == "__main__":
@@ -130,6 +134,7 @@ if __name__ == "__main__":
     parser.add_argument("--models", type=Path, default=sface_replica())
     parser.add_argument("--method", default="embedding")
     parser.add_argument("--small", action="store_true")
+    parser.add_argument("--streams", type=int, default=1)
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CONFIG_HOME"] = scratch
+        os.environ["FACELENS_HOME"] = scratch
         measure(parser.parse_args(), Path(scratch))

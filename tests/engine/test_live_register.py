@@ -6,14 +6,16 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
+from facelens.library.recordings import DatedBy, Recording
 from facelens.library.sightings import SightingRecord, put_sighting
+from facelens.video.cameras import Camera
 from facelens.video.recorder import Recorder
 from facelens.video.sightings import Sighting
-from facelens.video.sources import Camera
 from facelens.workflows import register as log
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget
 from facelens.workflows.people import rename
+from facelens.workflows.sightings import expire_thumbnails, sightings
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED, needs_shared
 
@@ -46,9 +48,11 @@ def test_watch_reports_each_appearance_and_keeps_no_strangers_picture(club, visi
         for name, start, end in (("s4", 0.3, 1.25), (None, 0.5, 1.95), ("s7", 1.3, 2.45))
     ]
     assert result.lines[0]["score"] > result.lines[1]["score"]
-    kept = {each.name: bool(each.thumbnail) for each in log.sightings(club, date.today())}
+    kept = {each.name: bool(each.thumbnail) for each in sightings(club, date.today())}
     assert kept == {"s4": True, "s7": True, None: False}
+    forget(club, "s7")
     assert b"arrives" not in club.library.path.read_bytes()
+    assert {each.file for each in sightings(club, date.today())} == {visit}
 
 
 def test_watch_can_date_a_recording_or_keep_nothing(club, visit, cli):
@@ -56,9 +60,9 @@ def test_watch_can_date_a_recording_or_keep_nothing(club, visit, cli):
     assert log.register(club) == {}
     cli("watch", visit, "--recorded", "2026-03-02 09:30", "--seconds", 1)
     lines = cli("register", "--json").lines
-    assert lines == [
-        {"date": "2026-03-02", "name": "s4", "present": True, "first_seen": "2026-03-02T09:30:00"},
-        {"date": "2026-03-02", "name": "s7", "present": False, "first_seen": None},
+    assert [list(line.values())[:4] for line in lines] == [
+        ["2026-03-02", "s4", True, "2026-03-02T09:30:00"],
+        ["2026-03-02", "s7", False, None],
     ]
 
 
@@ -91,16 +95,14 @@ def test_the_register_has_first_times_and_ticks_and_exports_as_people_by_dates(c
         ("=Bea", None, False),
         ("s4", datetime(2026, 3, 2, 9), True),
     ]
-    assert [
-        len(log.sightings(club, day, name)) for day, name in ((MONDAY, "s4"), (TUESDAY, None), (MONDAY, "=Bea"))
-    ] == [
+    assert [len(sightings(club, day, name)) for day, name in ((MONDAY, "s4"), (TUESDAY, None), (MONDAY, "=Bea"))] == [
         2,
         1,
         0,
     ]
     log.tick(club, "s4", MONDAY, False)
     assert cli("register", "--csv", tmp_path / "register.csv").status == 0
-    assert list(csv.reader((tmp_path / "register.csv").read_text("utf-8-sig").splitlines())) == [
+    assert [row[:4] for row in csv.reader((tmp_path / "register.csv").read_text("utf-8-sig").splitlines())] == [
         ["name", "2026-03-02", "2026-03-03", "days present"],
         ["'=Bea", "absent", "present", "1"],
         ["s4", "absent", "present", "1"],
@@ -110,7 +112,7 @@ def test_the_register_has_first_times_and_ticks_and_exports_as_people_by_dates(c
 def test_sightings_that_the_library_refused_are_written_once_it_can_be(club, monkeypatch):
     monkeypatch.setattr("facelens.library.database._WAIT_SECONDS", 0)
     recorder = Recorder(club.library, Camera(0))
-    recorder.recorded = datetime(2026, 3, 2, 9)
+    recorder.recording = Recording("", None, datetime(2026, 3, 2, 9), DatedBy.USER)
     left, staying = Sighting("s4", 0, 1, 0.7), Sighting("s7", 0, 3, 0.7)
     recorder.note(3, [staying], [left])
     with club.library.write():
@@ -119,7 +121,7 @@ def test_sightings_that_the_library_refused_are_written_once_it_can_be(club, mon
     assert recorder.flush()
     recorder.note(7, [], [replace(staying, end=5)])
     assert recorder.flush()
-    assert {(each.name, each.ended.second) for each in log.sightings(club, MONDAY)} == {("s4", 1), ("s7", 5)}
+    assert {(each.name, each.ended.second) for each in sightings(club, MONDAY)} == {("s4", 1), ("s7", 5)}
     assert recorder.error is None
 
 
@@ -134,11 +136,11 @@ def test_clearing_a_day_leaves_the_others(club):
 def test_thumbnails_expire_and_the_register_stays(club):
     earlier = datetime.now() - timedelta(10)
     seen(club, "s4", earlier)
-    assert log.sightings(club, earlier.date())[0].thumbnail == THUMBNAIL
+    assert sightings(club, earlier.date())[0].thumbnail == THUMBNAIL
     with club.library.write() as db:
         db.execute("UPDATE sighting_settings SET thumbnail_days = 9")
-    assert log.sightings(club, earlier.date())[0].thumbnail is None
-    log.expire_thumbnails(club)
+    assert sightings(club, earlier.date())[0].thumbnail is None
+    expire_thumbnails(club)
     assert THUMBNAIL not in club.library.path.read_bytes()
     assert log.register(club)[earlier.date()][0].present
 
@@ -149,5 +151,5 @@ def test_erasing_a_person_erases_their_sightings_and_ticks(club):
     forget(club, "s4")
     seen(club, "s4", datetime.now())
     assert log.register(club) == {}
-    assert log.sightings(club, date.today()) == []
+    assert sightings(club, date.today()) == []
     assert THUMBNAIL not in club.library.path.read_bytes()

@@ -6,25 +6,25 @@ import signal
 import struct
 import subprocess
 import sys
-import threading
 from contextlib import closing
 from datetime import date
 from types import SimpleNamespace
 
-import cv2
+import keyring
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from keyring.backends import fail, null
 
-from facelens.environment import configure_ffmpeg
+from facelens.environment import configure_opencv
 from facelens.errors import FaceLensError
 from facelens.video import reader
 from facelens.video.capture import Capture, State
 from facelens.video.reader import Reader
 from facelens.video.session import Session
-from facelens.video.sources import Camera, Stream, VideoFile, list_cameras, parse_source
-from facelens.workflows.register import sightings
+from facelens.video.sources import Stream, VideoFile, parse_source
+from facelens.workflows.sightings import sightings
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.streams import MjpegServer, RtspServer, wait_until
 
@@ -133,7 +133,7 @@ def test_on_windows_ffmpegs_own_runtime_is_silenced_too(monkeypatch):
     told = []
     monkeypatch.setattr("sys.platform", "win32")
     monkeypatch.setattr("ctypes.cdll", SimpleNamespace(msvcrt=SimpleNamespace(_putenv=told.append)))
-    configure_ffmpeg()
+    configure_opencv()
     assert b"OPENCV_FFMPEG_LOGLEVEL=-8" in told
 
 
@@ -228,83 +228,6 @@ def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, 
     assert '"name": "s4"' in out
 
 
-class Webcam:
-    """Stands in for OpenCV's capture of a camera, whose driver repeats the last frame once it is `unplugged`."""
-
-    def __init__(self, monkeypatch):
-        self.index, self.busy, self.unplugged, self.users, self.threads = 0, False, False, 0, []
-        self.pixels = np.zeros((48, 64, 3), np.uint8)
-        monkeypatch.setattr(cv2, "VideoCapture", self.open)
-        monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", self.devices)
-
-    def devices(self):
-        interfaces = () if self.unplugged else (cv2.CAP_MSMF, cv2.CAP_DSHOW)
-        return [SimpleNamespace(cam_idx=self.index, cam_name="Door camera", backend=each) for each in interfaces]
-
-    def open(self, index, backend):
-        self.threads.append(threading.current_thread())
-        self.opened = index == self.index and not self.busy and not self.unplugged
-        self.users += self.opened
-        return self
-
-    def isOpened(self):
-        return self.opened
-
-    def get(self, *arguments):
-        return 0
-
-    set = get
-
-    def grab(self):
-        return True
-
-    def retrieve(self):
-        self.pixels += not self.unplugged
-        return True, self.pixels.copy()
-
-    def release(self):
-        self.users -= self.opened
-
-
-def test_a_camera_is_on_only_between_start_and_stop_and_survives_unplugging(monkeypatch):
-    monkeypatch.setattr(reader, "READ_SECONDS", 1.6)
-    webcam = Webcam(monkeypatch)
-    (camera,) = list_cameras()
-    capture = Capture(camera)
-    assert (camera.title, webcam.users) == ("Door camera", 0)
-    capture.start()
-    reaches(capture, State.PLAYING)
-    webcam.unplugged = True
-    reaches(capture, State.RECONNECTING)
-    wait_until(lambda: webcam.users == 0)
-    webcam.index, webcam.unplugged = 2, False
-    reaches(capture, State.PLAYING)
-    capture.stop()
-    wait_until(lambda: webcam.users == 0)
-
-
-@pytest.mark.parametrize(
-    ("trouble", "advice"), [("unplugged", "Plug it in"), ("busy", "Close other programs"), ("forbidden", "usermod")]
-)
-def test_a_camera_that_fails_says_what_to_do(trouble, advice, monkeypatch, started):
-    webcam = Webcam(monkeypatch)
-    webcam.unplugged, webcam.busy = trouble == "unplugged", True
-    monkeypatch.setattr(reader, "sys", SimpleNamespace(platform="linux"))
-    monkeypatch.setattr(os, "access", lambda path, mode: mode == os.F_OK if trouble == "forbidden" else webcam.busy)
-    capture = started(0)
-    reaches(capture, State.FAILED)
-    assert advice in str(capture.error)
-
-
-def test_macos_is_asked_for_the_camera_on_the_main_thread(monkeypatch, started):
-    webcam = Webcam(monkeypatch)
-    monkeypatch.setattr(reader, "sys", SimpleNamespace(platform="darwin"))
-    monkeypatch.setenv("OPENCV_AVFOUNDATION_SKIP_AUTH", "0")
-    reader.ask_for_camera.cache_clear()
-    reaches(started(Camera(0)), State.PLAYING)
-    assert [thread is threading.main_thread() for thread in webcam.threads] == [True, False]
-
-
 def test_a_file_waits_until_the_library_is_described(video, workspace, monkeypatch):
     capture, events, recognizer = Capture(VideoFile(video)), [], workspace.index.recognizer()
     monkeypatch.setattr(workspace.index, "recognizer", lambda *_: events.append("described") or recognizer)
@@ -315,3 +238,29 @@ def test_a_file_waits_until_the_library_is_described(video, workspace, monkeypat
     session.stop()
     session.join()
     assert events[:2] == ["described", "started"]
+
+
+def test_saved_streams_are_watched_together_and_their_addresses_stay_in_the_keyring(
+    clip, cli, workspace, orl, keys, fresh_settings
+):
+    enrol_actors(workspace, orl, 4)
+    with MjpegServer(clip, "door:s3cret") as front, MjpegServer(clip) as back:
+        for name, server in (("Front", front), ("Back", back)):
+            assert cli("sources", "--save", name, server.address).status == 0
+        result = cli("watch", "Front", "Back", "--seconds", 4, "--json")
+    assert {(line["name"], line["source"]) for line in result.lines if line["name"]} == {
+        ("s4", "Front"),
+        ("s4", "Back"),
+    }
+    assert {each.place for each in sightings(workspace, date.today(), "s4")} == {"Front", "Back"}
+    written = "".join(path.read_text() for path in fresh_settings.iterdir()) + cli("sources").out
+    assert "s3cret" not in written and "/video" not in written
+    cli("sources", "--remove", "Front")
+    assert list(keys.secrets.values()) == [back.address]
+
+
+@pytest.mark.parametrize("backend", [fail.Keyring, null.Keyring])
+def test_without_a_keyring_no_address_is_saved(backend, cli, fresh_settings):
+    keyring.set_keyring(backend())
+    result = cli("sources", "--save", "Front", "rtsp://door:s3cret@host/live")
+    assert (result.status, "keyring is missing" in result.err, fresh_settings.exists()) == (1, True, False)

@@ -9,17 +9,15 @@ import cv2
 import numpy as np
 import pytest
 
-from facelens.recognition.decision import Candidate, Verdict
+from facelens.video.cameras import Camera
 from facelens.video.guided_enrolment import POSES, Guide
 from facelens.video.pipeline import Pipeline
 from facelens.video.recorder import Recorder
 from facelens.video.search import LIVE, RECORDED
-from facelens.video.sources import Camera
-from facelens.video.voting import Ballot
 from facelens.workflows.enroll import enroll_faces, find_clash
 from facelens.workflows.erase import forget
 from facelens.workflows.people import rename
-from facelens.workflows.register import sightings
+from facelens.workflows.sightings import sightings
 from facelens.workflows.workspace import Workspace
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import needs_shared
@@ -175,46 +173,6 @@ def test_a_small_face_in_a_large_frame_is_not_missed(club, orl):
         pipeline.log(pipeline.track(frame))
     (sighting,) = pipeline.finish()
     assert sighting.end == 1.4
-
-
-class Scripted:
-    """A recognizer whose probes say who they look like, and down to which risk."""
-
-    risk = 0.01
-
-    def scores(self, probes):
-        return probes
-
-    def judge(self, probe, scores, risk):
-        name, least_risk = probe
-        return Verdict(name if risk >= least_risk else None, (Candidate(name or "Ada", 0.5, 0),))
-
-
-def names_after(observations):
-    ballot = Ballot(Scripted())
-    return [(ballot.add(look), ballot.verdict and ballot.verdict.name)[1] for look in observations]
-
-
-def test_a_name_needs_several_looks_and_outlasts_bad_ones():
-    ada, bob, bad = ("Ada", 0), ("Bob", 0), (None, 0)
-    assert set(names_after([ada, bad, bad] * 30)) == {None}
-    assert names_after([ada] * 3 + [bad] * 20 + [bob, bob, ada]) == [None] * 2 + ["Ada"] * 24
-    assert names_after([ada] * 3 + [bob] * 5)[-1] == "Bob"
-
-
-def test_a_stranger_who_lingers_gets_no_more_chances():
-    lucky = [("Ada", 0.004)] * 3
-    assert names_after(lucky)[-1] == "Ada"
-    assert names_after([(None, 0)] * 20 + lucky)[-1] is None
-
-
-def test_a_change_to_the_library_gives_a_lingering_stranger_no_new_chance():
-    ballot = Ballot(Scripted())
-    for observation in [(None, 0)] * 20 + [("Ada", 0.004)] * 3:
-        ballot.add(observation)
-    ballot = ballot.again(Scripted())
-    ballot.add(("Ada", 0.004))
-    assert ballot.verdict.name is None
 
 
 def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(workspace, orl):

@@ -25,6 +25,8 @@ class Actor:
     angle: float | Callable = 0
     photo: int | Callable = 2
     scale: float = 1
+    disguise: tuple[int, float] | None = None
+    """Another person, and how much of their face is mixed in."""
 
     @property
     def name(self):
@@ -59,6 +61,9 @@ class Clip:
         canvas = self._wall.copy()
         for actor in (actor for actor in self.actors if actor.present(time)):
             face = cv2.imread(str(self.orl / actor.name / f"{actor.at('photo', time)}.pgm"))
+            if actor.disguise:
+                other, share = cv2.imread(str(self.orl / f"s{actor.disguise[0]}" / "1.pgm")), actor.disguise[1]
+                face = cv2.addWeighted(face, 1 - share, other, share, 0)
             place, reach = np.array(actor.at("place", time)), 75 * actor.scale
             (left, top), (right, bottom) = np.clip([place - reach, place + reach], 0, self.size).astype(int)
             if (region := canvas[top:bottom, left:right]).size:

@@ -1,6 +1,5 @@
 import pytest
 
-from facelens.compute.folders import settings_folder
 from facelens_ui.preferences import Preferences
 from facelens_ui.theme import install_theme
 from facelens_ui.window import MainWindow
@@ -10,12 +9,6 @@ from tests.support.user import User
 @pytest.fixture(scope="session")
 def themed(qapp):
     install_theme(qapp)
-
-
-@pytest.fixture(autouse=True)
-def fresh_settings(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
-    return settings_folder()
 
 
 @pytest.fixture

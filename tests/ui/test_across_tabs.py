@@ -42,13 +42,13 @@ def test_someone_erased_by_another_program_leaves_every_tab(qtbot, open_window, 
         forget(workspace, "Quux")
     assert (matches.faces, matches.why.explanation, matches.why.against.count()) == ([None, None], None, 0)
     assert [photo.faces for photo in identify.photos if photo.faces] == []
-    assert "Quux" not in live.picture.accessibleDescription()
+    assert "Quux" not in live.watching.pane.picture.accessibleDescription()
     for name in TABS:
         window.show_tab(name)
         settle(qtbot, window)
         assert "Quux" not in everything_shown(window)
-    session = live.session
-    live.stop()
+    session = live.watching.pane.session
+    live.watching.stop()
     session.join()
 
 
@@ -58,12 +58,14 @@ def test_an_import_during_live_view_equals_the_serial_result(qtbot, window, work
     facelens.enroll(alone, folder)
     live = window.show_tab("Live")
     with MjpegServer(Clip(orl, [Actor(4, swaying(90, 80, reach=3))], 2, (256, 160), 10)) as server:
-        live.start(parse_source(server.address))
-        qtbot.waitUntil(lambda: bool(live.picture.view and live.picture.view.faces), timeout=PATIENCE)
+        live.watching.start(parse_source(server.address))
+        qtbot.waitUntil(
+            lambda: bool(live.watching.pane.picture.view and live.watching.pane.picture.view.faces), timeout=PATIENCE
+        )
         window.show_tab("Gallery").open_files([folder])
         qtbot.waitUntil(lambda: "Added 6 faces" in visible_text(window), timeout=PATIENCE)
-        session = live.session
-        live.stop()
+        session = live.watching.pane.session
+        live.watching.stop()
         session.join()
     serial, shared = (facelens.identify(each, probe)[0].as_json()["faces"][0] for each in (alone, workspace))
     assert shared["name"] == "s4"

@@ -5,11 +5,17 @@ import cv2
 import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit
 
 from facelens.methods.keypoints.base import KeypointMethod
+from facelens.video.cameras import Camera
+from facelens.video.sources import Stream
+from facelens.video.tracking import Scene
 from facelens.workflows.enroll import enroll
+from facelens.workflows.identify import identify
 from facelens.workflows.people import people
 from facelens.workflows.register import register
+from facelens.workflows.sightings import assign_sighting
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.streams import MjpegServer
 from tests.support.ui import click, drop, find_button, settle, visible_text
@@ -19,10 +25,10 @@ PATIENCE = 30_000
 
 @pytest.fixture
 def live(window):
-    tab = window.show_tab("Live")
+    tab = window.show_tab("Live").watching
     yield tab
-    if tab.session:
-        tab.session.join()
+    for pane in tab.panes:
+        pane.session.join()
 
 
 @pytest.fixture
@@ -32,7 +38,7 @@ def server(orl):
 
 
 def names(live):
-    view = live.picture.view
+    view = live.pane and live.pane.picture.view
     return [face.name for face in view.faces if face.decided] if view else []
 
 
@@ -44,9 +50,9 @@ def connect(live, server):
 
 def test_without_a_camera_it_says_what_to_do(live, monkeypatch, qtbot, window):
     monkeypatch.setattr(cv2.videoio_registry, "enumerateDevices", tuple)
-    live.sources.look_for_cameras()
+    live.sources.look_for_sources()
     settle(qtbot, window)
-    assert live.session is None
+    assert live.panes == []
     click(live, "Start the camera")
     assert "No camera was found. Plug one in" in visible_text(live)
 
@@ -56,20 +62,15 @@ def test_a_stream_is_named_logged_lost_and_released(live, server, workspace, orl
     connect(live, server)
     qtbot.waitUntil(lambda: names(live) == ["s4"] and "frames/s" in visible_text(live), timeout=PATIENCE)
     qtbot.waitUntil(lambda: "s4" in [each.name for each in live.log.sightings.rows], timeout=PATIENCE)
-    live.log.pages.setCurrentIndex(1)
-    assert "1 of 2 present" in visible_text(live)
-    live.log.table.setCurrentIndex(live.log.register.index(1, 0))
-    QTest.keyClick(live.log.table, Qt.Key.Key_Space)
-    qtbot.waitUntil(lambda: "2 of 2 present" in visible_text(live), timeout=PATIENCE)
-    assert register(workspace)[date.today()][1].tick
+    assert [each.present for each in register(workspace)[date.today()]] == [True, False]
 
     server.flowing.clear()
-    qtbot.waitUntil(lambda: "Reconnecting…" in visible_text(live) and live.picture.stale, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: "Reconnecting…" in visible_text(live) and live.pane.picture.stale, timeout=PATIENCE)
     server.flowing.set()
-    qtbot.waitUntil(lambda: not live.picture.stale and not live.notice.isVisible(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: not live.pane.picture.stale and not live.pane.notice.isVisible(), timeout=PATIENCE)
     window.context.state.sync()
     assert "s3cret" not in visible_text(window) + (fresh_settings / "window.ini").read_text()
-    click(live, "Stop")
+    click(window, "Stop")
     qtbot.waitUntil(lambda: server.viewers == 0, timeout=PATIENCE)
 
 
@@ -78,9 +79,9 @@ def test_clicking_an_unknown_face_in_a_mirrored_picture_enrols_it(live, server, 
     connect(live, server)
     qtbot.waitUntil(lambda: names(live) == [None], timeout=PATIENCE)
     click(live, "Mirror the picture")
-    face = live.picture.transform().map(QPointF(90, 80)).toPoint()
-    assert face.x() > live.picture.width() / 2
-    QTest.mouseClick(live.picture, Qt.MouseButton.LeftButton, pos=face)
+    face = live.pane.picture.transform().map(QPointF(90, 80)).toPoint()
+    assert face.x() > live.pane.picture.width() / 2
+    QTest.mouseClick(live.pane.picture, Qt.MouseButton.LeftButton, pos=face)
     live.enrolment.name.setText("bea")
     qtbot.waitUntil(find_button(live, "Save and next").isEnabled, timeout=PATIENCE)
     click(live, "Save and next")
@@ -113,13 +114,15 @@ def test_a_method_that_is_stuck_or_untrained_does_not_stop_the_picture(
     live.methods.setCurrentIndex(live.methods.findData("sift"))
     connect(live, server)
     qtbot.waitUntil(stuck.is_set, timeout=PATIENCE)
-    painted = len(live.picture.painted)
-    qtbot.waitUntil(lambda: len(live.picture.painted) > painted + 5 and bool(live.picture.view.faces), timeout=PATIENCE)
+    painted = len(live.pane.picture.painted)
+    qtbot.waitUntil(
+        lambda: len(live.pane.picture.painted) > painted + 5 and bool(live.pane.picture.view.faces), timeout=PATIENCE
+    )
     live.methods.setCurrentIndex(live.methods.findData("pca-scg"))
     released.set()
-    qtbot.waitUntil(lambda: "train" in live.notice.message.text().lower(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: "train" in live.pane.notice.message.text().lower(), timeout=PATIENCE)
     live.methods.setCurrentIndex(live.methods.findData("embedding"))
-    qtbot.waitUntil(lambda: names(live) == ["s4"] and not live.notice.isVisible(), timeout=PATIENCE)
+    qtbot.waitUntil(lambda: names(live) == ["s4"] and not live.pane.notice.isVisible(), timeout=PATIENCE)
 
 
 def test_a_dropped_video_pauses_seeks_and_goes_to_identify(live, window, workspace, orl, qtbot, tmp_path):
@@ -127,23 +130,75 @@ def test_a_dropped_video_pauses_seeks_and_goes_to_identify(live, window, workspa
     clip = Clip(orl, [Actor(4, (88, 80), end=20), Actor(7, (88, 80), start=20)], 22, (176, 160), rate=2)
     drop(window, clip.save(tmp_path / "clip.mp4"))
     qtbot.waitUntil(lambda: names(live) == ["s4"] and "0:22" in visible_text(live), timeout=PATIENCE)
-    click(live, "Show cover")
-    QTest.keyClick(live.picture, Qt.Key.Key_Space)
+    click(window, "Show cover")
+    QTest.keyClick(live.pane.picture, Qt.Key.Key_Space)
     qtbot.waitUntil(lambda: "Paused" in visible_text(live), timeout=PATIENCE)
-    QTest.keyClick(live.transport.slider, Qt.Key.Key_End)
+    QTest.keyClick(live.pane.transport.slider, Qt.Key.Key_End)
     qtbot.waitUntil(lambda: names(live) == ["s7"], timeout=PATIENCE)
     with qtbot.waitSignal(window.context.show_photo) as shown:
-        click(live, "Snapshot")
+        click(window, "Snapshot")
     assert shown.args[0].size == clip.size
     assert window.current_tab is window.show_tab("Identify")
 
 
 def test_the_window_closes_while_a_stream_hangs(live, server, window, qtbot):
     connect(live, server)
-    qtbot.waitUntil(lambda: live.picture.view is not None, timeout=PATIENCE)
+    qtbot.waitUntil(lambda: live.pane.picture.view is not None, timeout=PATIENCE)
     server.flowing.clear()
     qtbot.wait(300)
-    session = live.session
+    session = live.pane.session
     assert window.close()
     assert not session.running
     assert "facelens-capture" in [thread.name for thread in threading.enumerate()]
+
+
+def test_two_doors_run_side_by_side_and_the_door_view_only_greets(live, server, workspace, orl, qtbot, window, keys):
+    enrol_actors(workspace, orl, 4, 7, 21)
+    connect(live, server)
+    qtbot.waitUntil(live.pane.isVisible)
+    click(live, "Save this source…")
+    QTest.keyClicks(QApplication.activeModalWidget().findChild(QLineEdit), "Front\r")
+    qtbot.waitUntil(lambda: live.sources.box.itemText(0) == "Front", timeout=PATIENCE)
+    click(window, "Stop")
+    live.sources.box.activated.emit(0)
+    click(window, "Start")
+    with MjpegServer(Clip(orl, [Actor(7, swaying(90, 80, reach=3))], 2, (256, 160), 10)) as back:
+        qtbot.waitUntil(lambda: len(live.panes) == 1, timeout=PATIENCE)
+        live.start(Stream.at(back.address))
+        qtbot.waitUntil(lambda: {"s4", "s7"} <= {each.name for each in live.log.sightings.rows}, timeout=PATIENCE)
+        assert live.panes[0].source.title == "Front" and live.panes[0].x() < live.panes[1].x()
+        click(window, "Door view")
+        qtbot.waitUntil(
+            lambda: set(live.door.greeting.text().split()) == {"Welcome,", "s4", "and", "s7"}, timeout=PATIENCE
+        )
+        assert live.door.isFullScreen() and "s21" not in visible_text(live.door)
+        QTest.keyClick(live.door, Qt.Key.Key_Escape)
+        assert not live.door.isVisible()
+        click(live.panes[1], "Stop this source")
+        qtbot.waitUntil(lambda: (back.viewers, server.viewers) == (0, 1), timeout=PATIENCE)
+
+
+def test_a_stranger_at_the_camera_is_assigned_from_memory(live, server, workspace, orl, qtbot, window):
+    enrol_actors(workspace, orl, 7)
+    connect(live, server)
+    qtbot.waitUntil(
+        lambda: any(face.last - face.first > 1.2 for face in (live.pane.session.scenes.value or Scene(None)).faces),
+        timeout=PATIENCE,
+    )
+    click(window, "Stop")
+    settle(qtbot, window)
+    stranger = live.log.sightings.rows[-1]
+    assert stranger.thumbnail[600:900] not in workspace.library.path.read_bytes()
+    assign_sighting(window.context.workspace, stranger.id, "Ada", enrol=True)
+    assert identify(workspace, orl / "s4" / "2.pgm")[0].as_json()["faces"][0]["name"] == "Ada"
+
+
+def test_the_camera_waits_for_the_systems_permission(live, qapp, monkeypatch):
+    asked, opened = [], []
+    monkeypatch.setattr(qapp, "checkPermission", lambda _: Qt.PermissionStatus.Undetermined)
+    monkeypatch.setattr(qapp, "requestPermission", lambda _, owner, then: asked.append(then))
+    monkeypatch.setattr(live, "_open", lambda source, moment: opened.append(source))
+    live.start(Camera(0))
+    assert opened == []
+    asked[0]()
+    assert opened == [Camera(0)]

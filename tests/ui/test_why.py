@@ -73,9 +73,9 @@ def test_from_review(ask, known, window, orl, tmp_path):
 def test_from_a_sighting(qtbot, ask, window, orl, tmp_path):
     live = window.show_tab("Live")
     live.open_files([Clip(orl, [Actor(4, (88, 80))], 1, (176, 160), rate=5).save(tmp_path / "clip.avi")])
-    qtbot.waitUntil(lambda: any(each.thumbnail for each in live.log.sightings.rows), timeout=60_000)
+    qtbot.waitUntil(lambda: any(each.thumbnail for each in live.watching.log.sightings.rows), timeout=60_000)
     assert not find_button(live, "Why?").isEnabled()
-    live.log.listing.setCurrentIndex(live.log.sightings.index(0, 0))
+    live.watching.log.listing.setCurrentIndex(live.watching.log.sightings.index(0, 0))
     assert ask("Why?").name == ANN
 
 

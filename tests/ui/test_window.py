@@ -116,7 +116,7 @@ def test_settings_are_checked_kept_and_used(qtbot, window, tmp_path):
 
 
 def test_first_start_offers_the_download_and_survives_its_failure(qtbot, open_window, monkeypatch, tmp_path):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("FACELENS_HOME", str(tmp_path))
     with serving(monkeypatch, dict.fromkeys(manifest(), b"weights")) as hub:
         window = open_window(models="")
         settle(qtbot, window)

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from facelens.compute.folders import settings_folder
 from facelens.workflows.erase import erasures
-from facelens.workflows.register import expire_thumbnails
+from facelens.workflows.sightings import expire_thumbnails
 from facelens.workflows.workspace import Workspace
 from facelens_ui.jobs import Job, JobRunner
 from facelens_ui.preferences import Preferences
@@ -56,6 +56,7 @@ class AppContext(QObject):
         self.jobs.failed.connect(self.failed)
         self.importing = False
         """Whether the user's own scan or enrolment is running."""
+        self.person_erased.connect(lambda: self.workspace.glimpses.clear())
         self._seen: object = None
         self._erasures: int | None = None
         self._poll = QTimer(self, interval=_POLL_MILLISECONDS)

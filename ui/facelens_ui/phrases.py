@@ -1,7 +1,7 @@
 """Wording that the window and the command line share."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -20,6 +20,11 @@ def duration(seconds: float) -> str:
 
 def left_out(undated: int) -> str:
     return f"{count(undated, 'photo has', 'photos have')} no date, and so {'is' if undated == 1 else 'are'} left out."
+
+
+def faceless(names: Sequence[str]) -> str:
+    listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+    return f"There is no photo yet of {listed}, so FaceLens cannot recognise them." if names else ""
 
 
 def passed_over(kinds: Mapping[Any, int]) -> str:

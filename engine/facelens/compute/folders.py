@@ -1,31 +1,30 @@
-"""Where FaceLens keeps things unless told otherwise."""
+"""Where FaceLens keeps things unless told otherwise. FACELENS_HOME puts them all in one folder."""
 
+import os
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from platformdirs import PlatformDirs
 
 
 def default_library() -> Path:
-    return _folders().user_data_path / "library"
+    return _folder("data") / "library"
 
 
 def downloaded_models() -> Path:
-    return _folders().user_data_path / "models"
+    return _folder("data") / "models"
 
 
 def cache_folder() -> Path:
     """For what can be rebuilt and holds nothing about anybody's face."""
-    return _folders().user_cache_path
+    return _folder("cache")
 
 
 def settings_folder() -> Path:
-    return _folders().user_config_path
+    return _folder("config")
 
 
-def _folders() -> "PlatformDirs":
+def _folder(kind: str) -> Path:
+    if home := os.environ.get("FACELENS_HOME"):
+        return Path(home).expanduser() / kind
     # Not at the top: the GPU tests run where only the array libraries are installed.
     from platformdirs import PlatformDirs
 
-    return PlatformDirs("FaceLens", appauthor=False)
+    return getattr(PlatformDirs("FaceLens", appauthor=False), f"user_{kind}_path")

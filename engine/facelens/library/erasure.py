@@ -14,6 +14,7 @@ from facelens.library.database import Library
 from facelens.library.history import clear_history
 from facelens.library.paths import hide_names, spelling
 from facelens.library.people import NAMED, all_names, clean_name, find_person, require_person
+from facelens.library.recordings import drop_unused_recordings
 from facelens.vision.faces import Box, Face, overlap
 from facelens.vision.redaction import fingerprint, same_picture
 
@@ -85,6 +86,7 @@ def erase_person(library: Library, name: str, traces: Traces) -> int:
         # The person goes first, while the faces still tell which trained models learnt from them.
         db.execute("DELETE FROM people WHERE id = ?", (person,))
         db.execute(f"DELETE FROM faces WHERE id {_CHOSEN}", faces)
+        drop_unused_recordings(db)
         _forget_names(db, names)
         clear_history(db)
         for photo in {*theirs.values(), *(photo for photo, _ in traces.bystanders)}:

@@ -23,6 +23,7 @@ _PLACES = (
     "faces.alone",
     "faces.checked",
     "xmp_names.answered",
+    "sightings.answered",
 )
 
 
@@ -143,6 +144,7 @@ def _drop_blank_rows(db: Connection) -> None:
         (_NAME, "name IS NULL"),
         ("rejections.person_id", "person_id IS NULL"),
         ("different_people.person_id", "person_id IS NULL"),
+        ("memberships.person_id", "person_id IS NULL"),
     ):
         table = place.partition(".")[0]
         needed = f"SELECT 1 FROM changes WHERE place = ? AND row = {table}.id"

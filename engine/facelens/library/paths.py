@@ -18,7 +18,7 @@ from facelens.library.formats import library_identity
 # No file's name holds it.
 _HIDDEN = "\0"
 _SALT_DIGITS = 16
-_PATH_COLUMNS = (("paths", "path"), ("scanned_folders", "path"), ("models", "folder"))
+_PATH_COLUMNS = (("paths", "path"), ("scanned_folders", "path"), ("models", "folder"), ("recordings", "path"))
 
 
 def stored_path(db: Connection, path: Path) -> bytes:

@@ -17,7 +17,7 @@ _PORTRAIT = (
     "iif(faces.id = portrait, 9, coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled'))"
 )
 # These are about a person, but are no reason to keep one.
-_REMARKS = ("suggestions", "rejections", "different_people", "former_names")
+_REMARKS = ("suggestions", "rejections", "different_people", "former_names", "sightings.maybe_id")
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,41 @@
 """Who was seen on a camera, and when. Times are the local clock's, so a day stays the day it was."""
 
-from collections import defaultdict
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from pathlib import Path
 from sqlite3 import Connection
+from typing import NamedTuple
 
-_EXPIRED = "started < :oldest OR :days = 0"
+from facelens.errors import LibraryError
+from facelens.library.history import Edit
+from facelens.library.paths import real_path
+from facelens.library.recordings import time_text
+
+_EXPIRED = "(sightings.started < :oldest OR :days = 0 OR (person_id IS NULL AND NOT :strangers))"
+_SAME_MOMENT_SECONDS = 0.3
+
+
+class Spot(NamedTuple):
+    """A face's middle and side in a frame, as shares of its width and height, which no stretching changes."""
+
+    seconds: float
+    x: float
+    y: float
+    side: float
+
+    def meets(self, other: "Spot") -> bool:
+        near = max(2 * abs(self.x - other.x), abs(self.y - other.y)) < self.side / 2
+        return near and abs(self.seconds - other.seconds) < _SAME_MOMENT_SECONDS
 
 
 @dataclass(frozen=True)
 class SightingRecord:
-    """`name` is None for a stranger, and `place` says which camera it was."""
+    """`name` is None for a stranger, who `maybe` someone. `place` says which camera it was.
+
+    In a recording, `trail` starts with the spot of the best frame, and `file` is where that can be seen.
+    """
 
     name: str | None
     started: datetime
@@ -18,93 +43,101 @@ class SightingRecord:
     score: float
     place: str
     thumbnail: bytes | None = field(default=None, repr=False)
+    maybe: str | None = None
+    trail: tuple[Spot, ...] = ()
+    file: Path | None = None
+    answered: bool = False
+    id: int = 0
 
 
-def put_sighting(db: Connection, row: int | None, sighting: SightingRecord) -> int | None:
-    """Add a sighting, or bring its `row` up to date. One that was cleared, or whose person is gone, stays away."""
-    person = db.execute("SELECT id FROM people WHERE name = ?", (sighting.name,)).fetchone()
+@dataclass(frozen=True)
+class Keeping:
+    """For how many `days` a sighting's picture is kept, and whether those of `strangers` are."""
+
+    days: int
+    strangers: bool
+
+
+def put_sighting(db: Connection, row: int | None, sighting: SightingRecord, recording: int | None = None) -> int | None:
+    """Add a sighting, or bring its `row` up to date. One that was cleared, or whose person is gone, stays away.
+
+    It takes the place of what an earlier watch of the same `recording` saw there.
+    """
+    person, maybe = (_person(db, name) for name in (sighting.name, sighting.maybe))
     if sighting.name and not person:
         return row
-    values = (person and person[0], _text(sighting.started), _text(sighting.ended), sighting.score, sighting.place)
-    if row is None:
-        (row,) = db.execute("INSERT INTO sightings VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id", values).fetchone()
-    else:
-        columns = "(person_id, started, ended, score, place)"
-        db.execute(f"UPDATE sightings SET {columns} = (?, ?, ?, ?, ?) WHERE id = ?", (*values, row))
-    db.execute("DELETE FROM sighting_thumbnails WHERE sighting_id = ?", (row,))
-    if person and sighting.thumbnail:
-        db.execute(
-            f"INSERT INTO sighting_thumbnails SELECT id, :jpeg FROM sightings WHERE id = :row AND NOT ({_EXPIRED})",
-            {"jpeg": sighting.thumbnail, "row": row, **_expiry(db)},
+    if recording and (twins := _seen_before(db, recording, sighting, person)):
+        row = row or twins[0]
+        db.executemany(
+            "DELETE FROM sightings WHERE id = ? AND NOT answered AND (person_id IS NULL OR ?)",
+            [(twin, bool(person)) for twin in twins if twin != row],
         )
+    values = {"person": person, "maybe": maybe, "score": sighting.score, "place": sighting.place}
+    values |= {"started": time_text(sighting.started), "ended": time_text(sighting.ended)}
+    values |= {"recording": recording, "trail": json.dumps(sighting.trail) if recording else None}
+    if row is None:
+        (row,) = db.execute(
+            """INSERT INTO sightings (started, ended, score, place, recording_id)
+            VALUES (:started, :ended, :score, :place, :recording) RETURNING id""",
+            values,
+        ).fetchone()
+    judged = db.execute(
+        """UPDATE sightings SET person_id = :person, maybe_id = :maybe, score = :score, trail = :trail,
+        newest_person = coalesce(newest_person, iif(:person, (SELECT max(id) FROM people), NULL))
+        WHERE id = :row AND NOT answered AND (person_id IS NULL OR :person)""",
+        values | {"row": row},
+    ).rowcount
+    db.execute(
+        "UPDATE sightings SET started = min(started, :started), ended = max(ended, :ended) WHERE id = :row",
+        values | {"row": row},
+    )
+    if judged and row and sighting.thumbnail:
+        put_thumbnail(db, row, sighting.thumbnail)
     return row
 
 
-def list_sightings(db: Connection, day: date, name: str | None, limit: int) -> list[SightingRecord]:
-    """The newest of a day, everybody's if `name` is None."""
-    rows = db.execute(
-        f"""SELECT name, started, ended, score, place, iif(name IS NULL OR {_EXPIRED}, NULL, jpeg) FROM sightings
-        LEFT JOIN people ON people.id = person_id LEFT JOIN sighting_thumbnails ON sighting_id = sightings.id
-        WHERE ended >= :day AND date(started) <= :day AND (:name IS NULL OR name = :name)
-        ORDER BY started DESC, sightings.id DESC LIMIT :limit""",
-        {"day": day.isoformat(), "name": name, "limit": limit, **_expiry(db)},
+def put_thumbnail(db: Connection, row: int, jpeg: bytes) -> None:
+    db.execute(
+        f"REPLACE INTO sighting_thumbnails SELECT id, :jpeg FROM sightings WHERE id = :row AND NOT {_EXPIRED}",
+        {"jpeg": jpeg, "row": row, **_expiry(db)},
     )
-    moment = datetime.fromisoformat
-    return [SightingRecord(row[0], moment(row[1]), moment(row[2]), *row[3:]) for row in rows]
 
 
-def first_seen(db: Connection, first: date, last: date) -> dict[date, dict[str, datetime]]:
-    """For each day of the period, when each person was first seen. A sighting that runs past midnight counts twice."""
-    rows = db.execute(
-        """SELECT name, min(started), date(ended) FROM sightings JOIN people ON people.id = person_id
-        WHERE ended >= ? AND date(started) <= ? AND name NOT NULL
-        GROUP BY name, date(started), date(ended) ORDER BY 2""",
-        (first.isoformat(), last.isoformat()),
-    )
-    seen: dict[date, dict[str, datetime]] = defaultdict(dict)
-    for name, started, ended in rows:
-        moment = max(datetime.fromisoformat(started), _midnight(first))
-        while moment.date() <= min(date.fromisoformat(ended), last):
-            seen[moment.date()].setdefault(name, moment)
-            moment = _midnight(moment.date() + timedelta(1))
-    return dict(seen)
+def list_sightings(db: Connection, first: date, last: date, name: str | None, limit: int) -> list[SightingRecord]:
+    """The newest of a period, everybody's if `name` is None."""
+    return _selected(db, "(:name IS NULL OR person.name = :name)", first, last, limit, name=name)
 
 
-def ticks(db: Connection, first: date, last: date) -> dict[date, dict[str, bool]]:
-    rows = db.execute(
-        """SELECT day, name, present FROM register_ticks JOIN people ON people.id = person_id
-        WHERE day BETWEEN ? AND ? AND name NOT NULL ORDER BY register_ticks.id""",
-        (first.isoformat(), last.isoformat()),
-    )
-    found: dict[date, dict[str, bool]] = defaultdict(dict)
-    for day, name, present in rows:
-        found[date.fromisoformat(day)][name] = bool(present)
-    return dict(found)
+def near_misses(db: Connection, first: date, last: date) -> list[SightingRecord]:
+    return _selected(db, "maybe.name NOT NULL AND person_id IS NULL", first, last, -1)
 
 
-def set_tick(db: Connection, person: int, day: date, present: bool | None) -> None:
-    """None leaves it to the sightings again."""
-    db.execute("DELETE FROM register_ticks WHERE person_id = ? AND day = ?", (person, day.isoformat()))
-    if present is not None:
-        db.execute("INSERT INTO register_ticks VALUES (NULL, ?, ?, ?)", (person, day.isoformat(), present))
+def require_sighting(db: Connection, row: int) -> SightingRecord:
+    if not (found := _selected(db, "sightings.id = :row", date.min, date.max, 1, row=min(row, 2**63 - 1))):
+        raise LibraryError(f"There is no sighting {row} in the library.")
+    return found[0]
 
 
-def clear_days(db: Connection, first: date, last: date) -> None:
-    period = (first.isoformat(), last.isoformat())
-    db.execute("DELETE FROM sightings WHERE ended >= ? AND date(started) <= ?", period)
-    db.execute("DELETE FROM register_ticks WHERE day BETWEEN ? AND ?", period)
+def answer_for(edit: Edit, row: int, person: int | None) -> None:
+    """The user says who it was, or with None that it was nobody whom FaceLens took it for."""
+    for column, value in (("person_id", person), ("maybe_id", None), ("answered", 1)):
+        edit.set(f"sightings.{column}", value, [row])
+    delete_expired_thumbnails(edit.db)
 
 
-def thumbnail_days(db: Connection) -> int:
-    return db.execute("SELECT thumbnail_days FROM sighting_settings").fetchone()[0]
+def keeping(db: Connection) -> Keeping:
+    days, strangers = db.execute("SELECT thumbnail_days, strangers_pictures FROM sighting_settings").fetchone()
+    return Keeping(days, bool(strangers))
 
 
-def set_thumbnail_days(db: Connection, days: int) -> None:
-    db.execute("UPDATE sighting_settings SET thumbnail_days = ?", (days,))
+def set_keeping(db: Connection, chosen: Keeping) -> None:
+    values = (chosen.days, chosen.strangers)
+    db.execute("UPDATE sighting_settings SET thumbnail_days = ?, strangers_pictures = ?", values)
+    delete_expired_thumbnails(db)
 
 
 def others_thumbnails(db: Connection, person: int) -> list[tuple[int, bytes]]:
-    query = "SELECT id, jpeg FROM sighting_thumbnails JOIN sightings ON id = sighting_id WHERE person_id != ?"
+    query = "SELECT id, jpeg FROM sighting_thumbnails JOIN sightings ON id = sighting_id WHERE person_id IS NOT ?"
     return db.execute(query, (person,)).fetchall()
 
 
@@ -117,14 +150,66 @@ def delete_expired_thumbnails(db: Connection) -> None:
     db.executemany("DELETE FROM sighting_thumbnails WHERE sighting_id = ?", expired_thumbnails(db))
 
 
+def _person(db: Connection, name: str | None) -> int | None:
+    return (db.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchone() or (None,))[0]
+
+
+def _seen_before(db: Connection, recording: int, sighting: SightingRecord, person: int | None) -> list[int]:
+    """The rows of the same appearance: at that time, and of that person or at that spot. Answered ones come first."""
+    rows = db.execute(
+        """SELECT id, person_id, started, ended, trail FROM sightings
+        WHERE recording_id = ? AND ended >= ? AND started <= ? ORDER BY answered DESC, id""",
+        (recording, time_text(sighting.started), time_text(sighting.ended)),
+    )
+    found = []
+    for row, owner, *span, trail in rows.fetchall():
+        started, ended = map(datetime.fromisoformat, span)
+        shared = min(ended, sighting.ended) - max(started, sighting.started)
+        mostly = 2 * shared >= min(ended - started, sighting.ended - sighting.started)
+        if (person and owner == person) or (mostly and _meet(_trail(trail), sighting.trail)):
+            found.append(row)
+    return found
+
+
+def _meet(first: Sequence[Spot], second: Sequence[Spot]) -> bool:
+    """Most of the time that both are known, since two people who cross meet once."""
+    known = [a for a in first if any(abs(a.seconds - b.seconds) < _SAME_MOMENT_SECONDS for b in second)]
+    return 2 * sum(any(map(spot.meets, second)) for spot in known) > len(known)
+
+
+def _selected(db: Connection, which: str, first: date, last: date, limit: int, **more: object) -> list[SightingRecord]:
+    rows = db.execute(
+        f"""SELECT person.name, sightings.started, ended, score, place, iif({_EXPIRED}, NULL, jpeg), maybe.name, trail,
+        path, answered, sightings.id FROM sightings
+        LEFT JOIN people AS person ON person.id = person_id LEFT JOIN people AS maybe ON maybe.id = maybe_id
+        LEFT JOIN sighting_thumbnails ON sighting_id = sightings.id LEFT JOIN recordings ON recordings.id = recording_id
+        WHERE ended >= :first AND date(sightings.started) <= :last AND {which}
+        ORDER BY sightings.started DESC, sightings.id DESC LIMIT :limit""",
+        {"first": first.isoformat(), "last": last.isoformat(), "limit": limit, **more, **_expiry(db)},
+    )
+    moment = datetime.fromisoformat
+    return [
+        SightingRecord(
+            name,
+            moment(start),
+            moment(end),
+            score,
+            place,
+            jpeg,
+            maybe,
+            _trail(trail),
+            path and real_path(path),
+            bool(answered),
+            row,
+        )
+        for name, start, end, score, place, jpeg, maybe, trail, path, answered, row in rows
+    ]
+
+
+def _trail(text: str | None) -> tuple[Spot, ...]:
+    return tuple(Spot(*spot) for spot in json.loads(text or "[]"))
+
+
 def _expiry(db: Connection) -> dict[str, object]:
-    days = thumbnail_days(db)
-    return {"days": days, "oldest": _text(datetime.now() - timedelta(days))}
-
-
-def _midnight(day: date) -> datetime:
-    return datetime(day.year, day.month, day.day)
-
-
-def _text(moment: datetime) -> str:
-    return moment.isoformat(" ", "milliseconds")
+    kept = keeping(db)
+    return {"days": kept.days, "strangers": kept.strangers, "oldest": time_text(datetime.now() - timedelta(kept.days))}

@@ -124,6 +124,10 @@ class Model(ABC):
         logits or similarities, not probabilities.
         """
 
+    def score_together(self, probes: Sequence[Features], scores: np.ndarray) -> np.ndarray:
+        """(people,) for several `probes` of one person in one condition, given their own `scores`."""
+        return scores.mean(axis=0)
+
     @abstractmethod
     def held_out(self, condition: str) -> HeldOut | None:
         """Impostor scores of probes in `condition`, or None with too little data."""

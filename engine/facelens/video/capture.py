@@ -11,10 +11,14 @@ from queue import Empty, SimpleQueue
 
 import numpy as np
 
+from facelens.errors import SourceError
 from facelens.video import reader as reading
+from facelens.video.aspect import Stretch
+from facelens.video.cameras import Camera, ask_for_camera
+from facelens.video.gaps import Span
 from facelens.video.newest import Newest
-from facelens.video.reader import Frame, Reader, ask_for_camera, no_picture
-from facelens.video.sources import Camera, Source, SourceError
+from facelens.video.reader import Frame, Reader, no_picture
+from facelens.video.sources import Source
 
 _STALL_SECONDS = 1.5
 _RETRY_SECONDS = 0.5
@@ -39,8 +43,10 @@ class Capture:
     A source that never gave a frame fails with `error`. One that did is opened again for as long as it takes.
     """
 
-    def __init__(self, source: Source) -> None:
-        self.source = source
+    def __init__(self, source: Source, stretch: Stretch | None = None) -> None:
+        self.source, self.stretch = source, stretch
+        self.gaps: list[Span] = []
+        """The parts of a recording that gave no picture."""
         self.frames: Newest[Frame] = Newest()
         self.error: Exception | None = None
         self.recording = False
@@ -48,6 +54,7 @@ class Capture:
         self.paused = False
         self._ended = False
         self._take = 0
+        self._raw = np.empty(0)
         self._began: float | None = None
         self._seeks: SimpleQueue[float | None] = SimpleQueue()
         self._stopped = threading.Event()
@@ -110,14 +117,12 @@ class Capture:
             fresh, last = frame.captured, self.frames.value
             self._take += last is not None and fresh - last.captured > _STALL_SECONDS
             self._began = self._began or fresh
-            self.frames.put(replace(frame, time=fresh - self._began, take=self._take))
+            self._raw = frame.pixels
+            self._give(replace(frame, time=fresh - self._began))
 
     def _repeats(self, frame: Frame) -> bool:
         """Some drivers repeat the last frame of an unplugged camera. A sensor's noise never does; a stream's may."""
-        last = self.frames.value
-        if last is None or not isinstance(self.source, Camera):
-            return False
-        return np.array_equal(frame.pixels[::8], last.pixels[::8])
+        return isinstance(self.source, Camera) and np.array_equal(frame.pixels[::8], self._raw[::8])
 
     def _play(self, reader: Reader) -> None:
         """Pass on a recording's frames as they fall due."""
@@ -133,6 +138,7 @@ class Capture:
             if resting and place is None:
                 continue
             frame = reader.read()
+            self.gaps = reader.gaps(ended=frame is None)
             self._ended = frame is None
             if frame is None:
                 if self.frames.value is None:
@@ -142,7 +148,11 @@ class Capture:
             # A computer that cannot keep up plays slower, and does not rush afterwards.
             zero = now - frame.time if zero is None else max(zero, now - frame.time - 0.1)
             self._stopped.wait(min(zero + frame.time - now, 1))
-            self.frames.put(replace(frame, captured=time.monotonic(), take=self._take))
+            self._give(replace(frame, captured=time.monotonic()))
+
+    def _give(self, frame: Frame) -> None:
+        pixels = self.stretch(frame.pixels) if self.stretch else frame.pixels
+        self.frames.put(replace(frame, pixels=pixels, take=self._take))
 
     def _wanted_place(self, wait: bool) -> float | None:
         """The last of the seeks that were asked for."""

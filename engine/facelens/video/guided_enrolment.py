@@ -161,7 +161,7 @@ class Guide:
         rank = (not is_covered(face), held, detail)
         varied = all(s.patch.correlation(s.patch.find(photo.pixels, face.in_photo)) < _ALIKE for s in self._kept)
         if varied and (self._best is None or rank > self._best[0]):
-            observation = self._observer.observe(face)
+            observation = self._observer.observe(face, scene.frame)
             score = max((self._observer.margin(observation.template, s.template) for s in self._kept), default=math.inf)
             if score >= _OTHER_PERSON:
                 self._best = (rank, Shot(photo, observation.face, patch, detail, observation.template))

@@ -6,15 +6,18 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from facelens.features.occlusion import is_covered
+from facelens.library.sightings import Spot
 from facelens.methods.base import Features
 from facelens.methods.embedding import Embedding
 from facelens.recognition.scoring import can_be_judged
+from facelens.video.reader import Frame
 from facelens.vision.faces import Face
 from facelens.vision.quality import pose
 
 _USUAL_RATE = 1e-4
 _GOOD_SIDE = 40
 _GOOD_POSE = 0.3
+_SHARP_SIDE = 96
 
 _numbers = itertools.count(1)
 
@@ -27,7 +30,13 @@ class Observation:
     features: Features
     template: np.ndarray
     good: bool
+    spot: Spot
     number: int = field(default_factory=lambda: next(_numbers))
+
+    @property
+    def worth(self) -> float:
+        """Higher for a frame by which the face is better recognised."""
+        return float(self.features["quality"]) * min(self.face.in_photo.side / _SHARP_SIDE, 1) + self.good
 
 
 class Observer:
@@ -36,7 +45,7 @@ class Observer:
     def __init__(self, method: Embedding) -> None:
         self.method, self.models, self.scorer = method, method.models, method.scorer
 
-    def observe(self, face: Face) -> Observation:
+    def observe(self, face: Face, frame: Frame) -> Observation:
         (features,) = self.method.describe([face])
         good = (
             not is_covered(face)
@@ -44,7 +53,9 @@ class Observer:
             and face.in_photo.side >= _GOOD_SIDE
             and np.abs(pose(face.detection)).max() <= _GOOD_POSE
         )
-        return Observation(face, features, self.scorer.templates([features])[0], bool(good))
+        spot = (frame.time, *(face.in_photo.centre / frame.size).tolist(), face.in_photo.side / frame.size[1])
+        template = self.scorer.templates([features])[0]
+        return Observation(face, features, template, bool(good), Spot(*(round(each, 3) for each in spot)))
 
     def margin(self, first: np.ndarray, second: np.ndarray) -> float:
         """Of two templates. One pair of strangers in ten thousand reaches 0, and each further 1 is e times rarer."""

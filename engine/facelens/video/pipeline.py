@@ -17,7 +17,8 @@ class Pipeline:
         observer = Observer(index.default_method())
         self.namer = Namer(observer.method.feature_key)
         self._tracker = Tracker(observer, pace)
-        self._log = SightingLog()
+        self.squeeze = self._tracker.squeeze
+        self._log = SightingLog(recorder.source.title)
         self._recorder = recorder
         self._now, self._take = 0.0, 0
 

@@ -4,8 +4,11 @@ import math
 from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
+from facelens.video.aspect import Stretch
 from facelens.video.capture import State
+from facelens.video.gaps import Span
 from facelens.video.reader import Frame, Reader, no_picture
 from facelens.video.search import RECORDED
 from facelens.video.sources import VideoFile
@@ -17,23 +20,30 @@ _READ_AHEAD_BYTES = 48 * 2**20
 class Playback:
     """Gives the first `seconds` of the file. `time` is that of the last frame given."""
 
-    def __init__(self, source: VideoFile, seconds: float = math.inf) -> None:
-        self.source = source
+    def __init__(self, source: VideoFile, stretch: Stretch, seconds: float = math.inf) -> None:
+        self.source, self.stretch = source, stretch
+        self.recording = True
+        self.gaps: list[Span] = []
         self.state = State.CONNECTING
         self.duration, self.time = 0.0, -math.inf
         self._seconds = seconds
 
     def frames(self) -> Generator[Frame, None, None]:
+        ended = False
         with closing(Reader(self.source)) as reader, closing(_read_ahead(reader)) as frames:
-            self.duration, self.state = min(reader.duration, self._seconds), State.PLAYING
+            self.duration, self.state = reader.duration, State.PLAYING
             for frame in frames:
                 if frame.time > self._seconds:
                     break
+                frame = replace(frame, pixels=self.stretch(frame.pixels))
                 # In a slide show or a time-lapse, a face may have but one frame to be named in.
                 yield from [frame] * (
                     FIRST_OBSERVATIONS if 2 * RECORDED.search < frame.time - self.time < math.inf else 1
                 )
                 self.time = frame.time
+            else:
+                ended = True
+        self.gaps = [gap for gap in reader.gaps(ended) if gap[0] < self._seconds]
         if self.time < 0:
             raise no_picture(self.source)
         self.state = State.ENDED

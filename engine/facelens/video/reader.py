@@ -2,19 +2,19 @@
 
 import itertools
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from time import monotonic
 
 import cv2
 import numpy as np
 
-from facelens.errors import PhotoError
-from facelens.video.sources import Camera, Source, SourceError, Stream, VideoFile, list_cameras, missing_file
+from facelens.errors import PhotoError, SourceError
+from facelens.video.cameras import Camera, camera_error, open_camera
+from facelens.video.gaps import Gaps, Span
+from facelens.video.sources import Source, Stream, VideoFile, missing_file
 
 # OpenCV would print a stream's address, password included. `facelens.environment` silences FFmpeg.
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
@@ -24,13 +24,8 @@ READ_SECONDS = 4.0
 MAX_FRAME_PIXELS = 8192 * 4320
 
 # A damaged stretch of a file fails a read for each of its frames.
-_DAMAGED_FRAMES = 200
+_DAMAGED_FRAMES, _DAMAGED_SECONDS = 200, 3600
 _numbers = itertools.count()
-
-_CAMERA_ADVICE = {
-    "darwin": "Allow FaceLens under System Settings > Privacy & Security > Camera, close other programs that use it,",
-    "win32": "Close other programs that use it, allow desktop apps under Settings > Privacy & security > Camera,",
-}
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +57,7 @@ class Reader:
         self.duration: float = max(video.get(cv2.CAP_PROP_FRAME_COUNT), 0) * self._period
         self.recording = isinstance(source, VideoFile) or (isinstance(source, Stream) and self.duration > 0)
         self._time = -self._period
+        self._gaps = Gaps(self.duration, self._period)
         wide, high = video.get(cv2.CAP_PROP_SAR_NUM), video.get(cv2.CAP_PROP_SAR_DEN)
         stretch = wide / high if self.recording and 0 < wide < 4 * high and high < 4 * wide else 1.0
         self._stretch = (1.0, stretch) if video.get(cv2.CAP_PROP_ORIENTATION_META) % 180 == 90 else (stretch, 1.0)
@@ -74,7 +70,8 @@ class Reader:
         asked = monotonic()
         for _ in range(round(skipping / self._period) - 1):
             self._time += self._period * self._video.grab()
-        if not any(self._video.grab() for _ in range(_DAMAGED_FRAMES if isinstance(self.source, VideoFile) else 1)):
+        tries = max(_DAMAGED_FRAMES, round(min(self.duration - self._time, _DAMAGED_SECONDS) / self._period))
+        if not any(self._video.grab() for _ in range(tries if isinstance(self.source, VideoFile) else 1)):
             return None
         captured = monotonic()
         # After a timeout the decoder hands out what it still holds, as if it were new.
@@ -88,7 +85,13 @@ class Reader:
             pixels = cv2.resize(pixels, None, fx=self._stretch[0], fy=self._stretch[1])
         stamp = self._video.get(cv2.CAP_PROP_POS_MSEC) / 1000
         self._time = stamp if stamp > self._time or (skipping and stamp) else self._time + self._period
+        if self.recording and not skipping:
+            self._gaps.see(self._time)
         return Frame(pixels, max(self._time, 0), captured)
+
+    def gaps(self, ended: bool) -> list[Span]:
+        """The parts of a recording that gave no picture, given whether `read` has come to its end."""
+        return self._gaps.found(ended, self.source.path if isinstance(self.source, VideoFile) else None)
 
     def frames(self) -> Iterator[Frame]:
         return iter(self.read, None)
@@ -96,6 +99,7 @@ class Reader:
     def seek(self, seconds: float) -> None:
         self._video.set(cv2.CAP_PROP_POS_MSEC, 1000 * max(min(seconds, self.duration - 2 * self._period), 0))
         self._time = -self._period
+        self._gaps.skip()
 
     def close(self) -> None:
         self._video.release()
@@ -116,56 +120,14 @@ def frame_at(path: Path, seconds: float) -> np.ndarray:
 def no_picture(source: Source) -> SourceError:
     """For a source that opens, but has no first frame."""
     if isinstance(source, Camera):
-        return _camera_error(source)
+        return camera_error(source)
     return SourceError(f"{source.title} holds no video that FaceLens can read.")
-
-
-@cache
-def ask_for_camera(camera: Camera) -> None:
-    """Call it on the main thread: macOS shows its question there only. The answer counts from the next opening."""
-    if sys.platform == "darwin":
-        cv2.VideoCapture(camera.index, camera.backend).release()
-        os.environ["OPENCV_AVFOUNDATION_SKIP_AUTH"] = "1"
 
 
 def _open(source: Source) -> cv2.VideoCapture:
     if isinstance(source, Camera):
-        return _open_camera(source)
+        return open_camera(source)
     return _open_stream(source) if isinstance(source, Stream) else _open_file(source.path)
-
-
-def _open_camera(camera: Camera) -> cv2.VideoCapture:
-    # A camera that is plugged in again may come back under another index, and another camera may take its own.
-    namesakes = [each for each in list_cameras() if each.name == camera.name]
-    if camera.name and not namesakes:
-        raise _missing(camera)
-    if namesakes and camera not in namesakes:
-        camera = namesakes[0]
-    video = cv2.VideoCapture(camera.index, camera.backend)
-    if not video.isOpened():
-        raise _camera_error(camera)
-    # USB 2 carries 720p at 30 frames a second only when it is compressed.
-    video.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    video.set(cv2.CAP_PROP_FRAME_WIDTH, 1280)
-    video.set(cv2.CAP_PROP_FRAME_HEIGHT, 720)
-    video.set(cv2.CAP_PROP_FPS, 30)
-    return video
-
-
-def _camera_error(camera: Camera) -> SourceError:
-    device = f"/dev/video{camera.index}"
-    if sys.platform == "linux" and os.access(device, os.F_OK) and not os.access(device, os.R_OK | os.W_OK):
-        return SourceError(
-            f"You are not allowed to use {camera.title}. Run “sudo usermod -aG video $USER”, then log in again."
-        )
-    if all(each.index != camera.index for each in list_cameras()):
-        return _missing(camera)
-    advice = _CAMERA_ADVICE.get(sys.platform, "Close other programs that use it, such as a video call,")
-    return SourceError(f"{camera.title} is busy or blocked. {advice} and try again.")
-
-
-def _missing(camera: Camera) -> SourceError:
-    return SourceError(f"{camera.title} was not found. Plug it in or switch it on, and try again.")
 
 
 def _open_stream(stream: Stream) -> cv2.VideoCapture:

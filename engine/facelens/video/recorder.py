@@ -3,18 +3,17 @@
 import threading
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from facelens.errors import LibraryError
 from facelens.library.database import Library
+from facelens.library.glimpses import Glimpses
+from facelens.library.recordings import Recording, as_stored, keep_recording
 from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, put_sighting
+from facelens.video.best_frames import thumbnail
 from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
-from facelens.vision.photos import encode_jpeg
-from facelens.vision.portraits import portrait
-
-THUMBNAIL_SIDE = 96
 
 # A sighting is written more often while it is short, so that its length in the log keeps up.
 _FIRST_UPDATE_SECONDS, _UPDATE_SECONDS = 1.0, 10.0
@@ -26,7 +25,7 @@ _SHORTEST_STRANGER = 1.0
 class _Entry:
     sighting: Sighting
     zero: datetime
-    """When the source's clock stood at 0."""
+    """When a live source's clock stood at 0."""
     row: int | None = None
     written: float = 0.0
     due: bool = True
@@ -36,24 +35,31 @@ class _Entry:
 class Recorder:
     """`note` never waits for the disk, and `flush` may run on another thread.
 
-    A file's sightings are dated from `recorded`, the time of its first frame, or else by when they were watched.
+    The sightings of a `recording` are dated from its start, and others by the clock.
     """
 
-    def __init__(self, library: Library, source: Source) -> None:
+    def __init__(self, library: Library, source: Source, glimpses: Glimpses | None = None) -> None:
         self.enabled = True
         self.error: LibraryError | None = None
-        self._library = library
-        self._source = source
-        self.recorded: datetime | None = None
+        self.source = source
+        self.recording: Recording | None = None
+        self._library, self._glimpses = library, glimpses or Glimpses()
         self._entries: dict[int, _Entry] = {}
-        self._unwritten: dict[int, tuple[int | None, SightingRecord]] = {}
+        self._unwritten: dict[int, tuple[_Entry, SightingRecord]] = {}
         self._lock = threading.Lock()
+
+    @property
+    def unwritten(self) -> list[Sighting]:
+        """What the library has refused so far."""
+        return [entry.sighting for entry, _ in self._unwritten.values()]
 
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
         """`now` is in seconds of the source."""
         kept = [(each, False) for each in ongoing if each.name]
-        kept += [(each, True) for each in ended if each.name or each.end - each.start >= _SHORTEST_STRANGER]
-        zero = self.recorded or datetime.now() - timedelta(seconds=now)
+        kept += [
+            (each, True) for each in ended if each.name or each.maybe or each.end - each.start >= _SHORTEST_STRANGER
+        ]
+        zero = datetime.now() - timedelta(seconds=now)
         with self._lock:
             for sighting, over in kept:
                 if not self.enabled:
@@ -72,32 +78,41 @@ class Recorder:
             self._entries = {serial: entry for serial, entry in self._entries.items() if not entry.ended}
             for entry in due.values():
                 entry.due, entry.written = False, time.monotonic()
-        self._unwritten |= {serial: (entry.row, self._record(entry)) for serial, entry in due.items()}
+        self._unwritten |= {serial: (entry, self._record(entry)) for serial, entry in due.items()}
         if not self._unwritten:
             return False
         try:
-            with self._library.write() as db:
-                rows = {serial: put_sighting(db, row, record) for serial, (row, record) in self._unwritten.items()}
-                delete_expired_thumbnails(db)
+            rows = self._write()
         except LibraryError as error:
             self.error = error
             return False
-        with self._lock:
-            for serial in rows.keys() & self._entries.keys():
-                self._entries[serial].row = rows[serial]
+        for (entry, record), row in zip(self._unwritten.values(), rows, strict=True):
+            entry.row = row
+            if row and record.thumbnail and not record.name and not isinstance(self.source, VideoFile):
+                self._glimpses.put(replace(record, id=row), record.thumbnail)
         self._unwritten, self.error = {}, None
         return True
 
+    def _write(self) -> list[int | None]:
+        with self._library.write() as db:
+            recording, rows = keep_recording(db, self.recording) if self.recording else None, []
+            # The user may have changed its time meanwhile.
+            zero = self.recording and as_stored(db, self.recording).started
+            for entry, record in self._unwritten.values():
+                shift = (zero or entry.zero) - entry.zero
+                record = replace(record, started=record.started + shift, ended=record.ended + shift)
+                rows.append(put_sighting(db, entry.row, record, recording))
+            delete_expired_thumbnails(db)
+        return rows
+
     def _record(self, entry: _Entry) -> SightingRecord:
-        sighting = entry.sighting
+        sighting, best = entry.sighting, entry.sighting.best
         started, ended = (entry.zero + timedelta(seconds=at) for at in (sighting.start, sighting.end))
-        place = self._source.title
-        if isinstance(self._source, VideoFile):
-            # A file is often named after someone, which erasing them could not reach here.
-            place = f"Video at {clock(sighting.start)}"
-            ended = ended if self.recorded else min(ended, datetime.now())
-        thumbnail = encode_jpeg(portrait(sighting.face, THUMBNAIL_SIDE), 85) if sighting.face else None
-        return SightingRecord(sighting.name, min(started, ended), ended, sighting.score, place, thumbnail)
+        # A file is often named after someone, which erasing them could not reach here.
+        place = f"Video at {clock(sighting.start)}" if isinstance(self.source, VideoFile) else self.source.title
+        picture = thumbnail(best.face, bool(sighting.name)) if best else None
+        trail = (best.spot, *sighting.trail) if best else ()
+        return SightingRecord(sighting.name, started, ended, sighting.score, place, picture, sighting.maybe, trail)
 
 
 def clock(seconds: float) -> str:

@@ -11,15 +11,19 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
 from facelens.errors import Cancelled, FaceLensError
+from facelens.library.glimpses import Glimpses
 from facelens.library.index import FeatureIndex
+from facelens.library.recordings import as_stored
 from facelens.methods.registry import MethodChoice
 from facelens.progress import Step
+from facelens.video.cameras import Camera
 from facelens.video.capture import Capture, State
 from facelens.video.newest import Newest
 from facelens.video.pipeline import Pipeline
 from facelens.video.playback import Playback
 from facelens.video.reader import Frame
 from facelens.video.recorder import Recorder
+from facelens.video.recording_time import recording_of
 from facelens.video.search import LIVE, RECORDED
 from facelens.video.sightings import Sighting
 from facelens.video.sources import VideoFile
@@ -42,11 +46,12 @@ class Session:
         feed: Capture | Playback,
         method: str | MethodChoice,
         on_sighting: Callable[[Sighting], object] = lambda sighting: None,
+        glimpses: Glimpses | None = None,
     ) -> None:
         self.index = index
         self.method = method
         self.feed = feed
-        self.recorder = Recorder(index.library, feed.source)
+        self.recorder = Recorder(index.library, feed.source, glimpses)
         self.scenes: Newest[Scene] = Newest()
         self.naming_error: FaceLensError | None = None
         """Why the method gives no names, such as that it is not trained. The picture goes on."""
@@ -116,6 +121,11 @@ class Session:
         """None until tracking has begun."""
         return self._pipeline.namer if self._pipeline else None
 
+    @property
+    def suggested_aspect(self) -> str | None:
+        """If the faces look squeezed."""
+        return self._pipeline.squeeze.suggestion if self._pipeline else None
+
     def _track(self) -> None:
         feed, followed = self.feed, 0.0
         self._pipeline = pipeline = Pipeline(self.index, LIVE if isinstance(feed, Capture) else RECORDED, self.recorder)
@@ -129,6 +139,7 @@ class Session:
                 for frame in frames:
                     if not self.running:
                         break
+                    self._date_recording()
                     self.scenes.put(scene := pipeline.track(frame))
                     if isinstance(feed, Playback):
                         if time.monotonic() - followed > _LIBRARY_SECONDS:
@@ -140,6 +151,13 @@ class Session:
         finally:
             self._tell(pipeline.finish())
             self.stop()
+
+    def _date_recording(self) -> None:
+        source = self.feed.source
+        if self.feed.recording and not self.recorder.recording and not isinstance(source, Camera):
+            recording = recording_of(source, self.feed.duration)
+            with self.index.library.read() as db:
+                self.recorder.recording = as_stored(db, recording)
 
     def _newest_frames(self, capture: Capture, pipeline: Pipeline) -> Generator[Frame, None, None]:
         """The sightings end with the source, or when it is lost."""

@@ -5,28 +5,36 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from facelens.library.sightings import Spot
 from facelens.recognition.decision import Verdict
+from facelens.video.observation import Observation
 from facelens.video.tracking import ABSENCE_SECONDS
 from facelens.video.tracks import TrackedFace
-from facelens.vision.faces import Face
 
 # Someone who comes back just in time takes a moment to be named again.
 _CLOSING_SECONDS = 2 * ABSENCE_SECONDS
 # Anything shorter without a name is a false detection, or a scrap of another track.
 _SHORTEST_UNKNOWN = 0.4
+_TRAIL_SPOTS = 24
 
 _serials = itertools.count(1)
 
 
 @dataclass(frozen=True)
 class Sighting:
-    """One continuous appearance, from its first frame to its last, in seconds of the source. A stranger has no name."""
+    """One continuous appearance, from its first frame to its last, in seconds of the source. A stranger has no name.
+
+    One who nearly got a name `maybe` that person. `source` is the source's title.
+    """
 
     name: str | None
     start: float
     end: float
     score: float
-    face: Face | None = field(default=None, repr=False, compare=False)
+    maybe: str | None = None
+    source: str = ""
+    best: Observation | None = field(default=None, repr=False, compare=False)
+    trail: tuple[Spot, ...] = field(default=(), repr=False, compare=False)
     serial: int = field(default_factory=lambda: next(_serials), repr=False, compare=False)
 
     def as_json(self) -> dict[str, Any]:
@@ -35,7 +43,8 @@ class Sighting:
 
 
 class SightingLog:
-    def __init__(self) -> None:
+    def __init__(self, source: str) -> None:
+        self._source = source
         # A sighting is known by its name, so that a person's tracks join up, and a stranger's by its track.
         self._open: dict[str | int, Sighting] = {}
         self._keys: dict[int, str | int] = {}
@@ -60,23 +69,35 @@ class SightingLog:
         """Returns the person's earlier sighting, if they were away too long for it to go on."""
         key, earlier_key = verdict.name or face.track, self._keys.get(face.track)
         self._keys[face.track] = key
-        part = Sighting(
-            verdict.name, face.last, face.last, verdict.score, face.observations[-1].face if verdict.name else None
-        )
+        best = max(face.observations, key=lambda each: each.worth)
+        trail = tuple(each.spot for each in face.observations)
+        part = Sighting(verdict.name, face.last, face.last, verdict.score, verdict.maybe, self._source, best, trail)
+        part = replace(part, maybe=None) if verdict.name else part
         if earlier_key is None:
             part = replace(part, start=face.first)
         elif verdict.name and earlier_key == face.track:
             # A name counts from when the face came.
-            part = replace(part, start=self._open.pop(earlier_key).start)
+            part = replace(_joined(self._open.pop(earlier_key), part), serial=part.serial)
         own = self._open.get(key)
         if own is None or (earlier_key != key and part.start - own.end >= ABSENCE_SECONDS):
             self._open[key] = part
             return own
-        best = part if part.score > own.score else own
-        self._open[key] = replace(best, start=min(own.start, part.start), end=max(own.end, part.end), serial=own.serial)
+        self._open[key] = _joined(own, part)
         return None
 
 
+def _joined(earlier: Sighting, later: Sighting) -> Sighting:
+    return replace(
+        later,
+        start=min(earlier.start, later.start),
+        end=max(earlier.end, later.end),
+        score=max(earlier.score, later.score),
+        best=max(earlier.best, later.best, key=lambda each: each.worth if each else 0),
+        trail=tuple(dict.fromkeys(earlier.trail + later.trail))[:_TRAIL_SPOTS],
+        serial=earlier.serial,
+    )
+
+
 def _worth_telling(ended: list[Sighting]) -> list[Sighting]:
-    real = [each for each in ended if each.name or each.end - each.start >= _SHORTEST_UNKNOWN]
+    real = [each for each in ended if each.name or each.maybe or each.end - each.start >= _SHORTEST_UNKNOWN]
     return sorted(real, key=lambda each: each.start)

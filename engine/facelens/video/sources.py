@@ -5,29 +5,13 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
-
-from facelens.errors import FaceLensError, UsageError
+from facelens.errors import SourceError, UsageError
+from facelens.video.cameras import Camera, list_cameras
 
 _PROTOCOLS = ("rtsp", "rtsps", "http", "https")
 # The host follows the last "@" because people paste passwords with "/", "?" and "@" in them.
 _ADDRESS = re.compile(r"(?P<protocol>[a-z][a-z0-9+.-]+)://(?:.*@)?(?P<host>[^/?#]*)", re.IGNORECASE | re.DOTALL)
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?", re.IGNORECASE)
-
-
-class SourceError(FaceLensError):
-    """A camera, stream or video file gives no frames."""
-
-
-@dataclass(frozen=True)
-class Camera:
-    index: int
-    name: str = ""
-    backend: int = cv2.CAP_ANY
-
-    @property
-    def title(self) -> str:
-        return self.name or f"Camera {self.index}"
 
 
 @dataclass(frozen=True)
@@ -61,13 +45,6 @@ class VideoFile:
 
 
 Source = Camera | Stream | VideoFile
-
-
-def list_cameras() -> list[Camera]:
-    """The cameras by name, without switching any on."""
-    devices = cv2.videoio_registry.enumerateDevices()
-    # Windows reports each camera once for each of its two interfaces.
-    return [Camera(d.cam_idx, d.cam_name, d.backend) for d in devices if d.backend == devices[0].backend]
 
 
 def parse_source(source: Source | str | int | Path) -> Source:

@@ -4,14 +4,13 @@ import itertools
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 
-from facelens.errors import PhotoError
-from facelens.library.dates import best_date, written_date
+from facelens.errors import PhotoError, SourceError
 from facelens.methods.embedding import Embedding
 from facelens.progress import silent
 from facelens.recognition.clustering import cluster_faces
@@ -19,12 +18,12 @@ from facelens.recognition.scoring import can_be_judged
 from facelens.video.observation import Observation, Observer
 from facelens.video.reader import Reader, no_picture
 from facelens.video.search import RECORDED
-from facelens.video.sources import SourceError, VideoFile
+from facelens.video.sources import VideoFile
 from facelens.video.tracking import Tracker
 
 _STEP_SECONDS = 1.0
 _MOST_FACES = 100
-_SHARP_SIDE = 96
+_WORTH = attrgetter("worth")
 
 
 @dataclass(frozen=True)
@@ -48,35 +47,15 @@ def survey(method: Embedding, path: Path, check: Callable[[], object] = lambda: 
                 for face in tracker.update(frame, set()).faces:
                     firsts.setdefault(face.track, face.first)
                     seen = face.observations[-1]
-                    best[face.track] = max(best.get(face.track, seen), seen, key=_worth)
+                    best[face.track] = max(best.get(face.track, seen), seen, key=_WORTH)
     except SourceError as error:
         raise PhotoError(str(error)) from error
     tracks = [track for track, seen in best.items() if can_be_judged(seen.features)]
     templates = np.array([best[track].template for track in tracks])
     groups = cluster_faces(method.scorer, templates, tracks, [None] * len(tracks), silent) if tracks else []
     people = [
-        (max((best[tracks[row]] for row in rows), key=_worth), min(firsts[tracks[row]] for row in rows))
+        (max((best[tracks[row]] for row in rows), key=_WORTH), min(firsts[tracks[row]] for row in rows))
         for rows in groups
     ]
-    people.sort(key=lambda each: -_worth(each[0]))
+    people.sort(key=lambda each: -each[0].worth)
     return Survey(first.size, max(reader.duration, frame.time), people[:_MOST_FACES])
-
-
-def recording_date(path: Path) -> datetime | None:
-    """By the local clock, from the file's metadata or else its name."""
-    import av  # Slow to import.
-
-    try:
-        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
-            tags = {key.lower(): value for key, value in container.metadata.items()}
-    except (OSError, av.FFmpegError):
-        tags = {}
-    local, universal = (
-        written_date(tags.get("com.apple.quicktime.creationdate")),
-        written_date(tags.get("creation_time")),
-    )
-    return best_date(path, [local or (universal and universal.replace(tzinfo=UTC).astimezone().replace(tzinfo=None))])
-
-
-def _worth(seen: Observation) -> float:
-    return float(seen.features["quality"]) * min(seen.face.in_photo.side / _SHARP_SIDE, 1) + seen.good

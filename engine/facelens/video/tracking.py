@@ -8,9 +8,11 @@ when the pixels break, as they do at a cut or a crossing: a face that it does no
 import math
 from collections import deque
 from collections.abc import Container
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from facelens.compute.parallel import parallel_map
+from facelens.video.aspect import SqueezeCheck
 from facelens.video.observation import Observation, Observer
 from facelens.video.reader import Frame
 from facelens.video.search import Pace, Search
@@ -25,6 +27,7 @@ ABSENCE_SECONDS = 1.0
 # In sides of a face: nearer than the first is the same face, and a detector that moves it by the second has slipped.
 _SAME_PLACE = 0.35
 _SLIP = 0.2
+_UNPROPOSED = 0.5
 # In real time a crowd takes turns, so that a frame's work stays short.
 _OBSERVATIONS_PER_FRAME = 4
 
@@ -57,6 +60,7 @@ class Tracker:
         self._observer = observer
         self._pace = pace
         self._search = Search(self._detector, pace)
+        self.squeeze = SqueezeCheck()
         self._tracks: list[Track] = []
         self._recent: deque[Frame] = deque(maxlen=16)
 
@@ -66,7 +70,7 @@ class Tracker:
         The `promising` tracks are nearly named, and are observed in every frame.
         """
         self._promising = promising
-        if self._recent and self._recent[0].take != frame.take:
+        if self._recent and (self._recent[0].take, self._recent[0].size) != (frame.take, frame.size):
             self._tracks, self._search = [], Search(self._detector, self._pace)
             self._recent.clear()
         visible = [track for track in self._tracks if track.visible]
@@ -77,7 +81,9 @@ class Tracker:
         urgent = [t for t in visible if self._hurried(t) or (self._pace.real_time and not t.sure)]
         examined = visible if searching else urgent
         if searching or examined:
-            self._examine(frame, examined, self._search.run(frame) if searching else [])
+            proposals = self._search.run(frame) if searching else []
+            self.squeeze.see(proposals, frame.size)
+            self._examine(frame, examined, proposals)
         self._tracks = [t for t in self._tracks if t.visible or frame.time - t.last < ABSENCE_SECONDS]
 
         self._recent.appendleft(frame)
@@ -105,7 +111,7 @@ class Tracker:
             if place.track and place.steady and place not in wanting:
                 place.track.place(frame, place.face.in_photo)
         observations = (map if self._pace.real_time else parallel_map)(
-            self._observer.observe, [place.face for place in wanting]
+            partial(self._observer.observe, frame=frame), [place.face for place in wanting]
         )
         self._assign(frame, list(zip(wanting, observations, strict=True)))
 
@@ -113,8 +119,11 @@ class Tracker:
         """Each face once. Where two tracks lead to one face, as at a crossing, the steady one has it."""
         photo = Photo.from_pixels(frame.pixels)
         places: list[_Place] = []
-        for track, face in zip(tracks, confirmed(photo, [track.patch.detection for track in tracks]), strict=True):
+        # Once the pixels have broken, the detector's confidence was in something else.
+        led = [t.patch.detection if t.sure else replace(t.patch.detection, confidence=_UNPROPOSED) for t in tracks]
+        for track, face in zip(tracks, confirmed(photo, led), strict=True):
             if face:
+                face = replace(face, detection=replace(face.detection, confidence=track.patch.detection.confidence))
                 track.sure = track.sure and _near(track.patch.detection, face.in_photo, _SLIP)
                 places.append(_Place(face, track))
         taken = [track.patch.detection for track in self._tracks if track.sure and track not in tracks]

@@ -1,8 +1,10 @@
 """From the observations at a track to a name that holds still."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass
+
+import numpy as np
 
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
@@ -11,65 +13,67 @@ from facelens.video.tracking import Scene
 from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace
 from facelens.vision.faces import Face
 
-_WINDOW = 5
+_BEST_FRAMES = 5
 
 
-def risk_of_observation(risk: float, number: int) -> float:
-    """Each observation is another chance for a stranger, so later ones get less of the sighting's risk.
-
-    It falls in steps, since each risk is calibrated anew, and stops falling where more observations show nothing new.
-    """
-    return risk / 2 / 4 ** sum(number > step for step in (4, 16, 64, 256))
+@dataclass(frozen=True, eq=False)
+class _Vote:
+    features: Features
+    worth: float
+    scores: np.ndarray
+    name: str | None
 
 
 class Ballot:
-    """A name needs three of the last five observations. It stays, through bad frames too, until another wins."""
+    """A track is judged by its best frames, together and by the very best alone, at the risk that one photo has.
+
+    Only a better frame reopens the question, so a stranger who lingers gets few further chances. A name stays, through
+    bad frames too, until another wins.
+    """
 
     def __init__(self, recognizer: Recognizer) -> None:
         self.recognizer = recognizer
         self.verdict: Verdict | None = None
-        """The best observation's. None while the first observations are all for a name that has not won yet."""
-        self._recent: deque[tuple[int, Features, Verdict]] = deque(maxlen=_WINDOW)
-        self._winning: dict[int, Features] = {}
-        self._latest: str | None = None
-        self._count = 0
+        """None while the first observations are for a name, which takes `FIRST_OBSERVATIONS` of them."""
+        self.promising = False
+        """Whether a name waits for further observations."""
+        self._best: list[_Vote] = []
+        self._recent: deque[_Vote] = deque(maxlen=FIRST_OBSERVATIONS)
 
-    @property
-    def promising(self) -> bool:
-        """Whether the latest observation is for a name that has not won yet."""
-        return self._latest not in (None, self.verdict.name if self.verdict else None)
-
-    def add(self, features: Features, number: int | None = None) -> None:
-        """`number` counts the track's observations, and is given for one that is judged again."""
-        self._count = number or self._count + 1
+    def add(self, features: Features, worth: float) -> None:
         (scores,) = self.recognizer.scores([features])
-        verdict = self.recognizer.judge(features, scores, risk_of_observation(self.recognizer.risk, self._count))
-        self._recent.append((self._count, features, verdict))
-        self._latest = verdict.name
+        vote = _Vote(features, worth, scores, self.recognizer.judge(features, scores).name)
+        self._recent.append(vote)
         held = self.verdict.name if self.verdict else None
-        votes = Counter(each.name for *_, each in self._recent)
         if (
-            verdict.name not in (None, held)
-            and votes[verdict.name] >= FIRST_OBSERVATIONS
-            and not (held and votes[held])
+            held
+            and vote.name not in (None, held)
+            and [each.name for each in self._recent].count(vote.name) == FIRST_OBSERVATIONS
         ):
-            winners = [each for each in self._recent if each[2].name == verdict.name]
-            self._winning = {count: own for count, own, _ in winners}
-            self.verdict = max((each for *_, each in winners), key=lambda each: each.score)
-        elif self.verdict is None:
-            self.verdict = None if verdict.name and self._count < FIRST_OBSERVATIONS else replace(verdict, name=None)
-        elif verdict.score > self.verdict.score and held in (None, verdict.name):
-            self.verdict = replace(verdict, name=held)
+            # The track has passed to someone else.
+            self._best = list(self._recent)[:-1]
+        self._best = sorted([*self._best, vote], key=lambda each: -each.worth)[:_BEST_FRAMES]
+        if vote not in self._best:
+            return
+        verdict = self._decide()
+        self.promising = bool(verdict.name) and len(self._best) < FIRST_OBSERVATIONS
+        if verdict.name or not held:
+            self.verdict = None if self.promising else verdict
 
     def again(self, recognizer: Recognizer) -> "Ballot":
-        """The vote under a changed library. What won a name counts too, as the face may be turned away now.
-
-        Each observation keeps its share of the risk, or every change would give a stranger a new chance.
-        """
+        """The same frames under a changed library."""
         ballot = Ballot(recognizer)
-        for number, features in sorted((self._winning | {count: own for count, own, _ in self._recent}).items()):
-            ballot.add(features, number)
+        for vote in self._best:
+            ballot.add(vote.features, vote.worth)
         return ballot
+
+    def _decide(self) -> Verdict:
+        best, model = self._best[0], self.recognizer.model
+        if model is None:
+            return Verdict()
+        alike = [vote for vote in self._best if model.condition(vote.features) == model.condition(best.features)]
+        together = model.score_together([vote.features for vote in alike], np.array([vote.scores for vote in alike]))
+        return self.recognizer.judge(best.features, np.maximum(best.scores, together))
 
 
 class Namer:
@@ -111,7 +115,7 @@ class Namer:
             if method.feature_key == self._feature_key
             else method.describe([observation.face])[0]
         )
-        self._ballots.setdefault(face.track, Ballot(self._recognizer)).add(features)
+        self._ballots.setdefault(face.track, Ballot(self._recognizer)).add(features, observation.worth)
         (self._judged[face.track],) = self._recognizer.with_own_occlusion([observation.face], [features])
         return True
 

@@ -136,10 +136,14 @@ def enroll_faces(
     """Enrol faces that the user has pointed out. One that was enrolled as someone else is corrected."""
     packed = workspace.index.pack([face for _, face in shots])
     with editing(workspace.library, f"Add {clean_name(name)}") as edit:
-        for (photo, _), face in zip(shots, packed, strict=True):
-            photo_id = add_photo(edit.db, PhotoRecord.of(photo, path))
-            twin = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo_id), face.in_photo.box)
-            name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK)], name)
+        store_shots(edit, name, [(photo, face) for (photo, _), face in zip(shots, packed, strict=True)], path)
+
+
+def store_shots(edit: Edit, name: str, shots: Sequence[tuple[Photo, PackedFace]], path: Path | None = None) -> None:
+    for photo, face in shots:
+        photo_id = add_photo(edit.db, PhotoRecord.of(photo, path))
+        twin = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo_id), face.in_photo.box)
+        name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK)], name)
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:

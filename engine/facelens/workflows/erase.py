@@ -57,6 +57,7 @@ def erase(workspace: Workspace, name: str, progress: Progress = silent) -> Erasu
         faces = erasure.erase_person(workspace.library, name, traces)
     finally:
         workspace.index.clear()
+        workspace.glimpses.clear()
     try:
         workspace.library.compact()
     except LibraryError:

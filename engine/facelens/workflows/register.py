@@ -1,16 +1,19 @@
-"""The log of sightings and the register of who was there."""
+"""The register: who was there on which day."""
 
+import math
+from collections import defaultdict
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 from facelens.errors import UsageError
-from facelens.library import sightings as stored
-from facelens.library.people import require_person
-from facelens.library.sightings import SightingRecord
+from facelens.library import attendance
+from facelens.library.members import Member
+from facelens.library.people import clean_name, require_person
+from facelens.workflows.members import member_lists, members_of
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
 
-MAX_THUMBNAIL_DAYS = 3650
+MAX_SHOWN_DAYS = 732
 
 
 @dataclass(frozen=True)
@@ -19,63 +22,82 @@ class Attendance:
 
     name: str
     first_seen: datetime | None
+    last_seen: datetime | None
     tick: bool | None
+    expected: bool
 
     @property
     def present(self) -> bool:
         return self.first_seen is not None if self.tick is None else self.tick
 
+    @property
+    def absent(self) -> bool:
+        return not self.present and (self.expected or self.tick is not None)
 
-def sightings(workspace: Workspace, day: date, name: str | None = None, limit: int = 500) -> list[SightingRecord]:
-    """A day's sightings, newest first."""
-    with workspace.library.read() as db:
-        return stored.list_sightings(db, day, name, limit)
+    @property
+    def overruled(self) -> bool:
+        return self.present != (self.first_seen is not None)
+
+    @property
+    def stay(self) -> timedelta:
+        return self.last_seen - self.first_seen if self.present and self.first_seen and self.last_seen else timedelta()
 
 
-def register(workspace: Workspace, first: date = date.min, last: date = date.max) -> dict[date, list[Attendance]]:
-    """Everybody by name, for each day of the period on which anyone was seen or ticked. A single day always counts."""
+Register = dict[date, list[Attendance]]
+
+
+def register(
+    workspace: Workspace,
+    first: date = date.min,
+    last: date = date.max,
+    members: str | None = None,
+    every_day: bool = False,
+) -> Register:
+    """The same people, by name, for each day on which one of them was seen or ticked. A single day always counts.
+
+    They are those on the list `members` and any guests who are on no other, or else everybody in the library. With
+    `every_day`, the other days are there too, and nobody is expected on them.
+    """
     if first > last:
         raise UsageError("The period ends before it begins.")
-    names = [person.name for person in people(workspace)]
+    if every_day and (last - first).days >= MAX_SHOWN_DAYS:
+        raise UsageError("The register shows at most two years at once.")
+    everybody, listed = people(workspace), [each for own in member_lists(workspace).values() for each in own]
+    terms: dict[str, list[Member]] = defaultdict(list)
+    for member in members_of(workspace, members) if members else listed:
+        terms[member.name].append(member)
     with workspace.library.read() as db:
-        seen, ticks = stored.first_seen(db, first, last), stored.ticks(db, first, last)
-    return {
-        day: [Attendance(name, seen.get(day, {}).get(name), ticks.get(day, {}).get(name)) for name in names]
-        for day in ([first] if first == last else sorted({*seen, *ticks}))
-    }
+        stays, ticks = attendance.stays(db, first, last), attendance.ticks(db, first, last)
+        newest = attendance.newest_people(db, first, last)
+    noted = {day: {*stays.get(day, ()), *ticks.get(day, ())} for day in {*stays, *ticks}}
+    if members:
+        came = {name for names in noted.values() for name in names} - ({each.name for each in listed} - {*terms})
+        shown = came | {name for name, own in terms.items() if any(each.belongs(first, last) for each in own)}
+        everybody = [person for person in everybody if person.name in shown]
+    names = {person.name for person in everybody}
+    held = {first} if first == last else {day for day, own in noted.items() if own & names}
+
+    def entry(day: date, name: str, number: int) -> Attendance:
+        if name in terms:
+            expected = any(term.belongs(day, day) for term in terms[name])
+        else:
+            expected = not members and number <= newest.get(day, math.inf)
+        came, went = stays.get(day, {}).get(name, (None, None))
+        return Attendance(name, came, went, ticks.get(day, {}).get(name), expected and day in held)
+
+    days = [first + timedelta(n) for n in range((last - first).days + 1)] if every_day else sorted(held)
+    return {day: [entry(day, person.name, person.id) for person in everybody] for day in days}
 
 
 def tick(workspace: Workspace, name: str, day: date, present: bool) -> None:
     """Say by hand whether someone was there. Saying what the sightings say leaves it to them again."""
     with workspace.library.write() as db:
-        seen = name in stored.first_seen(db, day, day).get(day, {})
-        stored.set_tick(db, require_person(db, name), day, None if present == seen else present)
+        person = require_person(db, name)
+        seen = clean_name(name) in attendance.stays(db, day, day).get(day, {})
+        attendance.set_tick(db, person, day, None if present == seen else present)
 
 
 def clear_register(workspace: Workspace, first: date = date.min, last: date = date.max) -> None:
     """Delete the period's sightings, thumbnails and ticks for good."""
     with workspace.library.write() as db:
-        stored.clear_days(db, first, last)
-
-
-def thumbnail_days(workspace: Workspace) -> int:
-    with workspace.library.read() as db:
-        return stored.thumbnail_days(db)
-
-
-def keep_thumbnails_for(workspace: Workspace, days: int) -> None:
-    """With 0, none are kept."""
-    if not 0 <= days <= MAX_THUMBNAIL_DAYS:
-        raise UsageError(f"Thumbnails are kept for 0 to {MAX_THUMBNAIL_DAYS} days.")
-    with workspace.library.write() as db:
-        stored.set_thumbnail_days(db, days)
-        stored.delete_expired_thumbnails(db)
-
-
-def expire_thumbnails(workspace: Workspace) -> None:
-    """Delete the thumbnails whose time is up. If there are none, the library is not written to."""
-    with workspace.library.read() as db:
-        expired = stored.expired_thumbnails(db)
-    if expired:
-        with workspace.library.write() as db:
-            stored.delete_expired_thumbnails(db)
+        attendance.clear_days(db, first, last)

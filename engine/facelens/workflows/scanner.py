@@ -119,7 +119,8 @@ class Scanner:
         return results
 
     def _read_video(self, file: PhotoFile, check: Callable[[], object]) -> _Read:
-        from facelens.video.survey import recording_date, survey
+        from facelens.video.recording_time import recording_date
+        from facelens.video.survey import survey
 
         digest, taken = photos.video_digest(file.path), recording_date(file.path)
         with self._workspace.library.read() as db:

@@ -1,94 +1,216 @@
-"""Who appears in a video file, in a stream or before a camera, and when?"""
+"""Who appears in video files, in streams or before cameras, and when?"""
 
 import math
 import time
-from collections.abc import Callable, Generator, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from queue import SimpleQueue
 
-from facelens.errors import Cancelled, UsageError
+from facelens.errors import Cancelled, FaceLensError, IncompleteWatch, LibraryError, UsageError
+from facelens.library.recordings import DatedBy, Recording, as_stored, move_recording
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, Step, silent
+from facelens.video.aspect import AS_STORED, Stretch
 from facelens.video.capture import Capture, State
 from facelens.video.playback import Playback
+from facelens.video.reader import Reader
 from facelens.video.recorder import clock
+from facelens.video.recording_time import recording_of, time_in_words
+from facelens.video.saved_sources import find_source
 from facelens.video.session import IDLE_SECONDS, Session
+from facelens.video.shortfalls import unkept, unseen
 from facelens.video.sightings import Sighting
-from facelens.video.sources import Source, VideoFile, parse_source
+from facelens.video.sources import Source, VideoFile
 from facelens.workflows.workspace import Workspace
+
+Given = Source | str | int | Path
 
 
 @dataclass(frozen=True)
 class WatchOptions:
-    """`seconds` of the source are watched. With `keep`, sightings go to the library, a file's dated from `recorded`.
+    """`seconds` of each source are watched. With `keep`, sightings go to the library, a file's dated from `recorded`.
 
-    `warn` is told what the user should know but need not stop for.
+    An `aspect` such as "16:9" is remembered for the source. `warn` is told what the user should know but need not
+    stop for, and `squeezed` of an aspect that would suit a source better.
     """
 
     seconds: float = math.inf
     keep: bool = True
     recorded: datetime | None = None
     warn: Callable[[str], object] = lambda message: None
+    aspect: str | None = None
+    squeezed: Callable[[Source, str], object] = lambda source, aspect: None
 
 
 def watch(
     workspace: Workspace,
-    source: Source | str | int | Path,
+    source: Given | Sequence[Given],
     method: str | MethodChoice = DEFAULT_METHOD,
     progress: Progress = silent,
     options: WatchOptions | None = None,
 ) -> Generator[Sighting, None, None]:
-    """Give each sighting once it has ended. A file is read as fast as it can be, and a lost live source is reopened.
+    """Give each sighting once it has ended. Live sources run side by side, and a lost one is reopened.
 
-    When `progress` cancels, the sightings that were going on are given, and then the iteration ends.
+    Files are read one after another, as fast as they can be. A source that fails stops no other, and what was not seen
+    or not kept is raised at the end. When `progress` cancels, the sightings that were going on are given first.
     """
-    source, options = parse_source(source), options or WatchOptions()
-    if options.recorded and not isinstance(source, VideoFile):
+    options = options or WatchOptions()
+    sources = list(dict.fromkeys(map(find_source, [source] if isinstance(source, Given) else source)))
+    if options.recorded and not all(isinstance(each, VideoFile) for each in sources):
         raise UsageError("Only a video file has a time of recording.")
+    ended: SimpleQueue[Sighting] = SimpleQueue()
+    watches = [_Watch(workspace, each, method, options, ended.put) for each in sources]
     # A method that cannot name anyone says so before a camera is switched on.
     if not workspace.index.recognizer(method, progress).names:
         options.warn("Nobody is enrolled yet, so every face is unknown.")
-    feed = Playback(source, options.seconds) if isinstance(source, VideoFile) else Capture(source)
-    ended: SimpleQueue[Sighting] = SimpleQueue()
-    session = Session(workspace.index, feed, method, ended.put)
-    session.recorder.enabled, session.recorder.recorded = options.keep, options.recorded
-    session.start()
     try:
-        for step in _steps(session, options):
+        for step in _steps(watches, options):
             progress(step)
             yield from _drained(ended)
     except Cancelled:
         pass
     finally:
+        for each in watches:
+            each.finish()
+    yield from _drained(ended)
+    problems = [problem for each in watches for problem in each.problems]
+    if len(problems) == 1 or (problems and not isinstance(problems[0], FaceLensError)):
+        raise problems[0]
+    if problems:
+        raise IncompleteWatch("\n".join(map(str, problems)))
+
+
+def find_recording(workspace: Workspace, path: Path) -> Recording:
+    """With the time that its sightings get."""
+    with closing(Reader(VideoFile(path))) as reader:
+        recording = recording_of(VideoFile(path), reader.duration)
+    with workspace.library.read() as db:
+        return as_stored(db, recording)
+
+
+def date_recording(workspace: Workspace, recording: Recording, started: datetime) -> Recording:
+    """Say when it began. The sightings that the library has of it move along."""
+    recording = replace(recording, started=started, dated_by=DatedBy.USER)
+    with workspace.library.write() as db:
+        move_recording(db, recording)
+    return recording
+
+
+class _Watch:
+    """One source of several."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        source: Source,
+        method: str | MethodChoice,
+        options: WatchOptions,
+        tell: Callable[[Sighting], object],
+    ) -> None:
+        self._workspace, self._options, self._stretch = workspace, options, Stretch(source, options.aspect)
+        file = isinstance(source, VideoFile)
+        self.feed = (
+            Playback(source, self._stretch, options.seconds)
+            if isinstance(source, VideoFile)
+            else Capture(source, self._stretch)
+        )
+        self.session = Session(workspace.index, self.feed, method, tell, workspace.glimpses)
+        self.session.recorder.enabled = options.keep
+        self.problems: list[Exception] = []
+        self.live, self.started, self.over = not file, False, False
+        self._began, self._lost = math.inf, 0.0
+        self._told: set[str] = set()
+
+    def start(self) -> None:
+        self.started, source, options = True, self.feed.source, self._options
+        if options.recorded and options.keep and isinstance(source, VideoFile):
+            try:
+                recording = replace(
+                    find_recording(self._workspace, source.path), started=options.recorded, dated_by=DatedBy.USER
+                )
+            except FaceLensError as error:
+                self.problems, self.over = [error], True
+                return
+            self.session.recorder.recording = recording
+            # A library that refuses this refuses the sightings too, which is reported.
+            with suppress(LibraryError):
+                date_recording(self._workspace, recording, options.recorded)
+        self.session.start()
+
+    def step(self) -> Step:
+        """Look after the source, and finish once it has ended or its time is up."""
+        feed, now = self.feed, time.monotonic()
+        state, title = feed.state, feed.source.title
+        if not self.session.running or self.session.naming_error:
+            self.finish()
+        self._tell_once()
+        if isinstance(feed, Playback):
+            return Step("Watching", int(max(feed.time, 0)), int(min(feed.duration, self._options.seconds)))
+        if state is not State.CONNECTING:
+            self._began = min(self._began, now)
+        if state is State.RECONNECTING and not self._lost and (frame := feed.frames.value):
+            self._lost = frame.captured
+            self._options.warn(f"{title} sends no picture. Reconnecting…")
+        elif state is State.PLAYING and self._lost:
+            self._options.warn(f"{title} is back. Nobody was seen {self._outage(now)}.")
+            self._lost = 0
+        if state is State.ENDED or now - self._began >= self._options.seconds:
+            if self._lost and not self.over:
+                self.problems.append(IncompleteWatch(f"{title} sent no picture {self._outage(now)}."))
+            self.finish()
+        return Step("Watching" if state is State.PLAYING else state.capitalize())
+
+    def finish(self) -> None:
+        if self.over or not self.started:
+            return
+        self.over, session = True, self.session
         session.stop()
         session.join()
-    yield from _drained(ended)
-    if error := session.error or session.naming_error:
-        raise error
-    if isinstance(feed, Playback) and feed.state is State.ENDED and feed.time < 0.9 * feed.duration - 2:
-        options.warn(f"The picture ends at {clock(feed.time)} of {clock(feed.duration)}. Is the file cut off?")
-    if session.recorder.error:
-        options.warn(f"Sightings were not kept. {session.recorder.error}")
+        self._tell_once()
+        self.problems += filter(None, [session.error or session.naming_error])
+        shortfalls = (unseen(self.feed.source.title, self.feed.gaps), unkept(session.recorder))
+        self.problems += [IncompleteWatch(text) for text in shortfalls if text]
+        if aspect := session.suggested_aspect:
+            self._suggest(aspect)
+
+    def _outage(self, now: float) -> str:
+        return f"from {clock(max(self._lost - self._began, 0))} to {clock(now - self._began)}"
+
+    def _tell_once(self) -> None:
+        title, recording, options = self.feed.source.title, self.session.recorder.recording, self._options
+        notes = [f"{title}: {time_in_words(recording)}"] if recording and options.keep and not options.recorded else []
+        if options.aspect is None and self._stretch.aspect not in (None, AS_STORED):
+            notes.append(f"{title} is stretched to {self._stretch.aspect}, as was chosen for this source before.")
+        for note in notes:
+            if note not in self._told:
+                self._told.add(note)
+                options.warn(note)
+        if self.live and (aspect := self.session.suggested_aspect):
+            self._suggest(aspect)
+
+    def _suggest(self, aspect: str) -> None:
+        if aspect not in self._told:
+            self._told.add(aspect)
+            self._options.squeezed(self.feed.source, aspect)
 
 
-def _steps(session: Session, options: WatchOptions) -> Iterator[Step]:
-    """Several a second, until the source has ended or its time is up."""
-    feed, began, lost = session.feed, math.inf, False
-    while session.runs_after(IDLE_SECONDS) and not session.naming_error:
-        if isinstance(feed, Playback):
-            yield Step("Watching", int(max(feed.time, 0)), int(feed.duration))
-            continue
-        state = feed.state
-        if state is not State.CONNECTING:
-            began = min(began, time.monotonic())
-        if state is State.ENDED or time.monotonic() - began >= options.seconds:
-            return
-        if lost != (state is State.RECONNECTING):
-            lost, title = not lost, feed.source.title
-            options.warn(f"{title} sends no picture. Reconnecting…" if lost else f"{title} is back.")
-        yield Step("Watching" if state is State.PLAYING else state.capitalize())
+def _steps(watches: Sequence[_Watch], options: WatchOptions) -> Iterator[Step]:
+    """Several a second, until every source is over."""
+    while waiting := [each for each in watches if not each.over]:
+        active = [each for each in waiting if each.live] + [each for each in waiting if not each.live][:1]
+        for each in active:
+            if not each.started:
+                each.start()
+        if active := [each for each in active if not each.over]:
+            active[-1].session.runs_after(IDLE_SECONDS)
+            yield [each.step() for each in active][-1]
+        # The others may run for hours yet.
+        if any(each.live and not each.over for each in active):
+            for problem in (problem for each in active if each.over for problem in each.problems):
+                options.warn(str(problem))
 
 
 def _drained(queue: SimpleQueue[Sighting]) -> Iterator[Sighting]:

@@ -8,6 +8,7 @@ from facelens.compute.folders import default_library, downloaded_models
 from facelens.errors import UsageError
 from facelens.features.models import Models
 from facelens.library.database import Library
+from facelens.library.glimpses import Glimpses
 from facelens.library.index import FeatureIndex
 from facelens.methods.base import Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
@@ -35,6 +36,7 @@ class Workspace:
         self.library = Library(Path(library).expanduser() if library else default_library())
         self.models_folder = Path(models).expanduser() if models else None
         self.index = FeatureIndex(self.library, partial(_load_models, self.models_folder, device), risk)
+        self.glimpses = Glimpses()
 
     @property
     def models(self) -> Models:

@@ -1,16 +1,15 @@
-"""watch and register."""
+"""watch and sources."""
 
 import math
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import date, datetime
-from pathlib import Path
+from datetime import datetime
 from typing import Annotated
 
 import typer
 
-from facelens.errors import Cancelled, FaceLensError
+from facelens.errors import Cancelled, FaceLensError, UsageError
 from facelens.progress import Progress, Step
 from facelens_ui.cli.options import (
     JsonOption,
@@ -18,28 +17,31 @@ from facelens_ui.cli.options import (
     PresetOption,
     SeedOption,
     SetOption,
-    library_workspace,
     method_choice,
     ready_workspace,
 )
-from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.cli.output import print_json, print_line, print_table, progress_bar, say
 from facelens_ui.phrases import count
 
 commands = typer.Typer()
 
-_DAY = ["%Y-%m-%d"]
-_MOMENT = [*_DAY, "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"]
+_MOMENT = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"]
 
 
 @commands.command()
 def watch(
     context: typer.Context,
-    source: Annotated[str, typer.Argument(help="A camera's index, a video file, or an rtsp:// or http:// address.")],
+    source: Annotated[
+        list[str], typer.Argument(help="Cameras' indices, video files, saved sources, or rtsp:// or http:// addresses.")
+    ],
     method: MethodOption = "embedding",
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after so many seconds of the source.")] = None,
     keep: Annotated[bool, typer.Option(help="Keep the sightings in the library, for the register.")] = True,
     recorded: Annotated[
         datetime | None, typer.Option(formats=_MOMENT, metavar="'DATE [TIME]'", help="When the file was recorded.")
+    ] = None,
+    aspect: Annotated[
+        str | None, typer.Option(metavar="W:H", help="Stretch squeezed frames, as to 16:9; “auto” undoes it.")
     ] = None,
     preset: PresetOption = None,
     settings: SetOption = None,
@@ -47,52 +49,63 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Say who appears before a camera, in a stream or in a video file, and when. Ctrl+C stops it."""
-    from facelens.video.sources import VideoFile, parse_source
+    from facelens.video.aspect import AS_STORED, aspect_ratio
+    from facelens.video.saved_sources import find_source
+    from facelens.video.sources import Source, VideoFile
     from facelens.workflows import watch as workflow
 
-    choice, parsed = method_choice(method, preset, settings, seed), parse_source(source)
-    workspace = ready_workspace(context)
-    options = workflow.WatchOptions(math.inf if seconds is None else seconds, keep, recorded, say)
+    choice, parsed = method_choice(method, preset, settings, seed), list(map(find_source, source))
+    aspect_ratio(aspect or AS_STORED)
+    workspace, several = ready_workspace(context), len(parsed) > 1
+
+    def squeezed(which: Source, better: str) -> None:
+        say(f"The faces in {which.title} look squeezed, which hides who they are. Watch it with --aspect {better}.")
+
+    options = workflow.WatchOptions(math.inf if seconds is None else seconds, keep, recorded, say, aspect, squeezed)
     total, signals = 0, list[int]()
     with progress_bar() as bar, _until_signal(bar, signals) as progress:
         for sighting in workflow.watch(workspace, parsed, choice, progress, options):
             total += 1
             if as_json:
-                print_json(sighting.as_json())
+                print_json(sighting.as_json() | ({"source": sighting.source} if several else {}))
             else:
                 times = f"{sighting.start:8.2f} s to {sighting.end:8.2f} s"
-                print(f"{times}  score {sighting.score:6.3f}  {sighting.name or 'unknown'}", flush=True)
+                who = sighting.name or (f"unknown (maybe {sighting.maybe})" if sighting.maybe else "unknown")
+                print_line(f"{times}  score {sighting.score:6.3f}  {who}" + f"  in {sighting.source}" * several)
     if not as_json:
         print(f"{count(total, 'sighting')}.")
-    if signals and isinstance(parsed, VideoFile):
+    if signals and any(isinstance(each, VideoFile) for each in parsed):
         raise FaceLensError("It was stopped before the end of the file.")
 
 
 @commands.command()
-def register(
-    context: typer.Context,
-    first: Annotated[datetime | None, typer.Option("--from", formats=_DAY, metavar="DATE", help="First day.")] = None,
-    last: Annotated[datetime | None, typer.Option("--to", formats=_DAY, metavar="DATE", help="Last day.")] = None,
-    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the table as CSV.")] = None,
+def sources(
+    source: Annotated[
+        str | None, typer.Argument(help="With --save: a camera's index or an address. Asked for if left out.")
+    ] = None,
+    save: Annotated[str | None, typer.Option(metavar="NAME", help="Save the source under this name.")] = None,
+    remove: Annotated[str | None, typer.Option(metavar="NAME", help="Forget a saved source.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show who was seen on which day, as people by dates."""
-    from facelens.workflows import register as sightings
-    from facelens_ui.register_export import register_table, write_register_csv
+    """List the cameras and the saved sources, or save one. A stream's address goes into the system's keyring."""
+    from facelens.video.cameras import list_cameras
+    from facelens.video.saved_sources import remove_source, save_source, saved_sources
+    from facelens.video.sources import parse_source
 
-    period = (first.date() if first else date.min, last.date() if last else date.max)
-    days = sightings.register(library_workspace(context), *period)
-    if csv:
-        write_register_csv(csv, days)
+    if save is not None:
+        save_source(save, parse_source(source or typer.prompt("Address", hide_input=True, err=True)))
+    elif source:
+        raise UsageError("Give the source a name with --save NAME.")
+    if remove is not None:
+        remove_source(remove)
+    rows = [*saved_sources().items(), *((str(camera.index), camera.title) for camera in list_cameras())]
     if as_json:
-        for day, everybody in days.items():
-            for each in everybody:
-                seen = each.first_seen and each.first_seen.isoformat(timespec="seconds")
-                print_json({"date": day.isoformat(), "name": each.name, "present": each.present, "first_seen": seen})
-    elif any(days.values()):
-        print_table(*register_table(days))
+        for name, title in rows:
+            print_json({"source": name, "device": title})
+    elif rows:
+        print_table(["Source", "Camera or host"], rows)
     else:
-        print("Nobody was seen. “facelens watch SOURCE” and the Live tab fill the register.")
+        print("No camera was found, and no source is saved.")
 
 
 @contextmanager

@@ -13,6 +13,10 @@ def say(message: str) -> None:
     print(_printable(message), file=sys.stderr)
 
 
+def print_line(text: str) -> None:
+    print(_printable(text), flush=True)
+
+
 def print_json(record: dict[str, Any]) -> None:
     print(json.dumps(record, allow_nan=False), flush=True)
 

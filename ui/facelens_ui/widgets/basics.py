@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QDialog,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -30,6 +31,16 @@ Action = tuple[str, Callable[[], object]]
 """A title, and what choosing it does."""
 
 L = TypeVar("L", bound=QBoxLayout)
+
+
+class Dialog(QDialog):
+    """It is deleted once it is closed."""
+
+    def __init__(self, parent: QWidget, title: str, least_width: int = 420) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(least_width)
 
 
 def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:

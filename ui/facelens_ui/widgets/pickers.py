@@ -6,11 +6,12 @@ from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from facelens.methods.registry import method_class, method_names
-from facelens.vision.photo_files import PICTURE_SUFFIXES
+from facelens.vision.photo_files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.basics import plain_tip
 
 _PHOTOS = f"Pictures ({' '.join(f'*{suffix}' for suffix in sorted(PICTURE_SUFFIXES))});;All files (*)"
+VIDEOS = f"Videos ({' '.join(f'*{suffix}' for suffix in sorted({*VIDEO_SUFFIXES, '.ts'}))});;All files (*)"
 
 _PICTURES = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.PicturesLocation))
 # Only for this run: a folder is often named after a person, and must not outlast their erasure.
@@ -18,7 +19,11 @@ _last_folder = str(_PICTURES if _PICTURES.is_dir() else Path.home())
 
 
 def pick_photos(parent: QWidget, title: str = "Open photos") -> list[Path]:
-    return _remember(QFileDialog.getOpenFileNames(parent, title, _last_folder, _PHOTOS)[0])
+    return pick_files(parent, title, _PHOTOS)
+
+
+def pick_files(parent: QWidget, title: str, filters: str) -> list[Path]:
+    return _remember(QFileDialog.getOpenFileNames(parent, title, _last_folder, filters)[0])
 
 
 def pick_file(parent: QWidget, title: str, filters: str = _PHOTOS) -> Path | None:

@@ -82,6 +82,36 @@ CREATE TABLE xmp_names (
 );
 CREATE TRIGGER xmp_name_offered AFTER INSERT ON xmp_names WHEN NOT new.answered
 BEGIN UPDATE state SET activity = random(); END;
+
+-- A video that was watched for the register. It `started` by the local clock, and `dated_by` says what told so.
+CREATE TABLE recordings (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    digest TEXT NOT NULL UNIQUE,
+    path BLOB,
+    started TEXT NOT NULL,
+    dated_by TEXT NOT NULL
+);
+-- `trail` is JSON: where the face was in the recording, first in its best frame and then from its arrival on.
+ALTER TABLE sightings ADD recording_id INTEGER REFERENCES recordings;
+ALTER TABLE sightings ADD trail TEXT;
+CREATE INDEX sightings_by_recording ON sightings (recording_id, ended) WHERE recording_id NOT NULL;
+-- Whom a stranger nearly matched. Once the user has `answered` for a sighting, no watch changes its person.
+ALTER TABLE sightings ADD maybe_id INTEGER REFERENCES people ON DELETE CASCADE;
+ALTER TABLE sightings ADD answered INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX sightings_by_maybe ON sightings (maybe_id) WHERE maybe_id NOT NULL;
+-- The highest id in `people` when it was named. Someone who came to the library later was not missed that day.
+ALTER TABLE sightings ADD newest_person INTEGER;
+ALTER TABLE sighting_settings ADD strangers_pictures INTEGER NOT NULL DEFAULT 0;
+
+-- A list of members exists for as long as it has one. Both days belong to the membership, and NULL leaves it open.
+CREATE TABLE memberships (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    person_id INTEGER REFERENCES people ON DELETE CASCADE,
+    list TEXT NOT NULL,
+    joined TEXT,
+    left_on TEXT
+);
+CREATE INDEX memberships_by_person ON memberships (person_id);
 """
 
 

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from facelens_ui.context import AppContext
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import Action, button, column, label, row, set_caption
+from facelens_ui.widgets.basics import Action, Dialog, button, column, label, row, set_caption
 from facelens_ui.widgets.name_field import NameField
 
 
-class NameDialog(QDialog):
+class NameDialog(Dialog):
     """`action` is the main button's text and what it does with the name. `other` is a way out that needs no name.
 
     `field` replaces the usual one, in which a name that nobody has makes a new person.
@@ -27,10 +26,7 @@ class NameDialog(QDialog):
         other: Action | None = None,
         field: NameField | None = None,
     ) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle(action[0])
-        self.setMinimumWidth(440)
+        super().__init__(parent, action[0])
         self.field = field or NameField(context)
         self.field.setText(name)
         self.field.selectAll()

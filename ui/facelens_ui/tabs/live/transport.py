@@ -29,10 +29,10 @@ class Transport(QFrame):
         self.slider.setPageStep(10 * _TICKS_PER_SECOND)
         self.slider.setAccessibleName("Position")
         self.slider.valueChanged.connect(self._seek)
-        self._time, self._source, self._pace = label(), label(), label(kind="muted")
+        self._time, self._pace = label(), label(kind="muted")
         self._player = frame("", row(self._play, self.slider, self._time))
-        line = row(self._source, self._pace, gap=MARGIN)
-        line.insertWidget(1, self._player, 1)
+        line = row(self._pace, gap=MARGIN)
+        line.insertWidget(0, self._player, 1)
         line.setContentsMargins(MARGIN, GAP // 2, MARGIN, GAP // 2)
         self._pace.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self._pace.setMinimumSize(self.fontMetrics().horizontalAdvance("000 frames/s · 000 ms delay"), 30)
@@ -41,8 +41,6 @@ class Transport(QFrame):
     def show_state(self, capture: Capture, pace: tuple[float, float] | None) -> None:
         self._capture, state = capture, capture.state
         self._player.setVisible(capture.recording)
-        self._source.setVisible(not capture.recording)
-        self._source.setText(capture.source.title)
         running = pace and state is State.PLAYING
         self._pace.setText(
             f"{pace[0]:.0f} frames/s · {1000 * pace[1]:.0f} ms delay" if pace and running else state.title()
@@ -65,9 +63,6 @@ class Transport(QFrame):
     def toggle(self) -> None:
         if self._capture and self._capture.recording:
             self._capture.pause(self._capture.state is State.PLAYING)
-
-    def forget(self) -> None:
-        self._capture = None
 
     def _seek(self, ticks: int) -> None:
         if self._capture:

@@ -1,0 +1,74 @@
+"""Sources that the user has named. A stream's address is in the system's keyring, and nowhere else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+from types import ModuleType
+
+from facelens.errors import SourceError, UsageError
+from facelens.library.people import clean_name
+from facelens.video.cameras import Camera
+from facelens.video.source_settings import changing_settings, read_settings
+from facelens.video.sources import Source, Stream, VideoFile, parse_source
+
+_SERVICE = "FaceLens"
+
+
+def saved_sources() -> dict[str, str]:
+    """Each name, with the camera or host behind it."""
+    return {name: str(entry.get("title", "")) for name, entry in sorted(read_settings().saved.items())}
+
+
+def find_source(source: Source | str | int | Path) -> Source:
+    """A saved source by its name, or else what `parse_source` makes of it. The keyring may ask to be unlocked."""
+    if not isinstance(source, str) or (entry := read_settings().saved.get(source)) is None:
+        return parse_source(source)
+    if "camera" in entry:
+        return replace(Camera(**entry["camera"]), label=source)
+    with _keyring() as keyring:
+        address = keyring.get_password(_SERVICE, source)
+    if not address:
+        raise SourceError(f"The keyring no longer holds the address of {source}. Save the source again.")
+    return replace(Stream.at(address), title=source)
+
+
+def save_source(name: str, source: Source) -> Source:
+    """Returns the source under its new name."""
+    if isinstance(source, VideoFile):
+        raise UsageError("Only a camera or a stream can be saved as a source.")
+    if (name := clean_name(name)).isdecimal() or "://" in name:
+        raise UsageError("A source's name cannot be a number or an address.")
+    if isinstance(source, Stream):
+        with _keyring() as keyring:
+            keyring.set_password(_SERVICE, name, source.address)
+            if keyring.get_password(_SERVICE, name) != source.address:
+                raise keyring.errors.NoKeyringError
+        entry: dict[str, object] = {"title": Stream.at(source.address).title}
+    else:
+        entry = {"title": replace(source, label="").title, "camera": asdict(source)}
+    with changing_settings() as settings:
+        settings.saved[name] = entry
+    return replace(source, title=name) if isinstance(source, Stream) else replace(source, label=name)
+
+
+def remove_source(name: str) -> None:
+    with changing_settings() as settings:
+        if name not in settings.saved:
+            raise SourceError(f"There is no saved source called “{name}”.")
+        if "camera" not in settings.saved.pop(name):
+            with _keyring() as keyring, suppress(keyring.errors.PasswordDeleteError):
+                keyring.delete_password(_SERVICE, name)
+
+
+@contextmanager
+def _keyring() -> Iterator[ModuleType]:
+    import keyring.errors  # Slow to import.
+
+    try:
+        yield keyring
+    except keyring.errors.KeyringError as error:
+        raise SourceError(
+            "The system's keyring is missing or locked, and FaceLens keeps a stream's address nowhere else. "
+            "Unlock the keyring, or install one such as GNOME Keyring or KWallet."
+        ) from error

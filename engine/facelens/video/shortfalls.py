@@ -1,0 +1,25 @@
+"""What a watch did not see or did not keep, in words."""
+
+from collections.abc import Sequence
+
+from facelens.video.gaps import Span
+from facelens.video.recorder import Recorder, clock
+
+_MOST_LISTED = 5
+
+
+def unseen(title: str, gaps: Sequence[Span]) -> str:
+    """Empty if there are no gaps."""
+    parts = [f"from {clock(start)} to {clock(max(end + 0.5, start + 1))}" for start, end in gaps]
+    more = f" and in {len(parts) - _MOST_LISTED} more places" if len(parts) > _MOST_LISTED else ""
+    where = ", ".join(parts[:_MOST_LISTED]) + more
+    return f"{title} is cut off or damaged: it gave no picture {where}, so nobody was seen there." if gaps else ""
+
+
+def unkept(recorder: Recorder) -> str:
+    """Empty if the library has taken every sighting."""
+    if not recorder.error or not (lost := recorder.unwritten):
+        return ""
+    span = f"from {clock(min(each.start for each in lost))} to {clock(max(each.end for each in lost) + 0.5)}"
+    reason = str(recorder.error).removesuffix(" Nothing was lost.")
+    return f"The sightings in {recorder.source.title} {span} were not kept. {reason}"

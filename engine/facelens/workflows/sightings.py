@@ -1,0 +1,98 @@
+"""The log of sightings: reading it, answering for what FaceLens could not name, and the pictures that it keeps."""
+
+from datetime import date
+from typing import TYPE_CHECKING
+
+from facelens.errors import PhotoError, UsageError
+from facelens.library import attendance
+from facelens.library import sightings as stored
+from facelens.library.history import editing
+from facelens.library.people import clean_name, ensure_person
+from facelens.library.sightings import Keeping, SightingRecord
+from facelens.workflows.workspace import Workspace
+
+if TYPE_CHECKING:
+    from facelens.vision.faces import Face
+    from facelens.vision.photos import Photo
+
+MAX_THUMBNAIL_DAYS = 3650
+
+
+def sightings(
+    workspace: Workspace, first: date, name: str | None = None, limit: int = -1, last: date | None = None
+) -> list[SightingRecord]:
+    """Those of a day, or of a period up to `last`, newest first."""
+    with workspace.library.read() as db:
+        return stored.list_sightings(db, first, last or first, name and clean_name(name), limit)
+
+
+def near_misses(workspace: Workspace, first: date = date.min, last: date = date.max) -> list[SightingRecord]:
+    """The strangers who may have been someone who is absent that day, oldest first."""
+    with workspace.library.read() as db:
+        found = stored.near_misses(db, first, last)
+        seen, ticked = attendance.stays(db, first, last), attendance.ticks(db, first, last)
+    return [
+        each
+        for each in found[::-1]
+        if each.maybe not in {*seen.get(each.started.date(), ()), *ticked.get(each.started.date(), ())}
+    ]
+
+
+def best_frame(workspace: Workspace, sighting: SightingRecord) -> "tuple[Photo, Face]":
+    """From its recording, from this run's memory, or from the picture that was kept."""
+    from facelens.video.best_frames import face_in_picture, face_in_recording
+
+    picture = workspace.glimpses.get(sighting) or sighting.thumbnail
+    if sighting.file and sighting.trail and (sighting.file.is_file() or not picture):
+        return face_in_recording(workspace.models, sighting.file, sighting.trail[0])
+    if not picture:
+        raise PhotoError("No picture of this sighting was kept.")
+    return face_in_picture(workspace.models, picture)
+
+
+def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: bool = False) -> str:
+    """Say who it was, or with None that it was a stranger. With `enrol`, its best frame becomes one of their faces."""
+    from facelens.video.best_frames import thumbnail
+    from facelens.workflows.enroll import store_shots
+
+    if enrol and name is None:
+        raise UsageError("A stranger cannot be enrolled without a name.")
+    with workspace.library.read() as db:
+        sighting = stored.require_sighting(db, number)
+    try:
+        shots = [best_frame(workspace, sighting)] if name is not None else []
+    except PhotoError:
+        if enrol:
+            raise
+        shots = []
+    packed = workspace.index.pack([face for _, face in shots]) if enrol else []
+    with editing(
+        workspace.library, f"Assign a sighting to {'a stranger' if name is None else clean_name(name)}"
+    ) as edit:
+        stored.answer_for(edit, number, None if name is None else ensure_person(edit, name))
+        for photo, face in shots:
+            stored.put_thumbnail(edit.db, number, thumbnail(face, named=True))
+            store_shots(edit, name or "", [(photo, each) for each in packed])
+    return edit.title
+
+
+def keeping(workspace: Workspace) -> Keeping:
+    with workspace.library.read() as db:
+        return stored.keeping(db)
+
+
+def keep_pictures(workspace: Workspace, chosen: Keeping) -> None:
+    """Those that it rules out are deleted at once."""
+    if not 0 <= chosen.days <= MAX_THUMBNAIL_DAYS:
+        raise UsageError(f"Pictures are kept for 0 to {MAX_THUMBNAIL_DAYS} days.")
+    with workspace.library.write() as db:
+        stored.set_keeping(db, chosen)
+
+
+def expire_thumbnails(workspace: Workspace) -> None:
+    """Delete the thumbnails whose time is up. If there are none, the library is not written to."""
+    with workspace.library.read() as db:
+        expired = stored.expired_thumbnails(db)
+    if expired:
+        with workspace.library.write() as db:
+            stored.delete_expired_thumbnails(db)

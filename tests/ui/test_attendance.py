@@ -1,0 +1,145 @@
+"""A club's week, through the command line and through the window."""
+
+import csv
+from datetime import date, datetime
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+import facelens
+from facelens.workflows.sightings import sightings
+from facelens_ui.register_export import register_table
+from tests.support.club import SHEET, compose_week
+from tests.support.ui import settle, visible_text
+
+WEEK = (date(2026, 3, 2), date(2026, 3, 8))
+
+
+@pytest.fixture(scope="module")
+def week(orl, models, tmp_path_factory):
+    return compose_week(orl, tmp_path_factory.mktemp("week"), models)
+
+
+def sheet(workspace, members):
+    header, rows = register_table(facelens.register(workspace, *WEEK, members))
+    return [header, *rows]
+
+
+def test_a_week_through_the_command_line(week, cli, workspace, themed, tmp_path):
+    recordings = sorted((week / "recordings").iterdir())
+    assert cli("members", "Club", "--import", week / "roster").status == 0
+    watched = cli("watch", *recordings, "--json")
+    assert (watched.status, {line["source"] for line in watched.lines}) == (0, {path.name for path in recordings})
+    assert "1 stranger may have been" in cli("register").err
+    (miss,) = cli("sightings", "--near-misses", "--json").lines
+    (walk_in,) = [line for line in cli("sightings", "--from", "2026-03-06", "--json").lines if not line["name"]]
+    assert (miss["maybe"], miss["file"]) == ("Hans", str(week / "recordings" / "front 2026-03-04 18.00.00.mp4"))
+    assert cli("assign", miss["sighting"], "Hans").status == 0
+    assert cli("assign", walk_in["sighting"], "Wanda", "--enroll").status == 0
+    assert sheet(workspace, "club") == sheet(workspace, None) == SHEET
+    assert {person.name: person.faces for person in facelens.people(workspace)} == {
+        "Ada": 2,
+        "Bob": 2,
+        "Hans": 2,
+        "Wanda": 1,
+    }
+
+    before = cli("sightings", "--json").lines
+    assert cli("watch", *recordings).status == 0
+    assert cli("sightings", "--json").lines == before
+
+    cli("tick", "Bob", "2026-03-04")
+    files = ["--csv", tmp_path / "week.csv", "--print", tmp_path / "week.html"]
+    assert "present *" in cli("register", "--week", "2026-03-05", "--list", "Club", *files).out
+    ada, bob, *_ = csv.DictReader((tmp_path / "week.csv").read_text("utf-8-sig").splitlines())
+    assert (ada["2026-03-04 arrived"], ada["2026-03-04 left"], ada["hours"]) == ("18:00", "19:45", "3.25")
+    assert (bob["2026-03-04"], bob["overruled"]) == ("present", "2026-03-04")
+    assert "Club: 2 March 2026 to 8 March 2026" in (tmp_path / "week.html").read_text("utf-8")
+    cli("register", "--month", "2026-03", "--print", tmp_path / "month.pdf")
+    assert (tmp_path / "month.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_week_through_the_window(week, start, workspace, qtbot, tmp_path):
+    user = start()
+    tab = user.window.show_tab("Live")
+    page, watching = tab.register, tab.watching
+    tab.pages.setCurrentIndex(1)
+    user.wait()
+    user.click("Make a list…")
+    user.dialog.take_in(week / "roster")
+    user.wait()
+    assert "3 members read" in visible_text(user.dialog)
+    user.click("Close")
+    user.drop(week / "recordings")
+    assert min(line.time.moment for line in user.dialog.lines) == datetime(2026, 3, 2, 18)
+    user.click("Watch them")
+    user.click("Show it")
+    assert page.period.days == WEEK and "Was this Hans?" in visible_text(page)
+
+    user.click("Show in the video")
+    qtbot.waitUntil(
+        lambda: "Paused" in visible_text(watching) and "04 Mar 2026" in watching.pane._recorded.text(), timeout=30_000
+    )
+    user.click("Stop")
+    tab.pages.setCurrentIndex(1)
+    user.wait()
+    user.click("Yes")
+    assert "Was this" not in visible_text(page)
+
+    tab.pages.setCurrentIndex(0)
+    watching.log.day.set_day(date(2026, 3, 6))
+    user.wait()
+    unknown = [each.name for each in watching.log.sightings.rows].index(None)
+    watching.log.listing.setCurrentIndex(watching.log.sightings.index(unknown))
+    user.click("Who was this?")
+    user.dialog.card.name.setText("Wanda")
+    user.click("Add new person")
+    tab.pages.setCurrentIndex(1)
+    user.wait()
+    assert sheet(workspace, "Members") == SHEET
+    cells = page.sheet.rows
+    assert [cells.index(2, column).data() for column in (0, 1, 2, 4, 7)] == [
+        "18:00–19:30",
+        "",
+        "18:00",
+        "absent",
+        "2 of 3",
+    ]
+
+    QTest.mouseClick(
+        page.sheet.viewport(), Qt.MouseButton.LeftButton, pos=page.sheet.visualRect(cells.index(1, 0)).center()
+    )
+    user.wait()
+    assert cells.index(1, 0).data() == "present *"
+    page.export(tmp_path / "week.pdf")
+    page.period.go_to(date(2026, 3, 9))
+    page.export(tmp_path / "next.csv")
+    settle(qtbot, user.window)
+    assert (tmp_path / "week.pdf").read_bytes().startswith(b"%PDF")
+    assert "2026-03-02" not in (tmp_path / "next.csv").read_text("utf-8-sig")
+
+
+def test_an_assignment_is_undone_and_a_refused_guess_is_not_asked_again(week, cli, workspace):
+    recording = week / "recordings" / "front 2026-03-04 18.00.00.mp4"
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", recording)
+    (miss,) = facelens.near_misses(workspace)
+    assert miss.thumbnail is None
+    facelens.assign_sighting(workspace, miss.id, "Hans", enrol=True)
+    facelens.undo(workspace)
+    assert facelens.near_misses(workspace) == [miss]
+    assert {person.faces for person in facelens.people(workspace)} == {2}
+    cli("assign", miss.id, "--stranger")
+    cli("watch", recording)
+    assert facelens.near_misses(workspace) == [] and len(sightings(workspace, date(2026, 3, 4))) == 2
+
+
+def test_strangers_pictures_are_kept_only_while_that_is_turned_on(week, cli, workspace):
+    cli("members", "Club", "--import", week / "roster")
+    cli("keep-pictures", "--strangers")
+    cli("watch", week / "recordings" / "back 2026-03-06 18.05.00.mp4", "--recorded", date.today())
+    (picture,) = [each.thumbnail for each in sightings(workspace, date.today()) if not each.name]
+    assert picture[600:900] in workspace.library.path.read_bytes()
+    cli("keep-pictures", "--no-strangers")
+    assert picture[600:900] not in workspace.library.path.read_bytes()

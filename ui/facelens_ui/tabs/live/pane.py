@@ -1,0 +1,195 @@
+"""One source on the screen: its picture, its own controls, and the session behind them."""
+
+import threading
+from datetime import datetime
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QFrame, QSizePolicy
+
+from facelens.library.recordings import Recording
+from facelens.video.aspect import AS_STORED, Stretch
+from facelens.video.cameras import Camera
+from facelens.video.capture import Capture, State
+from facelens.video.preview import Preview
+from facelens.video.recording_time import time_in_words
+from facelens.video.saved_sources import save_source
+from facelens.video.session import Session
+from facelens.video.shortfalls import unseen
+from facelens.video.sources import Source, VideoFile
+from facelens.workflows.watch import date_recording
+from facelens_ui.context import AppContext
+from facelens_ui.phrases import explain
+from facelens_ui.tabs.live.fields import AspectPicker, ask_for_text, ask_for_time
+from facelens_ui.tabs.live.picture import LivePicture
+from facelens_ui.tabs.live.transport import Transport
+from facelens_ui.theme import GAP, MARGIN
+from facelens_ui.widgets.basics import button, column, label, plain_tip, row, set_caption
+from facelens_ui.widgets.feedback import Notice
+
+_STATUS_MILLISECONDS = 200
+
+
+class SourcePane(QFrame):
+    """It runs from when it is made until `stop`. A recording that is opened at a `moment` waits there."""
+
+    viewed = Signal(object, object)
+    logged = Signal()
+    saved = Signal()
+    failed = Signal(object)
+    close_wanted = Signal()
+    _view_ready = Signal()
+
+    def __init__(self, context: AppContext, source: Source, method: str, keep: bool, moment: float | None) -> None:
+        super().__init__()
+        self._context, self.source = context, source
+        self._stretch, workspace = Stretch(source), context.workspace
+        self.capture = Capture(source, self._stretch)
+        self.session = Session(workspace.index, self.capture, method, glimpses=workspace.glimpses)
+        self.session.recorder.enabled = keep
+        self.notice, self.picture, self.transport, self.aspect = Notice(), LivePicture(), Transport(), AspectPicker()
+        self.covered = False
+        """Whether the door view shows the pictures in its place."""
+        self._announced = threading.Event()
+        self._writes, self._remark = 0, ""
+        self._lay_out()
+        self._view_ready.connect(self._show_view, Qt.ConnectionType.QueuedConnection)
+        self.aspect.activated.connect(lambda: self._choose_aspect(self.aspect.aspect or AS_STORED))
+        self._status = QTimer(self, interval=_STATUS_MILLISECONDS)
+        self._status.timeout.connect(self._show_status)
+        if moment is not None:
+            self.capture.pause(True)
+            self.capture.seek(moment)
+        self.session.start()
+        self._preview: Preview | None = Preview(self.session, self.capture, self._announce)
+        self._status.start()
+
+    def _lay_out(self) -> None:
+        title = label(self.source.title, "heading")
+        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._recorded = button("Recorded", "calendar-clock-outline", self._change_time, "quiet")
+        self._recorded.hide()
+        mirror = button("Mirror the picture", "flip-horizontal", None, "quiet", show_text=False)
+        mirror.setCheckable(True)
+        self.picture.mirrored = isinstance(self.source, Camera) and self._context.state.value("live/mirror") != "no"
+        mirror.setChecked(self.picture.mirrored)
+        mirror.toggled.connect(self._mirror)
+        self.mirror = mirror
+        save = button("Save this source…", "star-outline", self._save, "quiet", show_text=False)
+        close = button("Stop this source", "close", self.close_wanted.emit, "quiet", show_text=False)
+        head = row(title, self._recorded, self.aspect, mirror, save, close, gap=2)
+        head.setStretch(0, 1)
+        head.setContentsMargins(MARGIN, GAP // 2, GAP, GAP // 2)
+        self.setLayout(column(head, self.notice, self.picture, self.transport, gap=0))
+        save.setVisible(not isinstance(self.source, VideoFile))
+
+    def stop(self) -> None:
+        self._status.stop()
+        self._preview = None
+        self._announced.set()
+        self.session.stop()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self.transport.toggle()
+        else:
+            super().keyPressEvent(event)
+
+    def _announce(self) -> None:
+        """On the preview's thread. One signal is on its way at most, so a busy window skips frames and queues none."""
+        if not self._announced.is_set():
+            self._announced.set()
+            self._view_ready.emit()
+
+    def _show_view(self) -> None:
+        if self._preview:
+            self._announced.clear()
+            if self.covered:
+                self.viewed.emit(self, None if self.picture.stale else self._preview.views.value)
+            elif self.isVisible():
+                self.picture.show_view(self._preview.views.value)
+
+    def _show_status(self) -> None:
+        session = self.session
+        if session.error:
+            self.failed.emit(session.error)
+            return
+        if self.picture.stale != (self.capture.state is State.RECONNECTING):
+            self.picture.stale = not self.picture.stale
+            self.picture.update()
+        if self._preview and (self.covered or self._preview.views.value is not self.picture.view):
+            self._show_view()
+        self.transport.show_state(self.capture, self.picture.pace())
+        self.aspect.show_aspect(self._stretch.aspect)
+        if recording := session.recorder.recording:
+            set_caption(self._recorded, f"{recording.started:%a %d %b %Y, %H:%M}")
+            self._recorded.setToolTip(plain_tip(f"{time_in_words(recording)} Click to change it."))
+            self._recorded.show()
+        if session.writes != self._writes:
+            self._writes = session.writes
+            self.logged.emit()
+        self._show_remark()
+
+    def _show_remark(self) -> None:
+        trouble, better = _trouble(self.session, self.capture), self.session.suggested_aspect
+        earlier, self._remark = (
+            self._remark,
+            trouble or ("The faces look squeezed, which hides who they are." if better else ""),
+        )
+        if self._remark == earlier:
+            return
+        if trouble:
+            (self.notice.inform if self.session.preparing else self.notice.warn)(trouble)
+        elif better:
+            self.notice.warn(self._remark, (f"Stretch to {better}", lambda: self._choose_aspect(better)))
+        else:
+            self.notice.hide()
+
+    def _choose_aspect(self, aspect: str) -> None:
+        self._stretch.choose(aspect)
+        if self.capture.recording and (frame := self.capture.frames.value):
+            # What has been played was judged in the wrong shape.
+            self.capture.seek(frame.time if self.capture.paused else 0)
+            self.capture.pause(self.capture.paused)
+
+    def _mirror(self, on: bool) -> None:
+        self.picture.mirrored = on
+        self.picture.update()
+        if isinstance(self.source, Camera):
+            self._context.state.setValue("live/mirror", "yes" if on else "no")
+
+    def _change_time(self) -> None:
+        def change(recording: Recording, started: datetime) -> None:
+            self._context.edit(
+                self, lambda workspace: date_recording(workspace, recording, started), changed, self.notice.show_error
+            )
+
+        def changed(recording: Recording) -> None:
+            self.session.recorder.recording = recording
+
+        if recording := self.session.recorder.recording:
+            ask_for_time(self, time_in_words(recording), recording.started, lambda started: change(recording, started))
+
+    def _save(self) -> None:
+        def save(name: str) -> None:
+            self._context.jobs.run(self, lambda _: save_source(name, self.source), saved, self.notice.show_error)
+
+        def saved(source: Source) -> None:
+            self._context.status.emit(f"{source.title} is now in the list of sources.")
+            self.saved.emit()
+
+        hint = "Name it after its place, such as “Front door”. A stream's address goes into the system's keyring."
+        ask_for_text(self, "Save this source", hint, save)
+
+
+def _trouble(session: Session, capture: Capture) -> str:
+    """What the user should know while the picture goes on."""
+    if capture.state is State.RECONNECTING:
+        return f"{capture.source.title} sends no picture. Reconnecting…"
+    if session.naming_error:
+        return explain(session.naming_error)
+    if step := session.preparing:
+        return f"{step.stage}: {step.done:,} of {step.total:,}. Names follow." if step.done < step.total else ""
+    if session.recorder.error:
+        return f"Sightings are not being kept. {session.recorder.error}"
+    return unseen(capture.source.title, capture.gaps)

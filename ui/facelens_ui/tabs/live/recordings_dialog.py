@@ -1,0 +1,156 @@
+"""Watching recordings for the register, as fast as they can be read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from facelens.errors import FaceLensError
+from facelens.library.recordings import Recording
+from facelens.progress import Progress, Step
+from facelens.video.recording_time import origin
+from facelens.workflows.watch import WatchOptions, find_recording, watch
+from facelens.workflows.workspace import Workspace
+from facelens_ui.context import AppContext
+from facelens_ui.phrases import count
+from facelens_ui.tabs.live.fields import AspectPicker, TimeField
+from facelens_ui.theme import MARGIN
+from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, scrolling
+from facelens_ui.widgets.feedback import JobBar, Notice
+
+
+@dataclass
+class _Line:
+    path: Path
+    recording: Recording
+    time: TimeField
+    remark: QLabel
+    done: bool = False
+
+    @property
+    def corrected(self) -> datetime | None:
+        return None if self.time.moment == self.recording.started else self.time.moment
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    line: _Line
+    text: str
+    sound: bool
+    better_aspect: str | None
+
+
+class RecordingsDialog(Dialog):
+    watched = Signal(object)
+    """The day of the earliest recording."""
+
+    def __init__(self, context: AppContext, paths: Sequence[Path], method: str, parent: QWidget) -> None:
+        super().__init__(parent, "Add recordings")
+        self.resize(680, 520)
+        self._context, self._method = context, method
+        self.lines: list[_Line] = []
+        self.notice, self._progress, self.aspect = Notice(), JobBar(), AspectPicker(remembered=True)
+        self._listing = column(None, gap=6)
+        self._watch = button("Watch them", "play", self._start, "primary")
+        self._watch.setEnabled(False)
+        intro = label("Check when each recording began. One that you have watched before counts only once.", wrap=True)
+        buttons = row(
+            label("Shape of the picture"), self.aspect, None, button("Close", on_click=self.reject), self._watch
+        )
+        self.setLayout(column(intro, scrolling(self._listing), self.notice, self._progress, buttons, margin=MARGIN))
+        self.finished.connect(self._progress.cancel)
+        workspace = context.workspace
+        job = context.jobs.run(self, lambda _: (_found(workspace, path) for path in paths), self._ready)
+        job.produced.connect(self._list)
+
+    def _list(self, found: list[tuple[Path, Recording | FaceLensError]]) -> None:
+        for path, recording in found:
+            remark = label(kind="muted", wrap=True)
+            line = row(column(label(path.name, "heading", wrap=True), remark, gap=2), margin=8)
+            line.setStretch(0, 1)
+            if isinstance(recording, Recording):
+                self.lines.append(_Line(path, recording, TimeField(recording.started), remark))
+                line.addWidget(self.lines[-1].time)
+                remark.setText(f"Dated: {origin(recording)}.")
+            else:
+                _remark(remark, str(recording), sound=False)
+            self._listing.insertWidget(self._listing.count() - 1, frame("card", line))
+
+    def _ready(self, _: object = None) -> None:
+        self._watch.setEnabled(bool(self.lines))
+        self._watch.setFocus()
+
+    def _start(self) -> None:
+        waiting = [line for line in self.lines if not line.done or line.corrected] or self.lines
+        work = [(line, WatchOptions(recorded=line.corrected, aspect=self.aspect.aspect)) for line in waiting]
+        workspace, method = self._context.workspace, self._method
+        self.notice.hide()
+        self._watch.setEnabled(False)
+        job = self._context.jobs.run(
+            self, lambda progress: _watch_all(workspace, work, method, progress), self._finish, self.notice.show_error
+        )
+        job.produced.connect(self._show)
+        job.ended.connect(self._ready)
+        job.ended.connect(self._context.library_edited)
+        self._progress.follow(job)
+
+    def _show(self, outcomes: list[_Outcome]) -> None:
+        for each in outcomes:
+            each.line.done, each.line.recording = (
+                each.sound,
+                replace(each.line.recording, started=each.line.time.moment),
+            )
+            _remark(each.line.remark, each.text, each.sound)
+            self.aspect.show_aspect(each.better_aspect)
+
+    def _finish(self, _: object) -> None:
+        self.watched.emit(min(line.time.moment for line in self.lines).date())
+        if left := sum(not line.done for line in self.lines):
+            self.notice.warn(
+                f"{count(left, 'recording needs', 'recordings need')} your attention. The others are in the register."
+            )
+        else:
+            self.notice.inform("They are in the register.", ("Show it", self.accept))
+
+
+def _found(workspace: Workspace, path: Path) -> tuple[Path, Recording | FaceLensError]:
+    try:
+        return path, find_recording(workspace, path)
+    except FaceLensError as error:
+        return path, error
+
+
+def _watch_all(
+    workspace: Workspace, work: Sequence[tuple[_Line, WatchOptions]], method: str, progress: Progress
+) -> Iterator[_Outcome]:
+    for line, options in work:
+        outcome = _watch_one(workspace, line, options, method, progress)
+        # A watch that is cancelled ends as if it were whole.
+        progress(Step(line.path.name))
+        yield outcome
+
+
+def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method: str, progress: Progress) -> _Outcome:
+    better: list[str] = []
+    options = replace(options, squeezed=lambda _, aspect: better.append(aspect))
+    try:
+        seen = list(
+            watch(workspace, line.path, method, lambda step: progress(replace(step, stage=line.path.name)), options)
+        )
+    except FaceLensError as error:
+        return _Outcome(line, str(error), False, None)
+    if better:
+        return _Outcome(line, f"The faces look squeezed. Watch it again in the shape {better[0]}.", False, better[0])
+    named, unknown = len({each.name for each in seen} - {None}), sum(each.name is None for each in seen)
+    return _Outcome(
+        line, f"Watched: {count(named, 'person', 'people')} named, {count(unknown, 'unknown face')}.", True, None
+    )
+
+
+def _remark(remark: QLabel, text: str, sound: bool) -> None:
+    remark.setText(text)
+    remark.setProperty("kind", "muted" if sound else "warning")
+    remark.style().polish(remark)

@@ -1,0 +1,264 @@
+"""Starting and stopping sources, side by side, with the log or the enrolment beside them."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QCameraPermission, QCoreApplication, Qt
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+
+from facelens.errors import FaceLensError
+from facelens.video.cameras import Camera
+from facelens.video.guided_enrolment import Guidance
+from facelens.video.preview import ShownFace
+from facelens.video.saved_sources import find_source
+from facelens.video.shortfalls import unkept
+from facelens.video.sources import Source, Stream, VideoFile
+from facelens.vision.photos import Photo
+from facelens_ui.context import AppContext
+from facelens_ui.phrases import explain
+from facelens_ui.tabs.live.door_view import DoorView
+from facelens_ui.tabs.live.enrol_panel import EnrolPanel
+from facelens_ui.tabs.live.log_panel import LogPanel
+from facelens_ui.tabs.live.pane import SourcePane
+from facelens_ui.tabs.live.source_picker import SourcePicker
+from facelens_ui.widgets.basics import button, column, frame, row, set_caption, side_panel
+from facelens_ui.widgets.feedback import EmptyState, Notice
+from facelens_ui.widgets.pickers import VIDEOS, MethodPicker, pick_file
+
+_MOST_PANES = 4
+
+
+class WatchPage(QWidget):
+    def __init__(self, context: AppContext) -> None:
+        super().__init__()
+        self._context = context
+        self.panes: list[SourcePane] = []
+        self.door: DoorView | None = None
+        self._enrolling: SourcePane | None = None
+        self.sources, self.methods = SourcePicker(context), MethodPicker(context, "live/method")
+        self.notice, self.log, self.enrolment = Notice(), LogPanel(context, self.methods), EnrolPanel(context)
+        self._lay_out()
+
+        self.sources.changed.connect(self._show_controls)
+        self.sources.submitted.connect(self.start)
+        self.sources.file_wanted.connect(self.choose_file)
+        for signal in (self.methods.currentIndexChanged, self.log.keep.toggled, self._cover.toggled):
+            signal.connect(self._apply_choices)
+        self.log.failed.connect(self.notice.show_error)
+        self.enrolment.guided.connect(self._show_guidance)
+        self.enrolment.other_face_wanted.connect(self._enrol_other_face)
+        self.enrolment.closed.connect(lambda: self._side.setCurrentWidget(self.log))
+        context.workspace_changed.connect(self.stop)
+        context.person_erased.connect(self._drop_names)
+        self._show_controls()
+
+    def _lay_out(self) -> None:
+        self._start, self._stop = button("Start", "play", self.start), button("Stop", "stop", self.stop)
+        for each in (self._start, self._stop):
+            each.setToolTip(
+                f"Start or stop ({QKeySequence('Ctrl+R').toString(QKeySequence.SequenceFormat.NativeText)})"
+            )
+        QShortcut(QKeySequence("Ctrl+R"), self, lambda: self.stop() if self.panes else self.start())
+        QShortcut(QKeySequence("Ctrl+Shift+M"), self, lambda: self.pane.mirror.click() if self.pane else None)
+        self._cover = button("Show cover", "face-mask-outline", None, "quiet", "Ctrl+M", show_text=False)
+        self._cover.setCheckable(True)
+        self._cover.setChecked(self._context.state.value("live/cover") == "yes")
+        self._while_running = (
+            button("Snapshot", "camera-outline", self.snapshot, "quiet", "Ctrl+T", show_text=False),
+            button("Door view", "fullscreen", self.open_door_view, "quiet", "F11", show_text=False),
+            button("Add person", "account-plus-outline", self.add_person, shortcut="Ctrl+N"),
+        )
+        self.controls = frame(
+            "", row(self.sources, self._start, self._stop, None, self.methods, self._cover, *self._while_running)
+        )
+        empty = EmptyState(
+            "video-outline",
+            "See who is there",
+            "Use a camera or a network stream, or drop a video here. The camera stays off until you start it.",
+            button("Start the camera", "webcam", self._start_camera, "primary"),
+            button("Network stream…", "cctv", self.sources.ask_for_stream),
+            button("Open a video…", "folder-open-outline", self.choose_file),
+        )
+        self._grid = QGridLayout()
+        self._grid.setSpacing(2)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self._stage, self._side = QStackedWidget(), QStackedWidget()
+        for stack, pages in ((self._stage, (empty, frame("", self._grid))), (self._side, (self.log, self.enrolment))):
+            for page in pages:
+                stack.addWidget(page)
+        self.setLayout(row(column(self.notice, self._stage, gap=0), side_panel(self._side), gap=0))
+
+    @property
+    def pane(self) -> SourcePane | None:
+        """The one that has the keyboard, or else the one with the most faces in view."""
+        return max(self.panes, key=lambda pane: (pane.picture.hasFocus(), len(_faces(pane))), default=None)
+
+    def start(self, source: Source | None = None, moment: float | None = None) -> None:
+        """The chosen source, unless one is given. It joins those that run, but a video takes another's place."""
+        try:
+            chosen = source or self.sources.source()
+        except FaceLensError as error:
+            self.notice.show_error(error)
+            return
+        if isinstance(chosen, str):
+            # The keyring may ask to be unlocked.
+            self._context.jobs.run(self, lambda _: find_source(chosen), self.start, self.notice.show_error, "keyring")
+        elif isinstance(chosen, Camera):
+            _once_permitted(self, partial(self._open, chosen, None))
+        else:
+            self._open(chosen, moment)
+
+    def stop(self) -> None:
+        for pane in list(self.panes):
+            self._close(pane)
+
+    def snapshot(self) -> None:
+        if self.pane and (view := self.pane.picture.view):
+            self._context.show_photo.emit(Photo.from_pixels(view.frame.pixels))
+
+    def add_person(self, pane: SourcePane | None = None, track: int | None = None) -> None:
+        self._show_guidance(Guidance(""))
+        self._enrolling = pane or self.pane
+        if self._enrolling:
+            self._side.setCurrentWidget(self.enrolment)
+            self.enrolment.begin(self._enrolling.session, track)
+
+    def open_door_view(self) -> None:
+        self.enrolment.close_panel()
+        self._close_door_view()
+        self.door = DoorView(self.panes, self)
+        self.door.showFullScreen()
+
+    def choose_file(self) -> None:
+        if path := pick_file(self, "Open a video", VIDEOS):
+            self.start(VideoFile(path))
+
+    def shut_down(self) -> None:
+        self._close_door_view()
+        self.log.shut_down()
+        for pane in self.panes:
+            pane.stop()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if live := [pane.source.title for pane in self.panes if pane.session.running and not pane.capture.recording]:
+            self._context.status.emit(f"Still on until you press Stop in Live: {', '.join(live)}.")
+
+    def _open(self, source: Source, moment: float | None) -> None:
+        self.notice.hide()
+        for pane in list(self.panes):
+            if pane.source == source or (isinstance(source, VideoFile) and isinstance(pane.source, VideoFile)):
+                self._close(pane)
+        if len(self.panes) == _MOST_PANES:
+            self.notice.warn(f"The window shows {_MOST_PANES} sources at most. Stop one of them first.")
+            return
+        pane = SourcePane(self._context, source, self.methods.method, self.log.keep.isChecked(), moment)
+        pane.logged.connect(self.log.reload)
+        pane.saved.connect(self.sources.look_for_sources)
+        pane.failed.connect(partial(self._fail, pane))
+        pane.close_wanted.connect(partial(self._close, pane))
+        pane.picture.face_clicked.connect(partial(self._face_clicked, pane))
+        self.panes.append(pane)
+        self.sources.show_source(source)
+        self._arrange()
+        self._apply_choices()
+        pane.picture.setFocus()
+
+    def _close(self, pane: SourcePane) -> None:
+        def joined(_: object) -> None:
+            pane.deleteLater()
+            self.log.reload()
+            if lost := unkept(pane.session.recorder):
+                self.notice.warn(lost)
+
+        if pane is self._enrolling:
+            self.enrolment.close_panel()
+            self._enrolling = None
+        pane.stop()
+        pane.hide()
+        pane.viewed.emit(pane, None)
+        self.panes.remove(pane)
+        self._grid.removeWidget(pane)
+        self._arrange()
+        self._context.jobs.run(self, lambda _: pane.session.join(), joined)
+
+    def _fail(self, pane: SourcePane, error: Exception) -> None:
+        self._close(pane)
+        if isinstance(pane.source, Stream) and self.sources.picked == pane.source:
+            self.sources.ask_for_stream()
+            self.notice.warn(explain(error), ("Try again", self.start))
+        else:
+            self.notice.warn(explain(error), ("Try again", partial(self.start, pane.source)))
+
+    def _arrange(self) -> None:
+        for at, pane in enumerate(self.panes):
+            self._grid.addWidget(pane, at // 2, at % 2)
+        for line in range(2):
+            self._grid.setColumnStretch(line, int(len(self.panes) > line))
+            self._grid.setRowStretch(line, int(len(self.panes) > 2 * line))
+        self._show_controls()
+
+    def _start_camera(self) -> None:
+        self.sources.prefer_camera()
+        self.start()
+
+    def _apply_choices(self) -> None:
+        self._context.state.setValue("live/cover", "yes" if self._cover.isChecked() else "no")
+        for pane in self.panes:
+            pane.picture.show_cover = self._cover.isChecked()
+            pane.picture.update()
+            pane.session.method, pane.session.recorder.enabled = self.methods.method, self.log.keep.isChecked()
+
+    def _show_controls(self) -> None:
+        running = [each for pane in self.panes for each in (pane.source, pane.source.title)]
+        set_caption(self._start, "Watch too" if running else "Start")
+        self._start.setVisible(self.sources.picked not in running)
+        self._stop.setVisible(bool(running))
+        # The address needs the room.
+        self.methods.setVisible(self.sources.address.isHidden())
+        self._stage.setCurrentIndex(bool(running))
+        for control in self._while_running:
+            control.setEnabled(bool(running))
+
+    def _close_door_view(self) -> None:
+        if self.door:
+            self.door.close()
+            self.door.deleteLater()
+            self.door = None
+
+    def _drop_names(self) -> None:
+        self.enrolment.close_panel()
+        # Behind another tab, a picture keeps the names that it was last drawn with.
+        for pane in self.panes:
+            pane.picture.show_view(None)
+
+    def _face_clicked(self, pane: SourcePane, face: ShownFace) -> None:
+        if face.name is None or self.enrolment.active:
+            self.add_person(pane, face.track)
+            if face.maybe:
+                self.enrolment.name.setText(face.maybe)
+
+    def _enrol_other_face(self) -> None:
+        faces = {face.track: pane for pane in self.panes for face in _faces(pane)}
+        subject = (self._enrolling and self._enrolling.picture.subject) or 0
+        if faces:
+            track = min(faces, key=lambda track: (track <= subject, track))
+            self.add_person(faces[track], track)
+
+    def _show_guidance(self, guidance: Guidance) -> None:
+        if pane := self._enrolling:
+            pane.picture.subject, pane.picture.caption = guidance.track, guidance.instruction
+            pane.picture.update()
+
+
+def _faces(pane: SourcePane) -> tuple[ShownFace, ...]:
+    return pane.picture.view.faces if pane.picture.view else ()
+
+
+def _once_permitted(owner: QWidget, then: Callable[[], object]) -> None:
+    """macOS refuses a camera while its question is still up. After a refusal, opening it says where to allow it."""
+    app = QCoreApplication.instance()
+    if app and app.checkPermission(QCameraPermission()) == Qt.PermissionStatus.Undetermined:
+        app.requestPermission(QCameraPermission(), owner, lambda *_: then())
+    else:
+        then()
