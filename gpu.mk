@@ -1,7 +1,11 @@
 # NVIDIA GPUs. See docs/gpu.md.
 
-# The newest CUDA that the driver runs. `make gpu CUDA=12` overrides it.
-CUDA ?= $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\).*/\1/p')
+DRIVER_CUDA = $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\).*/\1/p')
+CAPABILITY = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -n | head -n 1)
+# CUDA 13 has dropped Maxwell, Pascal and Volta, although their last driver reports it.
+BEFORE_TURING = $(filter 5.% 6.% 7.0 7.2,$(CAPABILITY))
+# The newest CUDA that both the driver and the card run. `make gpu CUDA=12` overrides it.
+CUDA ?= $(if $(and $(BEFORE_TURING),$(filter 13,$(DRIVER_CUDA))),12,$(DRIVER_CUDA))
 TORCH_BUILD = $(if $(filter 12,$(CUDA)),cu126,cu130)
 # PyPI's onnxruntime-gpu is built for CUDA 13 only.
 ONNXRUNTIME = $(if $(filter 12,$(CUDA)),onnxruntime,onnxruntime-gpu[cuda,cudnn])

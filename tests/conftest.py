@@ -7,7 +7,12 @@ from types import SimpleNamespace
 # Before anything reads them: no test sees the user's folders, screen or the model hub.
 _HOME = tempfile.mkdtemp(prefix="facelens-tests-")
 os.environ.update(FACELENS_HOME=_HOME, PYTHON_KEYRING_BACKEND="keyring.backends.fail.Keyring")
-for _name in ("FACELENS_LIBRARY", "FACELENS_MODELS", "FACELENS_DEVICE"):
+for _name in (
+    "FACELENS_LIBRARY",
+    "FACELENS_MODELS",
+    "FACELENS_DEVICE",
+    *(name for name in os.environ if name.lower().endswith("_proxy")),
+):
     os.environ.pop(_name, None)
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("FACELENS_TEST_PLATFORM", "offscreen")
 os.environ.update(HF_ENDPOINT="http://127.0.0.1:9", OPENBLAS_NUM_THREADS="1")

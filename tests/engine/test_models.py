@@ -8,7 +8,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from facelens.compute.device import CPU
 from facelens.compute.graphs import embedder_graph
-from facelens.compute.model_files import DLIB_FILE, choose_models, read_description
+from facelens.compute.model_files import choose_models, read_description
 from facelens.compute.runtime import Network
 from facelens.errors import ModelError
 from facelens.features.models import Models
@@ -70,7 +70,7 @@ def test_the_best_embedder_of_a_folder_is_chosen(tmp_path):
     folder.mkdir()
     assert Models.load(folder).built_in
     shutil.copy(dlib_weights(), folder)
-    assert choose_models(folder).embedder.path.name == DLIB_FILE
+    assert choose_models(folder).embedder.path.name == "dlib_face_recognition_resnet_model_v1.dat"
     write_embedder(folder / SFACE)
     write_embedder(folder / "mine.onnx")
     assert choose_models(folder).embedder.title == "SFace"

@@ -17,6 +17,7 @@ from facelens.features.keypoints.ritf import (
 )
 from facelens.features.keypoints.sift_ritf import FACE_RITF, literal_ritf, sift_ritf
 from facelens.features.wavelets import low_band, wavelet_bands
+from facelens.vision.photos import read_photo
 
 READINGS = pytest.mark.parametrize("options", [FACE_RITF, literal_ritf((64, 64))], ids=["pooled", "literal"])
 FRAMES = np.array([[30.2, 33.1, 2, 0.4], [25.3, 28.4, 3, 4.0]], np.float32)
@@ -87,7 +88,7 @@ def test_descriptors_are_equal_after_a_quarter_turn(options):
 
 @pytest.mark.parametrize("degrees", [20, 45, 77, 130])
 def test_descriptors_find_their_keypoints_at_any_angle(orl, degrees):
-    picture = cv2.copyMakeBorder(cv2.imread(str(orl / "s1" / "1.pgm"), 0), 24, 24, 34, 34, cv2.BORDER_REPLICATE)
+    picture = cv2.copyMakeBorder(read_photo(orl / "s1" / "1.pgm").pixels[..., 0], 24, 24, 34, 34, cv2.BORDER_REPLICATE)
     (found,) = sift_ritf(picture[None])
     chosen = np.hypot(*(found["frames"][:, :2] - 80).T) < 45
     matrix, frames = cv2.getRotationMatrix2D((80, 80), -degrees, 1), found["frames"][chosen]

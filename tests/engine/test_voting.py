@@ -61,5 +61,14 @@ def test_frames_that_each_fall_short_name_together(recognizer, shot):
     assert names_after(recognizer, [(frame, 1) for frame in frames])[-1] == "Ada"
 
 
-def test_a_lucky_frame_that_is_not_among_the_best_names_no_stranger(recognizer, shot):
-    assert set(names_after(recognizer, [(shot(13), 2)] * 5 + [(shot(4), 1), (shot(13), 1)] * 20)) == {None}
+def test_one_lucky_frame_names_no_stranger_but_two_in_a_row_name(recognizer, shot):
+    stranger, ada = [(shot(13), 2)] * 5, (shot(4), 1)
+    assert set(names_after(recognizer, [*stranger, ada, *stranger])) == {None}
+    assert names_after(recognizer, [*stranger, ada, ada])[-1] == "Ada"
+
+
+def test_a_lingering_stranger_gets_no_new_chance_from_time_or_from_a_changed_library(recognizer, shot):
+    ballot, barely = Ballot(recognizer), noisy(shot(4), recognizer, 0.8, 0)
+    for frame in [(shot(13), 2)] * 20 + [(barely, 1)] * 3:
+        ballot.add(*frame)
+    assert ballot.verdict.name is ballot.again(recognizer).verdict.name is None

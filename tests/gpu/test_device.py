@@ -46,6 +46,7 @@ def test_a_sound_gpu_is_chosen_unless_the_cpu_is_asked_for(stand_in):
     ],
 )
 def test_auto_falls_back_with_the_reason_and_cuda_fails_with_it(stand_in, monkeypatch, fault, words):
+    monkeypatch.setattr("shutil.which", lambda program: program)
     if fault:
         stand_in.exp = fault
     else:
@@ -55,6 +56,12 @@ def test_auto_falls_back_with_the_reason_and_cuda_fails_with_it(stand_in, monkey
     assert device.status.startswith("CPU") and words in device.status and "\n" not in device.status
     with pytest.raises(DeviceError, match=words):
         choose_device("cuda")
+
+
+def test_someone_without_an_nvidia_card_hears_nothing_of_gpu_support(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cupy", None)
+    monkeypatch.setattr("shutil.which", lambda program: None)
+    assert choose_device().summary == "CPU"
 
 
 def test_exhausted_memory_shrinks_the_batch_and_changes_no_result(stand_in):

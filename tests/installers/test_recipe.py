@@ -5,6 +5,7 @@ import plistlib
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,14 @@ def test_the_deb_declares_its_libraries_and_runs_no_scripts(script, tmp_path):
     # With no script, removing it can touch nothing but its own files.
     ask("--control", tmp_path / "control")
     assert [path.name for path in (tmp_path / "control").iterdir()] == ["control"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="the stand-in for nvidia-smi is a shell script")
+@pytest.mark.parametrize(
+    ("driver", "card", "cuda"), [("13.0", "9.0", 13), ("13.0", "7.5", 13), ("13.0", "6.1", 12), ("12.4", "8.6", 12)]
+)
+def test_make_gpu_takes_a_cuda_that_the_card_still_runs(driver, card, cuda, tmp_path, monkeypatch):
+    (tmp_path / "nvidia-smi").write_text(f'#!/bin/sh\n[ -n "$1" ] && echo {card} || echo "CUDA Version: {driver}"\n')
+    (tmp_path / "nvidia-smi").chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    assert f'".[cuda{cuda}]"' in subprocess.check_output(["make", "--dry-run", "gpu"], cwd=PACKAGING.parent, text=True)

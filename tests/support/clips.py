@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from facelens.video.reader import Frame
+from facelens.vision.photos import read_photo
 from facelens.workflows.enroll import enroll
 from tests.support.data import SHARED
 
@@ -60,9 +61,9 @@ class Clip:
     def pixels(self, time):
         canvas = self._wall.copy()
         for actor in (actor for actor in self.actors if actor.present(time)):
-            face = cv2.imread(str(self.orl / actor.name / f"{actor.at('photo', time)}.pgm"))
+            face = self._face(actor.person, actor.at("photo", time))
             if actor.disguise:
-                other, share = cv2.imread(str(self.orl / f"s{actor.disguise[0]}" / "1.pgm")), actor.disguise[1]
+                other, share = self._face(actor.disguise[0], 1), actor.disguise[1]
                 face = cv2.addWeighted(face, 1 - share, other, share, 0)
             place, reach = np.array(actor.at("place", time)), 75 * actor.scale
             (left, top), (right, bottom) = np.clip([place - reach, place + reach], 0, self.size).astype(int)
@@ -72,6 +73,9 @@ class Clip:
                 face, opacity = (cv2.warpAffine(each, matrix, region.shape[1::-1]) for each in (face, self._oval))
                 region[:] = cv2.blendLinear(face, region, opacity, 1 - opacity)
         return canvas
+
+    def _face(self, person, number):
+        return read_photo(self.orl / f"s{person}" / f"{number}.pgm").pixels
 
     def frames(self):
         for number in range(round(self.seconds * self.rate)):

@@ -1,11 +1,13 @@
 """Kills and full disks."""
 
+import os
 import random
-import resource
 import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
+
+import pytest
 
 # One process loads the models, and forks a victim for each line that it reads.
 KILLER = """
@@ -47,6 +49,8 @@ for line in sys.stdin:
 
 def killed_at_random(workspace, action, times=5):
     """Yields after each kill, and once after a whole run. Each run starts from the library as it is now."""
+    if not hasattr(os, "fork"):
+        pytest.skip("the victims are forked")
     folder, start = workspace.library.folder, workspace.library.path.read_bytes()
     command = [sys.executable, "-c", KILLER, folder, workspace.models_folder, action]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as killer:
@@ -69,6 +73,7 @@ def killed_at_random(workspace, action, times=5):
 
 @contextmanager
 def disk_full_at(size):
+    resource = pytest.importorskip("resource", reason="only POSIX can limit the size of a file")
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:

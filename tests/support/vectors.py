@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import numpy as np
 
-from facelens.compute.model_files import ImpostorFigures
+from facelens.compute.catalogue import ImpostorFigures
 from facelens.recognition.scoring import Scorer
 
 _FIGURES = ImpostorFigures(1e-4, 0.405, 0.027, bulk=-0.07, relatives=1400, bias_weights=(0.1,) * 9, bias_offset=0)

@@ -75,5 +75,5 @@ def test_an_import_during_live_view_equals_the_serial_result(qtbot, window, work
 
 def test_the_status_bar_says_which_device_runs_and_why(qtbot, window):
     settle(qtbot, window)
-    assert window.context.workspace.models.device.status in visible_text(window.statusBar())
+    assert window.context.workspace.models.device.summary in visible_text(window.statusBar())
     assert "CPU" in visible_text(window.statusBar())

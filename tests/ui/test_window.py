@@ -10,14 +10,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar
 
-from facelens.compute.model_files import manifest
 from facelens.progress import Step
 from facelens_ui import display
 from facelens_ui.preferences import Preferences
 from facelens_ui.settings_dialog import SettingsDialog
 from facelens_ui.widgets.name_field import NameField
 from facelens_ui.window import TABS
-from tests.support.hub import serving
 from tests.support.ui import click, settle, visible_text
 
 ROOT = Path(__file__).parents[2]
@@ -113,20 +111,6 @@ def test_settings_are_checked_kept_and_used(qtbot, window, tmp_path):
     settle(qtbot, window)
     assert window.context.workspace.risk == 0.001
     assert Preferences.load() == Preferences(risk=0.001)
-
-
-def test_first_start_offers_the_download_and_survives_its_failure(qtbot, open_window, monkeypatch, tmp_path):
-    monkeypatch.setenv("FACELENS_HOME", str(tmp_path))
-    with serving(monkeypatch, dict.fromkeys(manifest(), b"weights")) as hub:
-        window = open_window(models="")
-        settle(qtbot, window)
-        assert "like conditions" in visible_text(window.banner)
-        assert hub.requests == []
-        hub.fault = "refused"
-        click(window.banner, "Download")
-        settle(qtbot, window)
-    assert "403" in visible_text(window.banner)
-    assert window.context.workspace.models.built_in
 
 
 def test_a_job_is_silenced_by_the_one_that_replaces_it(qtbot, window):

@@ -68,10 +68,9 @@ class FolderWatcher(QObject):
 def _rescan(workspace: Workspace, progress: Progress) -> tuple[list[Path], int]:
     from facelens.workflows.folders import watched_folders
     from facelens.workflows.scan import Outcome, scan
-    from facelens.workflows.suggest import has_same_models
+    from facelens.workflows.suggest import may_sort_unasked
 
     folders = sorted(watched_folders(workspace), key=lambda path: len(path.parts))[:_MOST_WATCHED]
-    # Other models than the last would read every photo again, which is for the user to start.
-    if not folders or not has_same_models(workspace):
+    if not folders or not may_sort_unasked(workspace):
         return folders, 0
     return folders, sum(result.outcome is Outcome.READ for result in scan(workspace, (), progress))

@@ -1,17 +1,17 @@
 """Loads the models in the background, says which run, and offers better ones than the built-in pair."""
 
-from dataclasses import replace
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from facelens.compute.download import download_models
-from facelens.compute.folders import downloaded_models
-from facelens.compute.model_files import manifest
+from facelens.compute.catalogue import default_models
 from facelens.features.models import Models
+from facelens.workflows.models import ModelOffer, model_offers
 from facelens_ui.context import AppContext
+from facelens_ui.model_changes import ModelChanges, link, linked
 from facelens_ui.phrases import BUILT_IN_LIMITS, explain
-from facelens_ui.preferences import Preferences
-from facelens_ui.widgets.basics import column, label
+from facelens_ui.theme import GAP, MARGIN
+from facelens_ui.widgets.basics import Action, column, frame, label, plain_tip, row
 from facelens_ui.widgets.feedback import JobBar, Notice
 from facelens_ui.widgets.pickers import pick_folder
 
@@ -23,8 +23,15 @@ class ModelsBanner(QWidget):
         self.summary = label("", "muted")
         self.summary.setContentsMargins(0, 2, 12, 2)
         self.notice, self._progress = Notice(), JobBar()
-        self._offers = (("Download", self._download), ("Choose folder…", self._choose_folder))
-        self.setLayout(column(self.notice, self._progress, gap=0))
+        self.changes = ModelChanges(context, self, self._progress, self._failed)
+        self._offers: tuple[Action, ...] = (("Download", self._download), ("Choose folder…", self._choose_folder))
+        files = " and ".join(link(model, model.file) for model in default_models())
+        advice = linked(f"You can also fetch {files} in a browser, and drop them on this window.")
+        advice.setWordWrap(True)
+        advice.setContentsMargins(MARGIN + 20 + GAP, 0, MARGIN, GAP)
+        self._by_hand = frame("problem", row(advice))
+        self.setLayout(column(self.notice, self._by_hand, self._progress, gap=0))
+        self.notice.dismissed.connect(self._by_hand.hide)
         self._models: Models | None = None
         # Any job may have fallen back from the GPU.
         context.jobs.ended.connect(self._summarise)
@@ -34,41 +41,52 @@ class ModelsBanner(QWidget):
     def _load(self) -> None:
         workspace = self._context.workspace
         self._models = None
+        self._by_hand.hide()
         self.summary.setText("Loading the models…")
         self._context.jobs.run(self, lambda _: workspace.models, self._loaded, self._load_failed, "load")
 
     def _loaded(self, models: Models) -> None:
-        self._models = models
+        self._models, workspace = models, self._context.workspace
         self._summarise()
         self.notice.hide()
         if models.built_in:
-            megabytes = sum(entry["size"] for entry in manifest().values()) / 1e6
-            offer = f"For everyday photos, download the face models ({megabytes:.0f} MB, once, from Hugging Face)."
-            self.notice.inform(" ".join([*models.files.notes, BUILT_IN_LIMITS, offer]), *self._offers)
+            self._context.jobs.run(self, lambda _: model_offers(workspace), partial(self._offer, models), slot="load")
+        elif models.files.detector is None and workspace.models_folder is None:
+            self.notice.inform(
+                "Without the detector YuNet, FaceLens finds only faces that look at the camera.", *self._offers
+            )
+
+    def _offer(self, models: Models, offers: list[ModelOffer]) -> None:
+        megabytes = sum(model.size for model in default_models()) / 1e6
+        text = [*models.files.notes, BUILT_IN_LIMITS]
+        text.append(f"For everyday photos, download the face models ({megabytes:.0f} MB, once, from Hugging Face).")
+        found = [offer for offer in offers if offer.program and offer.model.feed][:1]
+        text += [
+            f"You can also use {offer.model.title}, which {offer.program} has on this computer." for offer in found
+        ]
+        uses = [(f"Use {offer.model.title}", partial(self.changes.take_up, offers, offer)) for offer in found]
+        self._offers = (("Download", self._download), *uses, ("Choose folder…", self._choose_folder))
+        self.notice.inform(" ".join(text), *self._offers)
 
     def _summarise(self) -> None:
         if models := self._models:
-            self.summary.setText(f"{models.detector.title} + {models.embedder.title}  ·  {models.device.status}")
+            self.summary.setText(f"{models.detector.title} + {models.embedder.title}  ·  {models.device.summary}")
+            self.summary.setToolTip(plain_tip(models.device.status))
 
     def _load_failed(self, error: Exception) -> None:
         self.summary.setText("No models are loaded")
         self.notice.warn(explain(error), *self._offers)
 
+    def _failed(self, error: Exception) -> None:
+        self.notice.warn(explain(error), *self._offers)
+        self._by_hand.show()
+
     def _download(self) -> None:
         self.notice.hide()
-        job = self._context.jobs.run(
-            self,
-            lambda progress: download_models(downloaded_models(), progress),
-            lambda _: self._use(""),
-            lambda error: self.notice.warn(f"{explain(error)} {BUILT_IN_LIMITS}", *self._offers),
-        )
+        self._by_hand.hide()
+        job = self.changes.download()
         job.ended.connect(lambda: self.notice.show() if job.cancelled else None)
-        self._progress.follow(job, "Connecting")
 
     def _choose_folder(self) -> None:
         if folder := pick_folder(self, "Choose a folder of face models"):
-            self._use(str(folder))
-
-    def _use(self, folder: str) -> None:
-        self._context.apply(replace(self._context.preferences, models=folder))
-        replace(Preferences.load(), models=folder).save()
+            self.changes.use_folder(str(folder))

@@ -1,13 +1,27 @@
 """Wording that the window and the command line share."""
 
+import os
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from facelens.errors import FaceLensError, UsageError
 
+if TYPE_CHECKING:
+    from facelens.workflows.models import OwnCheck
+
 BUILT_IN_LIMITS = "The built-in recognition suits only photos taken in like conditions."
+
+
+def own_check(check: "OwnCheck", embedder: str) -> str:
+    shares = (f"{number / check.faces:.1%}" for number in (check.named, check.misnamed, check.strangers_named))
+    return (
+        f"Of {count(check.faces, 'face')} of {count(check.people, 'person', 'people')}, {embedder} named "
+        f"{next(shares)} rightly and {next(shares)} wrongly. With their own person left out, as if they were "
+        f"strangers, {next(shares)} got a name."
+    )
 
 
 def count(number: int, singular: str, plural: str | None = None) -> str:
@@ -46,6 +60,9 @@ def explain(error: BaseException) -> str:
     """An error in plain words."""
     if isinstance(error, FaceLensError):
         return str(error)
+    # Windows says only "Access denied" of a file that a spreadsheet has open.
+    if isinstance(error, PermissionError) and sys.platform == "win32" and os.path.isfile(error.filename or ""):  # noqa: PTH113
+        return f"{error.filename} is open in another program, or is read-only. Close it there, and try again."
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     if isinstance(error, MemoryError):

@@ -13,6 +13,10 @@ if TYPE_CHECKING:
     from facelens.workflows.workspace import Workspace
 
 
+class DamagedSettings(FaceLensError):
+    """The file of settings cannot be read."""
+
+
 @dataclass(frozen=True)
 class Preferences:
     """An empty folder means the usual one."""
@@ -31,7 +35,7 @@ class Preferences:
             return cls()
         except (OSError, ValueError, TypeError, AttributeError) as error:
             # Falling back would quietly open another library.
-            raise FaceLensError(f"The settings in {_file()} cannot be read ({error}). Mend or delete it.") from error
+            raise DamagedSettings(f"The settings in {_file()} cannot be read ({error}). Mend or delete it.") from error
 
     def save(self) -> None:
         _file().parent.mkdir(parents=True, exist_ok=True)
@@ -42,6 +46,10 @@ class Preferences:
         from facelens.workflows.workspace import Workspace
 
         return Workspace(self.library, self.models, self.device, self.risk)
+
+
+def set_aside_settings() -> None:
+    _file().replace(_file().with_suffix(".damaged"))
 
 
 def _file() -> Path:

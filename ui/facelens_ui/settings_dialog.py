@@ -3,28 +3,28 @@
 from dataclasses import asdict, replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QStackedWidget, QWidget
 
 from facelens.compute.folders import default_library
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
+from facelens_ui.models_page import ModelsPage
 from facelens_ui.preferences import Preferences
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import button, column, label, row
+from facelens_ui.widgets.basics import Dialog, button, column, frame, label, page_bar, row
 from facelens_ui.widgets.feedback import Notice
-from facelens_ui.widgets.pickers import pick_folder
+from facelens_ui.widgets.pickers import local_files, pick_folder
 
 _RISKS = {0.05: "names the most people", 0.01: "recommended", 0.001: "careful", 0.0001: "very careful"}
 _DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU"}
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, context: AppContext, parent: QWidget) -> None:
-        super().__init__(parent)
+        super().__init__(parent, "Settings", 660)
         self._context = context
-        self.setWindowTitle("Settings")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(560)
+        self.setAcceptDrops(True)
         now = context.preferences
         self.risk, self.device = QComboBox(), QComboBox()
         for risk in sorted({*_RISKS, now.risk}, reverse=True):
@@ -38,18 +38,42 @@ class SettingsDialog(QDialog):
         self.notice = Notice()
         save = button("Save", on_click=self._check, kind="primary")
         save.setDefault(True)
-        self.setLayout(
-            column(
-                self._section("Risk of naming a stranger", self.risk, "A lower risk leaves more faces unknown."),
-                self._section("Models folder", self.models, "After a change, enrolled faces are described again."),
-                self._section("Device", self.device, "Automatic uses a GPU only after checking its answers."),
-                self._section("Library folder", self.library, "Opens the library there. Nothing is moved or deleted."),
-                self.notice,
-                row(None, button("Cancel", on_click=self.reject), save),
-                margin=MARGIN + 4,
-                gap=MARGIN + 2,
-            )
+        general = column(
+            self._section("Risk of naming a stranger", self.risk, "A lower risk leaves more faces unknown."),
+            self._section(
+                "Models folder", self.models, "Choose one only for weights that the Models page does not list."
+            ),
+            self._section("Device", self.device, "Automatic uses a GPU only after checking its answers."),
+            self._section("Library folder", self.library, "Opens the library there. Nothing is moved or deleted."),
+            None,
+            self.notice,
+            row(None, button("Cancel", on_click=self.reject), save),
+            gap=MARGIN + 2,
         )
+        self.pages, self.models_page, stack = (
+            page_bar("Settings pages", ("General", "Models")),
+            ModelsPage(context),
+            QStackedWidget(),
+        )
+        for page in (frame("", general), self.models_page):
+            stack.addWidget(page)
+        self.pages.currentChanged.connect(stack.setCurrentIndex)
+        self.setLayout(column(self.pages, stack, margin=MARGIN, gap=MARGIN))
+        self.resize(660, 620)
+        context.workspace_changed.connect(self._follow_models)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if local_files(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        self.pages.setCurrentIndex(1)
+        self.models_page.changes.take_in(local_files(event.mimeData()))
+
+    def _follow_models(self) -> None:
+        self.models.setText(self._context.preferences.models)
 
     def _section(self, title: str, field: QComboBox | QLineEdit, help_text: str) -> QLayout:
         field.setAccessibleName(title)

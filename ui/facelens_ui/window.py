@@ -2,13 +2,13 @@
 
 import importlib
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QImage, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QTabBar
 
 from facelens import __version__
+from facelens.compute.model_files import WEIGHTS_SUFFIXES
 from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
 from facelens_ui.folder_watcher import FolderWatcher
@@ -19,6 +19,7 @@ from facelens_ui.theme import MARGIN, icon
 from facelens_ui.widgets.basics import button, column, frame, row
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.images import to_pixels
+from facelens_ui.widgets.pickers import local_files
 from facelens_ui.widgets.tab import Tab
 
 # Each is the class <Name>Tab of the package tabs.<name>.
@@ -100,7 +101,7 @@ class MainWindow(QMainWindow):
         SettingsDialog(self.context, self).open()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if _local_files(event.mimeData()) or event.mimeData().hasImage():
+        if local_files(event.mimeData()) or event.mimeData().hasImage():
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -127,7 +128,10 @@ class MainWindow(QMainWindow):
             self.setWindowState(Qt.WindowState.WindowMaximized)
 
     def _receive(self, data: QMimeData) -> None:
-        if paths := _local_files(data):
+        paths = local_files(data)
+        if paths and all(path.suffix.lower() in WEIGHTS_SUFFIXES for path in paths):
+            self.banner.changes.take_in(paths)
+        elif paths:
             self.current_tab.open_files(paths)
         elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
             self.current_tab.open_photo(Photo.from_pixels(to_pixels(image)))
@@ -146,7 +150,3 @@ class MainWindow(QMainWindow):
         for number, name in enumerate(TABS, 1):
             view.addAction(f"&{name}", QKeySequence(f"Ctrl+{number}"), partial(self.show_tab, name))
         about.addAction("&About FaceLens", lambda: QMessageBox.about(self, "About FaceLens", _ABOUT))
-
-
-def _local_files(data: QMimeData) -> list[Path]:
-    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

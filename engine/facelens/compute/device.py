@@ -1,6 +1,8 @@
 """Where array code runs: NumPy on the CPU, or CuPy on a GPU."""
 
 import importlib
+import re
+import shutil
 import sys
 import threading
 import warnings
@@ -17,6 +19,8 @@ from facelens.errors import Cancelled, DeviceError, UsageError
 T = TypeVar("T")
 
 DEVICE_CHOICES = ("auto", "cpu", "cuda")
+OUT_OF_MEMORY = "the GPU's memory ran out"
+_NO_GPU = "no NVIDIA GPU was found"
 
 # Each batch is sized to have the GPU's memory to itself.
 _one_batch_at_a_time = threading.RLock()
@@ -57,16 +61,33 @@ class Device:
 
     @property
     def status(self) -> str:
-        """Which device runs and why, for the status bar and `doctor`. It changes as `notes` grow."""
+        """Which device runs and why, for `doctor`. It changes as `notes` grow."""
         return " ".join([f"{'GPU' if self.name == 'cuda' else 'CPU'}: {self.reason}.", *self.notes])
+
+    @property
+    def summary(self) -> str:
+        """`status`, but with no word of a GPU to someone who has none."""
+        return "CPU" if self.reason == _NO_GPU else self.status
 
     def offloads(self, task: str) -> bool:
         return self.name == "cuda" and task not in self._given_up
 
     def give_up(self, task: str, why: str) -> None:
-        """Record that `task` runs on the CPU although there is a GPU."""
+        """Record that `task` runs on the CPU although there is a GPU. The first reason is the true one."""
         if self.name == "cuda":
-            self._given_up[task] = why
+            self._given_up.setdefault(task, why)
+
+    def spilling(self, task: str, work: Callable[[], T]) -> T:
+        """`work`, which asks `offloads` where to run. It starts again on the CPU if the GPU's memory runs out."""
+        if self.offloads(task):
+            try:
+                return work()
+            except RuntimeError as error:
+                # A part of it that has already moved clashes with the rest.
+                if self.offloads(task) and not is_out_of_memory(error):
+                    raise
+            self.give_up(task, OUT_OF_MEMORY)
+        return work()
 
     def attempt(self, task: str, on_gpu: Callable[[], T], on_cpu: Callable[[], T]) -> T:
         """`on_gpu`, or `on_cpu` if there is no GPU or it has once failed at `task`."""
@@ -114,6 +135,13 @@ def to_numpy(array: Any) -> np.ndarray:
     return array if array_module(array) is np else array.get()
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    """CuPy, torch, onnxruntime, cuBLAS and cuDNN each have their own way of saying so."""
+    return isinstance(error, MemoryError) or bool(
+        re.search("out of memory|failed to allocate|alloc_failed", str(error), re.I)
+    )
+
+
 def fused(function: Callable[..., T]) -> Callable[..., T]:
     """For elementwise arithmetic. CuPy compiles it into one kernel, which passes over memory once."""
     compiled = cache(lambda xp: function if xp is np else xp.fuse(function))
@@ -153,17 +181,19 @@ def _exercise(values: Any) -> Any:
 
 def _in_words(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
+        if not shutil.which("nvidia-smi"):
+            return _NO_GPU
         return (
             "the installed build does not use a GPU"
             if getattr(sys, "frozen", False)
             else "GPU support is not installed"
         )
-    if isinstance(error, MemoryError):
-        return "the GPU's memory ran out"
+    if is_out_of_memory(error):
+        return OUT_OF_MEMORY
     if "cudaErrorInsufficientDriver" in str(error):
         return "the NVIDIA driver is missing, or too old for this CuPy"
     if "cudaErrorNoDevice" in str(error):
-        return "no NVIDIA GPU was found"
+        return _NO_GPU
     # CuPy explains a failed import at length, and names the cause last.
     cause = error.__cause__ if isinstance(error, ImportError) and error.__cause__ else error
     return (str(cause).strip().splitlines() or [type(cause).__name__])[0][:200].rstrip(".")

@@ -1,34 +1,30 @@
 """Which weights a folder holds, and how each wants its input."""
 
-import hashlib
 import tomllib
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
+from facelens.compute.catalogue import (
+    ImpostorFigures,
+    Kind,
+    KnownModel,
+    impostor_figures,
+    known_models,
+    recognise,
+    sha256,
+)
 from facelens.errors import ModelError
-from facelens_resources import resource
 
-DLIB_FILE = "dlib_face_recognition_resnet_model_v1.dat"
+WEIGHTS_SUFFIXES = (".onnx", ".dat")
+CHOICE_FILE = "embedder.txt"
+"""It names the file that the user has chosen among a folder's embedders."""
 MAX_DESCRIPTION_BYTES = 64 * 1024
 
-_DLIB_INPUT = ("rgb", (122.782, 117.001, 104.298), (256.0, 256.0, 256.0))
 # The pair threshold of the embedder on which the "arcface" figures were measured.
 _MEASURED_PAIR_THRESHOLD = 0.285
-
-
-@dataclass(frozen=True)
-class ImpostorFigures:
-    """What is known of an embedder's scores for two different people. The manifest explains each."""
-
-    rate: float
-    score: float
-    scale: float
-    bulk: float
-    relatives: int
-    bias_weights: tuple[float, ...]
-    bias_offset: float
 
 
 @dataclass(frozen=True)
@@ -44,13 +40,18 @@ class Feed:
 @dataclass(frozen=True)
 class ModelFile:
     path: Path
-    kind: Literal["yunet", "arcface", "dlib"]
+    kind: Kind
     title: str
     feed: Feed | None = None
 
     @cached_property
     def digest(self) -> str:
         return sha256(self.path)
+
+    @property
+    def licence(self) -> str:
+        known = recognise(self.path)
+        return known.licence if known else "Not known, since it is no publisher's file that FaceLens knows"
 
 
 @dataclass(frozen=True)
@@ -62,60 +63,42 @@ class ModelChoice:
     notes: tuple[str, ...] = ()
 
 
-def manifest() -> dict[str, dict[str, Any]]:
-    """The models that FaceLens downloads, by their files' names."""
-    return _known()["files"]
-
-
-def impostor_figures(embedder: str) -> ImpostorFigures:
-    known = _known()["impostors"][embedder]
-    return ImpostorFigures(**known | {"bias_weights": tuple(known["bias_weights"])})
-
-
-@cache
-def _known() -> dict[str, Any]:
-    return tomllib.loads(resource("models.toml").read_text("utf-8"))
-
-
-def sha256(path: Path) -> str:
-    try:
-        with path.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise ModelError(f"{path} cannot be read: {error.strerror}.") from error
-
-
 def choose_models(folder: Path) -> ModelChoice:
-    """A described ONNX embedder wins, since the user put it there on purpose; then SFace; then dlib's."""
+    """The chosen embedder, or else a described one, since the user put it there on purpose; then the known ones."""
     try:
         paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith("."))
     except OSError as error:
         raise ModelError(f"The models folder {folder} cannot be opened: {error.strerror}.") from error
-    detectors, described, published, dlib, notes = [], [], [], [], []
-    for path in paths:
-        entry = manifest().get(path.name, {})
-        if path.name == DLIB_FILE:
-            dlib.append(ModelFile(path, "dlib", "dlib ResNet", Feed(*_DLIB_INPUT, impostor_figures("dlib"))))
-        elif path.suffix.lower() != ".onnx":
-            continue
-        elif "yunet" in path.name.lower():
+    catalogue = known_models()
+    named = {model.file: model for model in catalogue}
+    detectors, described, published, notes = list[ModelFile](), list[ModelFile](), list[ModelFile](), list[str]()
+    for path in (path for path in paths if path.suffix.lower() in WEIGHTS_SUFFIXES):
+        onnx = path.suffix.lower() == ".onnx"
+        if onnx and "yunet" in path.name.lower():
             detectors.append(ModelFile(path, "yunet", "YuNet"))
-        elif path.with_suffix(".toml").is_file():
+        elif onnx and path.with_suffix(".toml").is_file():
             described.append(ModelFile(path, "arcface", path.stem, read_description(path.with_suffix(".toml"))))
-        elif "feed" in entry:
-            published.append(
-                ModelFile(
-                    path,
-                    "arcface",
-                    entry["title"],
-                    Feed(*_input(entry["feed"], path), impostor_figures(entry["title"])),
-                )
-            )
-        else:
+        elif known := named.get(path.name) or recognise(path):
+            (published if known.feed else detectors).append(_published(path, known))
+        elif onnx:
             notes.append(f"{path.name} is not used, because there is no {path.stem}.toml beside it.")
-    detectors.sort(key=lambda file: file.path.name not in manifest())
+    detectors.sort(key=lambda file: file.path.name not in named)
     described.sort(key=lambda file: -file.path.stat().st_size)
-    return ModelChoice(next(iter(detectors), None), next(iter(described + published + dlib), None), tuple(notes))
+    published.sort(key=lambda file: [model.title for model in catalogue].index(file.title))
+    chosen = chosen_embedder(folder)
+    embedder = min(described + published, key=lambda file: file.path.name != chosen, default=None)
+    return ModelChoice(next(iter(detectors), None), embedder, tuple(notes))
+
+
+def chosen_embedder(folder: Path) -> str | None:
+    with suppress(OSError, ValueError):
+        return (folder / CHOICE_FILE).read_text("utf-8-sig").strip()
+    return None
+
+
+def _published(path: Path, known: KnownModel) -> ModelFile:
+    feed = Feed(*_input(known.feed, path), impostor_figures(known.impostors)) if known.feed else None
+    return ModelFile(path, known.kind, known.title, feed)
 
 
 def read_description(path: Path) -> Feed:

@@ -12,8 +12,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from facelens.compute.catalogue import impostor_figures
 from facelens.compute.device import array_module
-from facelens.compute.model_files import impostor_figures
 from facelens.features.embedding import Embedder
 from facelens.features.keypoints.ritf import code_map
 from facelens.vision.alignment import ARCFACE_POINTS, align

@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from facelens.compute.catalogue import ImpostorFigures
 from facelens.compute.device import Device, array_module
-from facelens.compute.model_files import ImpostorFigures, ModelFile
+from facelens.compute.model_files import ModelFile
 from facelens.compute.parallel import batches
 from facelens.compute.runtime import load_network
 from facelens.errors import ModelError

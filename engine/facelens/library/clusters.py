@@ -48,6 +48,11 @@ class ClusterState(NamedTuple):
     afresh: int
 
 
+def sorted_without_models(db: Connection) -> bool:
+    """Whether the groups were made by a built-in detector and embedder, as at a first start with no network."""
+    return " dense-" in (cluster_state(db).key or "")
+
+
 def cluster_state(db: Connection) -> ClusterState:
     return ClusterState(
         *db.execute("SELECT epoch, activity, sorted_key, sorted_activity, sorted_afresh FROM state").fetchone()

@@ -1,5 +1,6 @@
 """From the observations at a track to a name that holds still."""
 
+import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -14,21 +15,26 @@ from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace
 from facelens.vision.faces import Face
 
 _BEST_FRAMES = 5
+# Further observations of one face show nothing new.
+_MOST_CHANCES = 64
 
 
 @dataclass(frozen=True, eq=False)
 class _Vote:
+    """`alone` is its verdict as the `number`-th observation of its track."""
+
     features: Features
     worth: float
+    number: int
     scores: np.ndarray
-    name: str | None
+    alone: Verdict
 
 
 class Ballot:
     """A track is judged by its best frames, together and by the very best alone, at the risk that one photo has.
 
-    Only a better frame reopens the question, so a stranger who lingers gets few further chances. A name stays, through
-    bad frames too, until another wins.
+    Only a better frame reopens that question, so a stranger who lingers gets few further chances. Any other frame can
+    name at its share of the risk, if a neighbour agrees. A name stays, through bad frames too, until another wins.
     """
 
     def __init__(self, recognizer: Recognizer) -> None:
@@ -39,33 +45,42 @@ class Ballot:
         """Whether a name waits for further observations."""
         self._best: list[_Vote] = []
         self._recent: deque[_Vote] = deque(maxlen=FIRST_OBSERVATIONS)
+        self._deciding: list[_Vote] = []
+        self._count = 0
 
-    def add(self, features: Features, worth: float) -> None:
+    def add(self, features: Features, worth: float, number: int | None = None) -> None:
+        """`number` is given for an observation that is judged again."""
+        self._count = number or self._count + 1
         (scores,) = self.recognizer.scores([features])
-        vote = _Vote(features, worth, scores, self.recognizer.judge(features, scores).name)
-        self._recent.append(vote)
+        # In steps, since each risk is calibrated anew.
+        chances = min(4 ** math.ceil(math.log(self._count, 4)), _MOST_CHANCES)
+        alone = self.recognizer.judge(features, scores, self.recognizer.risk / chances)
+        self._recent.append(vote := _Vote(features, worth, self._count, scores, alone))
         held = self.verdict.name if self.verdict else None
-        if (
-            held
-            and vote.name not in (None, held)
-            and [each.name for each in self._recent].count(vote.name) == FIRST_OBSERVATIONS
-        ):
+        if held and alone.name not in (None, held) and all(each.alone.name == alone.name for each in self._recent):
             # The track has passed to someone else.
             self._best = list(self._recent)[:-1]
         self._best = sorted([*self._best, vote], key=lambda each: -each.worth)[:_BEST_FRAMES]
-        if vote not in self._best:
-            return
-        verdict = self._decide()
-        self.promising = bool(verdict.name) and len(self._best) < FIRST_OBSERVATIONS
+        verdict = self._decide() if vote in self._best else self.verdict or Verdict()
+        if not (held or verdict.name) and (seconded := self._seconded()):
+            verdict, self._deciding = seconded, list(self._recent)
+        early = bool(verdict.name) and len(self._best) < FIRST_OBSERVATIONS
+        self.promising = early or bool(alone.name and not (held or verdict.name))
         if verdict.name or not held:
-            self.verdict = None if self.promising else verdict
+            self.verdict = None if early else verdict
 
     def again(self, recognizer: Recognizer) -> "Ballot":
-        """The same frames under a changed library."""
+        """The frames that counted, under a changed library. Each keeps its share of the risk."""
         ballot = Ballot(recognizer)
-        for vote in self._best:
-            ballot.add(vote.features, vote.worth)
+        for vote in sorted({*self._best, *self._deciding, *self._recent}, key=lambda each: each.number):
+            ballot.add(vote.features, vote.worth, vote.number)
         return ballot
+
+    def _seconded(self) -> Verdict | None:
+        likely = [each.alone.name or each.alone.maybe for each in self._recent]
+        return next(
+            (each.alone for each in self._recent if each.alone.name and likely.count(each.alone.name) > 1), None
+        )
 
     def _decide(self) -> Verdict:
         best, model = self._best[0], self.recognizer.model

@@ -21,7 +21,7 @@ from facelens.progress import Progress, Step, counted, silent
 from facelens.recognition.templates import Templates
 from facelens.vision.faces import Box, Face, overlap, whole_frame
 from facelens.vision.photos import Photo, decode_photo
-from facelens.workflows.suggest import has_same_models, refresh_suggestions
+from facelens.workflows.suggest import may_sort_unasked, refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
 # Painting out a bystander who only resembles the person costs nobody anything.
@@ -121,7 +121,7 @@ def _samples(workspace: Workspace, model: trained_models.StoredModel, progress: 
 
 def _recognised(workspace: Workspace, name: str, traces: erasure.Traces, progress: Progress) -> erasure.Traces:
     method = workspace.method()
-    if has_same_models(workspace):
+    if may_sort_unasked(workspace):
         refresh_suggestions(workspace, progress)
     with workspace.library.read() as db:
         person = require_person(db, name)

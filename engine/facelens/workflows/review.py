@@ -12,6 +12,7 @@ from facelens.library.clusters import (
     cluster_state,
     count_questions,
     ignored_faces,
+    sorted_without_models,
     suggested_faces,
     unnamed_faces,
 )
@@ -25,6 +26,7 @@ from facelens.recognition.scoring import can_be_judged
 from facelens.workflows.workspace import Workspace
 
 _SHOWN = 7
+NEEDS_MODELS = "Grouping needs the face models. FaceLens finishes it once they are here."
 
 
 class Kind(StrEnum):
@@ -88,6 +90,7 @@ def piles(workspace: Workspace) -> list[Pile]:
     """Suggestions and groups as `refresh_suggestions` left them, largest first; then the faces that are in neither."""
     with workspace.library.read() as db:
         faces, ignored, waiting = unnamed_faces(db), ignored_faces(db), offers(db)
+        notes = {Kind.LONE: NEEDS_MODELS} if sorted_without_models(db) else {}
     offered = defaultdict(list)
     for offer in waiting:
         offered[offer.name or offer.current, offer.name and offer.current, offer.doubt.note].append(offer.face)
@@ -122,7 +125,7 @@ def piles(workspace: Workspace) -> list[Pile]:
     ]
     main += [Pile(Kind.XMP, own, name, other, note=note) for (name, other, note), own in offered.items()]
     main.sort(key=lambda pile: -len(pile.faces))
-    return main + [Pile(kind, sorted(own)) for kind, own in rest.items() if own]
+    return main + [Pile(kind, sorted(own), note=notes.get(kind)) for kind, own in rest.items() if own]
 
 
 def automatic_apart(found: list[Pile]) -> list[Pile]:

@@ -32,10 +32,12 @@ def refresh_suggestions(workspace: Workspace, progress: Progress = silent) -> No
         workspace.index.sorting.release()
 
 
-def has_same_models(workspace: Workspace) -> bool:
-    """Whether the faces were last sorted with the models in use. Others would take hours to describe them all."""
+def may_sort_unasked(workspace: Workspace) -> bool:
+    """Other models than the last would take hours to describe every face, which is worth it only for the first ones."""
     with workspace.library.read() as db:
         key = stored.cluster_state(db).key
+        if stored.sorted_without_models(db):
+            return True
     # The part that names FaceLens's own network changes with an upgrade.
     return not key or key.startswith(workspace.method().feature_key.rpartition(" ")[0])
 
@@ -45,7 +47,7 @@ def refresh_if_cheap(workspace: Workspace, progress: Progress = silent) -> None:
     with workspace.library.read() as db:
         state = stored.cluster_state(db)
     with suppress(ModelError, DeviceError, LibraryError):
-        if state.key and state.activity != state.sorted_activity and has_same_models(workspace):
+        if state.key and state.activity != state.sorted_activity and may_sort_unasked(workspace):
             refresh_suggestions(workspace, progress)
 
 

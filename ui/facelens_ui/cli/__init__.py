@@ -19,11 +19,20 @@ def main() -> None:
     tune_process()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            # Windows would give a pipe its old code page, which lacks most of the world's letters.
+            utf8 = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
+            stream.reconfigure(encoding="utf-8" if utf8 else None, errors="backslashreplace")
 
-    from facelens_ui.cli.app import run
+    try:
+        from facelens_ui.cli.app import run
+    except Exception as error:
+        from facelens_ui.start_failure import report_failed_start
 
-    status = run(sys.argv[1:])
+        if len(sys.argv) == 1:
+            report_failed_start(error)
+        raise
+
+    status = run()
     # Nothing needs collecting on the way out, which would take a tenth of a short run.
     gc.freeze()
     sys.exit(status)

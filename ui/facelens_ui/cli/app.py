@@ -38,17 +38,29 @@ def start(
         print(f"FaceLens {__version__}")
         raise typer.Exit
     given: dict = {"library": library, "models": models, "device": device, "risk": risk}
-    context.obj = replace(Preferences.load(), **{key: value for key, value in given.items() if value is not None})
+    given = {key: value for key, value in given.items() if value is not None}
     if context.invoked_subcommand is None:
+        raise typer.Exit(_run_window(given))
+    context.obj = replace(Preferences.load(), **given)
+
+
+def _run_window(given: dict) -> int:
+    try:
         from facelens_ui.launch import open_window
 
-        raise typer.Exit(open_window(context.obj))
+        return open_window(replace(Preferences.load(), **given))
+    except Exception as error:
+        from facelens_ui.start_failure import report_failed_start
+
+        if report_failed_start(error):
+            return _run_window(given)
+        raise
 
 
-def run(arguments: Sequence[str]) -> int:
-    """0 when done, 1 on any error, 2 on wrong usage."""
+def run(arguments: Sequence[str] | None = None) -> int:
+    """0 when done, 1 on any error, 2 on wrong usage. Only the process's own arguments get wildcards on Windows."""
     try:
-        app(list(arguments), prog_name="facelens")
+        app(arguments, prog_name="facelens")
     except SystemExit as stop:
         return int(stop.code or 0)
     except (FaceLensError, OSError, MemoryError) as error:

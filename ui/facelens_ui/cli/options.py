@@ -74,10 +74,20 @@ def ready_workspace(context: typer.Context) -> "Workspace":
             with progress_bar() as progress:
                 download_models(downloaded_models(), progress)
         except ModelError as error:
-            say(f"{error} Carrying on without it. {BUILT_IN_LIMITS} To use your own weights, pass --models DIR.")
+            say(f"{error} Carrying on without it. {BUILT_IN_LIMITS * workspace.models.built_in}\n{by_hand()}")
     for note in workspace.models.files.notes:
         say(note)
     return workspace
+
+
+def by_hand() -> str:
+    from facelens.compute.catalogue import default_models
+
+    links = "".join(f"  {model.file} from {model.page}\n" for model in default_models())
+    return (
+        f"You can fetch the files yourself, and take each in with “facelens models --add FILE”:\n{links}"
+        "“facelens models --available” looks for other programs' weights, and --models DIR uses your own."
+    )
 
 
 def warn_if_outdated(workspace: "Workspace", choice: "MethodChoice") -> None:

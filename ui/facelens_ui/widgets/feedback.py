@@ -1,6 +1,6 @@
 """Telling the user what to do, what is going on and what went wrong."""
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from facelens.progress import Step
@@ -40,6 +40,8 @@ class _Strip(QFrame):
 class Notice(_Strip):
     """A message in place, with the buttons that deal with it. Hidden while there is nothing to say."""
 
+    dismissed = Signal()
+
     def __init__(self) -> None:
         super().__init__()
         self._icon = QLabel()
@@ -49,6 +51,7 @@ class Notice(_Strip):
         self.line.addWidget(self.message, 1)
         self.line.addLayout(self._actions)
         self._dismiss = button("Dismiss", "close", self.hide, "quiet", show_text=False)
+        self._dismiss.clicked.connect(self.dismissed)
         self.line.addWidget(self._dismiss)
 
     def inform(self, text: str, *actions: Action) -> None:

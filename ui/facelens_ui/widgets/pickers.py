@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QStandardPaths, Qt
+from PySide6.QtCore import QMimeData, QStandardPaths, Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
 from facelens.methods.registry import method_class, method_names
@@ -42,6 +42,11 @@ def pick_save_path(parent: QWidget, title: str, name: str, filters: str) -> Path
     completed = chosen[0].with_suffix(Path(name).suffix)
     # The dialog has not asked about replacing this one.
     return pick_save_path(parent, title, completed.name, filters) if completed.exists() else completed
+
+
+def local_files(data: QMimeData) -> list[Path]:
+    """Those that were dropped or pasted."""
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
 
 
 def _remember(names: list[str]) -> list[Path]:

@@ -68,7 +68,7 @@ def _ensemble(method: Method, people: int) -> Ensemble:
     return torch_loop.built(lambda: Ensemble(method.settings, people), method.seed, method.models.device)
 
 
-@torch.no_grad()
+@torch_loop.inference
 def _run(ensemble: Ensemble, faces: Sequence[Features]) -> tuple[np.ndarray, np.ndarray]:
     """The vote on each face and its mirror image, and what both members' layers hold, each with an equal say."""
     images = torch_loop.planes(stacked(faces, "picture"), ensemble)

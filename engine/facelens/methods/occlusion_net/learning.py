@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import torch
@@ -20,7 +21,15 @@ from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face, vie
 from facelens.methods.occlusion_net.network import SIZES, VECTOR, DoubleChannel, Outputs
 from facelens.methods.settings import Value
 from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, unit
-from facelens.methods.trained.torch_loop import Schedule, built, hit_rate, train_network, weights_of, with_weights
+from facelens.methods.trained.torch_loop import (
+    Schedule,
+    built,
+    hit_rate,
+    inference,
+    train_network,
+    weights_of,
+    with_weights,
+)
 from facelens.progress import Insight, Step
 from facelens.vision.faces import Face
 
@@ -37,11 +46,7 @@ class OcclusionClassifier(Classifier):
     settings: Settings
 
     def read(self, faces: Sequence[Features]) -> Reading:
-        views, alpha = self._views(faces), float(self.settings["alpha"])
-        with torch.no_grad():
-            both = [self.network(*pictures).fused(alpha) for pictures in (views, [each.flip(3) for each in views])]
-            vectors = functional.normalize(both[0] + both[1])
-            return Reading(self.network.logits(vectors).softmax(1).cpu().numpy(), vectors.cpu().numpy())
+        return _read(self.network, self._pictures(faces), float(self.settings["alpha"]))
 
     def arrays(self) -> dict[str, np.ndarray]:
         return weights_of(self.network)
@@ -50,13 +55,18 @@ class OcclusionClassifier(Classifier):
         return COVERED if probe[COVERED] else CLEAR
 
     def occlusion(self, faces: Sequence[Features]) -> np.ndarray:
-        return _decisions(self.network, self._views(faces)[0])
+        return _decisions(self.network, Views(self._pictures(faces), torch.device("cpu"))[:][0])
 
-    def _views(self, faces: Sequence[Features]) -> list[Tensor]:
-        size, whole_head = self.network.size, bool(self.settings["whole_head"])
-        return Views([channel_pictures(face, size, whole_head) for face in _faces(faces)], self.network.people.device)[
-            :
-        ]
+    def _pictures(self, faces: Sequence[Features]) -> list[Any]:
+        return [channel_pictures(face, self.network.size, bool(self.settings["whole_head"])) for face in _faces(faces)]
+
+
+@inference
+def _read(network: DoubleChannel, pictures: list[Any], alpha: float) -> Reading:
+    views = Views(pictures, network.people.device)[:]
+    both = [network(*own).fused(alpha) for own in (views, [each.flip(3) for each in views])]
+    vectors = functional.normalize(both[0] + both[1])
+    return Reading(network.logits(vectors).softmax(1).cpu().numpy(), vectors.cpu().numpy())
 
 
 def revive(arrays: Mapping[str, np.ndarray], people: int, settings: Settings, device: Device) -> OcclusionClassifier:
@@ -142,9 +152,15 @@ def _watched(steps: Iterator[Step], network: DoubleChannel, shown: Sequence[tupl
         yield step
 
 
-@torch.no_grad()
+@inference
 def _decisions(network: DoubleChannel, faces: Tensor) -> np.ndarray:
-    return network.regions(faces - 0.5, None)[1].sigmoid().reshape(-1, REGIONS, REGIONS).cpu().numpy()
+    return (
+        network.regions(faces.to(network.people.device) - 0.5, None)[1]
+        .sigmoid()
+        .reshape(-1, REGIONS, REGIONS)
+        .cpu()
+        .numpy()
+    )
 
 
 def _faces(features: Sequence[Features]) -> list[Face]:

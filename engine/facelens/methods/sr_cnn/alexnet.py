@@ -51,7 +51,7 @@ class AlexNet(nn.Sequential):
         super().__init__(convolutions, dense(fifth * _LAST_CELLS), dense(width))
         self.width = width
 
-    @torch.no_grad()
+    @torch_loop.inference
     def features(self, faces: Sequence[Features], layer: str) -> np.ndarray:
         """(faces, values): the sum for each face and its mirror image."""
         images = torch_loop.planes(stacked(faces, "picture"), self)

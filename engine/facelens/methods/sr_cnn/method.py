@@ -1,6 +1,7 @@
 """The method and its settings."""
 
 from collections.abc import Generator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -15,7 +16,6 @@ from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
 from facelens.methods.sr_cnn.pretraining import pretraining_samples
 from facelens.methods.trained.classifier import Classifier, TrainingLoop, under
-from facelens.methods.trained.folds import train_together
 from facelens.methods.trained.imports import importing_torch
 from facelens.methods.trained.method import TrainedMethod, TrainedModel, network_picture, shared_options
 from facelens.progress import Progress, Step, silent
@@ -163,7 +163,7 @@ class SrCnn(TrainedMethod):
         for fold in np.unique(folds):
             tested, cnn = folds == fold, None
             if self._trains_cnn:
-                (cnn,) = train_together([self._teach_cnn(self.unseen(samples, pairs[tested]), None)], progress)
+                cnn = self.train_one(partial(self._teach_cnn, self.unseen(samples, pairs[tested]), None), progress)
             scores[tested] = judge_pairs(self, self._extractor(cnn), samples.features, pairs, same, tested, progress)
         return scores
 
@@ -191,8 +191,8 @@ class SrCnn(TrainedMethod):
         if self._pretrained or not self._trains_cnn or not self.settings["pretrain"]:
             return
         samples = pretraining_samples(self, Path(str(self.settings["pretrain"])), self._picture, progress)
-        loop = self._teach(samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
-        self._pretrained = train_together([loop], progress)[0].arrays()
+        loop = partial(self._teach, samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
+        self._pretrained = self.train_one(loop, progress).arrays()
 
     def _teach(
         self, samples: Samples, validation: Samples | None, stage: str, epochs: int

@@ -14,6 +14,8 @@ ACCURACY = "accuracy"
 VALIDATION_ERROR = "validation error"
 VALIDATION_ACCURACY = "validation accuracy"
 
+TRAINING = "Training"
+"""The task, as the device knows it."""
 RAN_AWAY = "Training ran away: its error is no longer a number. Lower the learning rate."
 
 

@@ -5,9 +5,10 @@ cosine to the person's mean in the space that was learnt, and identity-disjoint 
 """
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import ClassVar
+from functools import partial
+from typing import ClassVar, TypeVar
 
 import cv2
 import numpy as np
@@ -16,7 +17,7 @@ from facelens.compute.parallel import batches
 from facelens.errors import FaceLensError, ModelError
 from facelens.methods.base import CLEAR, Comparison, Features, HeldOut, Method, Model, Samples
 from facelens.methods.settings import Setting
-from facelens.methods.trained.classifier import Classifier, Reading, TrainingLoop, prefixed, under, unit
+from facelens.methods.trained.classifier import TRAINING, Classifier, Reading, TrainingLoop, prefixed, under, unit
 from facelens.methods.trained.fold_scores import FoldScores, Trial, pooled
 from facelens.methods.trained.folds import Fold, identity_disjoint_folds, subset, train_together
 from facelens.progress import Progress, Step, silent
@@ -33,6 +34,8 @@ _MOST_STRANGERS = 2_000
 # A fold of pairs is judged by a model trained on at most this many people and photos of each, from the other folds.
 _PAIR_PEOPLE = 60
 _PAIR_PHOTOS = 10
+
+T = TypeVar("T")
 
 
 def network_picture(face: Face, crop: Crop, side: int, colour: bool) -> np.ndarray:
@@ -144,8 +147,8 @@ class TrainedMethod(Method):
         if objection := self.objection(samples.labels):
             raise FaceLensError(objection)
         folds = identity_disjoint_folds(samples, int(self.settings["rehearsals"]), self.stranger_groups, self.seed)
-        loops = [self.learn(samples, None), *(self.learn(each.training, each.validation) for each in folds)]
-        classifier, *fold_models = train_together(loops, progress)
+        lessons = [(samples, None), *((each.training, each.validation) for each in folds)]
+        classifier, *fold_models = self.run_training(lambda: [self.learn(*each) for each in lessons], progress)
         model = self._centred(classifier, samples, progress)
         fold_scores = [
             self._score_fold(samples, each, learnt, _MOST_STRANGERS // len(folds), progress)
@@ -157,6 +160,13 @@ class TrainedMethod(Method):
         conditions = [] if self.caution(samples.labels) else fold_scores[0].trials
         strangers = {condition: pooled([each.trials[condition] for each in fold_scores]) for condition in conditions}
         return replace(model, strangers=strangers, pair_threshold=max(each.pair_threshold for each in fold_scores))
+
+    def run_training(self, loops: Callable[[], Sequence[Generator[Step, None, T]]], progress: Progress) -> list[T]:
+        """`loops` is called again if the training has to leave the GPU."""
+        return self.models.device.spilling(TRAINING, lambda: train_together(loops(), progress))
+
+    def train_one(self, loop: Callable[[], Generator[Step, None, T]], progress: Progress) -> T:
+        return self.run_training(lambda: [loop()], progress)[0]
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> TrainedModel:
         centres, labels = arrays["centres"], under("labels", arrays)
@@ -178,7 +188,7 @@ class TrainedMethod(Method):
     ) -> np.ndarray:
         scores = np.empty(len(pairs))
         for fold in np.unique(folds):
-            classifier = train_together([self.learn(self.unseen(samples, pairs[folds == fold]), None)], progress)[0]
+            classifier = self.train_one(partial(self.learn, self.unseen(samples, pairs[folds == fold]), None), progress)
             faces, places = np.unique(pairs[folds == fold], return_inverse=True)
             vectors = read_all(classifier, [samples.features[face] for face in faces], progress).vectors
             scores[folds == fold] = np.einsum("ij,ij->i", *vectors[places.T])

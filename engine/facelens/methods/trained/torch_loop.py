@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import wraps
 from typing import TypeVar
 
 import numpy as np
@@ -10,19 +11,21 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from facelens.compute.device import Device
+from facelens.compute.device import Device, is_out_of_memory
 from facelens.errors import FaceLensError
 from facelens.methods.base import Samples
 from facelens.methods.trained.classifier import (
     ACCURACY,
     ERROR,
     RAN_AWAY,
+    TRAINING,
     VALIDATION_ACCURACY,
     VALIDATION_ERROR,
     stacked,
 )
 from facelens.progress import Step
 
+T = TypeVar("T")
 N = TypeVar("N", bound=nn.Module)
 
 Judge = Callable[[Tensor, bool], tuple[Tensor, Tensor | None]]
@@ -40,16 +43,35 @@ class Schedule:
 
 
 def torch_device(device: Device) -> torch.device:
-    if device.name == "cuda" and not torch.cuda.is_available():
-        device.give_up("Training", "this build of torch cannot use the GPU")
-        return torch.device("cpu")
-    return torch.device(device.name)
+    if device.offloads(TRAINING) and not torch.cuda.is_available():
+        device.give_up(TRAINING, "this build of torch cannot use the GPU")
+    return torch.device("cuda" if device.offloads(TRAINING) else "cpu")
 
 
 def built(build: Callable[[], N], seed: int, device: Device) -> N:
     """A network with seeded weights, on the device, in the memory layout in which convolutions are fastest."""
-    torch.manual_seed(seed % 2**63)
-    return build().to(torch_device(device), memory_format=torch.channels_last)
+
+    def placed() -> N:
+        torch.manual_seed(seed % 2**63)
+        return build().to(torch_device(device), memory_format=torch.channels_last)
+
+    return device.spilling(TRAINING, placed)
+
+
+def inference(run: Callable[..., T]) -> Callable[..., T]:
+    """For a function of a network: no gradients, and the network leaves the GPU for good if its memory runs out."""
+
+    @wraps(run)
+    def guarded(network: nn.Module, *arguments: object) -> T:
+        with torch.no_grad():
+            try:
+                return run(network, *arguments)
+            except RuntimeError as error:
+                if not is_out_of_memory(error):
+                    raise
+            return run(network.to("cpu"), *arguments)
+
+    return guarded
 
 
 def train_network(

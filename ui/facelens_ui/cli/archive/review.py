@@ -46,6 +46,8 @@ def scan(
                 print_json(result.as_json())
         refresh_suggestions(workspace, progress)
     outcomes = Counter(result.outcome for result in results)
+    if workspace.models.built_in:
+        say("Grouping needs the face models. Once they are here, “facelens scan” finishes it.")
     if others:
         (say if as_json else print)(passed_over(others))
     if gone := len(missing(workspace)):

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject
 from facelens.progress import Progress
 from facelens.vision.photo_files import Found, find_labelled_photos, find_photos, is_roster, name_in_file
 from facelens.workflows.enroll import Enrolment, enroll_each, label_photos
+from facelens.workflows.review import NEEDS_MODELS
 from facelens_ui.phrases import count, passed_over
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
@@ -163,6 +164,7 @@ class Adder(QObject):
         if names:
             parts.append(f"{count(names, 'name was', 'names were')} read from XMP.")
         parts += [passed_over(others)] if others else []
+        parts += [NEEDS_MODELS] if faces and self._context.workspace.models.built_in else []
         if not cancelled:
             self._context.folders_changed.emit()
         remarks = [Remark(folder, "The folder is not there. Its faces are kept.") for folder in missing]

@@ -120,6 +120,8 @@ def question_for(pile: Pile) -> Question:
         case Kind.IGNORED:
             advice, restore = "Select those that you want back.", Answer("Stop ignoring", people.restore_faces)
             return Question("Ignored", "Ignored faces", advice, restore, whole=False, section=2)
+        case Kind.LONE if pile.note:
+            return Question("Not grouped", "Faces that are not grouped yet", pile.note, whole=False, section=2)
         case Kind.LONE:
             advice = "None is like any other. Select those of one person to name them."
             return Question("Seen once", "Faces seen once", advice, whole=False, section=2)

@@ -56,7 +56,7 @@ class SourcePicker(QWidget):
         self.address = QLineEdit(str(context.state.value("live/stream") or ""))
         self.address.setPlaceholderText("rtsp://user:password@host/path")
         self.address.setAccessibleName("Stream address")
-        self.address.setMinimumWidth(300)
+        self.address.setMinimumWidth(200)
         self.setLayout(row(self.box, self.address, self._forget))
         self.box.opening.connect(self.look_for_sources)
         self.box.activated.connect(self._pick)

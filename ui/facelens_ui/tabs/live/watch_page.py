@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from PySide6.QtCore import QCameraPermission, QCoreApplication, Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QStackedWidget, QWidget
 
 from facelens.errors import FaceLensError
 from facelens.video.cameras import Camera
@@ -72,6 +73,7 @@ class WatchPage(QWidget):
         self.controls = frame(
             "", row(self.sources, self._start, self._stop, None, self.methods, self._cover, *self._while_running)
         )
+        self._line = cast(QHBoxLayout, self.controls.layout())
         empty = EmptyState(
             "video-outline",
             "See who is there",
@@ -216,6 +218,7 @@ class WatchPage(QWidget):
         self._stop.setVisible(bool(running))
         # The address needs the room.
         self.methods.setVisible(self.sources.address.isHidden())
+        self._line.setStretch(0, 9 * self.methods.isHidden())
         self._stage.setCurrentIndex(bool(running))
         for control in self._while_running:
             control.setEnabled(bool(running))
