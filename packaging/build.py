@@ -21,7 +21,7 @@ def freeze() -> Path:
     from torch.version import cuda
 
     if cuda or any(metadata.distributions(name="onnxruntime-gpu")):
-        sys.exit("Installers need the CPU builds of torch and onnxruntime. See docs/install.md.")
+        sys.exit("Installers need the CPU builds of torch and onnxruntime. See docs/contributing.md.")
     places = ("--distpath", BUILD / "frozen", "--workpath", BUILD / "work")
     run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "facelens.spec")
     return BUILD / "frozen"

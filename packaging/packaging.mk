@@ -1,4 +1,4 @@
-# Installers. See docs/install.md.
+# Installers. See docs/contributing.md.
 
 .PHONY: installer installer-test wheel-test
 

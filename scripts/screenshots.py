@@ -7,10 +7,12 @@ import os
 import sys
 import tempfile
 import time
+from datetime import date
 from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+import facelens
 from facelens.evaluation.orl import unpack_orl
 from facelens_ui.demo import enrol_samples, group_picture
 from facelens_ui.launch import application
@@ -18,6 +20,7 @@ from facelens_ui.preferences import Preferences
 from facelens_ui.theme import apply_theme
 from facelens_ui.window import MainWindow
 from tests.support.clips import Actor, Clip
+from tests.support.club import compose_week
 from tests.support.ui import click
 
 
@@ -29,6 +32,14 @@ def wait(window: MainWindow, seconds: float = 0.5) -> None:
         time.sleep(0.005)
         if not window.context.jobs.idle:
             end = max(end, time.monotonic() + 0.3)
+
+
+def fill_register(workspace: facelens.Workspace, orl: Path, folder: Path) -> None:
+    folder.mkdir()
+    compose_week(orl, folder, workspace.models_folder)
+    facelens.import_members(workspace, "Chess club", folder / "roster")
+    list(facelens.watch(workspace, sorted((folder / "recordings").iterdir())))
+    facelens.tick(workspace, "Bob", date(2026, 3, 2), True)
 
 
 def main(models: str, output: Path, scratch: Path) -> None:
@@ -70,6 +81,13 @@ def main(models: str, output: Path, scratch: Path) -> None:
     save("live", 4)
     click(window, "Stop")
     wait(window, 1)
+    window.context.apply(Preferences(str(scratch / "club"), models))
+    fill_register(window.context.workspace, orl, scratch / "week")
+    live = window.show_tab("Live")
+    live.pages.setCurrentIndex(1)
+    live.register.period.go_to(date(2026, 3, 2))
+    window.statusBar().clearMessage()
+    save("register", 1)
     window.close()
 
 

@@ -15,27 +15,37 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The oldest Linux at hand, since a build needs the glibc that it was made with.
-        os: [ubuntu-22.04, windows-2022, macos-15]
+        include:
+          # A build needs the glibc that it was made with, so it is made in an older Linux than the runner's.
+          - os: ubuntu-24.04
+            image: debian:12
+          - os: windows-2025
+          - os: macos-15
     runs-on: ${{ matrix.os }}
+    container:
+      image: ${{ matrix.image || '' }}
+      # The test of the package makes a root of its own.
+      options: --privileged
     timeout-minutes: 60
     defaults:
       run:
         shell: bash
     steps:
+      - name: Install Linux's tools
+        if: runner.os == 'Linux'
+        run: |
+          apt-get update
+          apt-get install --yes git make binutils xz-utils python3-venv libpython3.11 debootstrap xvfb xdotool \
+            libegl1 libgl1 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0 libglib2.0-0
+          git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
       - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
 
-      - name: Install Linux's tools
-        if: runner.os == 'Linux'
-        run: |
-          sudo apt-get update
-          sudo apt-get install --yes debootstrap debian-archive-keyring xvfb xdotool \
-            libegl1 libgl1 libfontconfig1 libdbus-1-3 libxkbcommon-x11-0
       - name: Install Windows's tools
         if: runner.os == 'Windows'
         run: |
@@ -43,9 +53,9 @@ jobs:
           printf '%s\n' 'C:\Program Files (x86)\Inno Setup 6' >> "$GITHUB_PATH"
 
       - name: Build
-        run: make installer BASE_PYTHON=python
+        run: make installer BASE_PYTHON=${{ runner.os == 'Linux' && 'python3' || 'python' }}
       - name: Install, use and remove
-        run: ${{ runner.os == 'Linux' && 'sudo' || '' }} make installer-test
+        run: make installer-test
       - name: Install with pip
         if: runner.os == 'Linux'
         run: make wheel-test

@@ -46,6 +46,8 @@ def read_members(path: Path, order: DateOrder | None = None) -> list[Member]:
         try:
             name = " ".join(filter(None, (row.get("first") or row.get("name"), row.get("last"))))
             name = f"{name} {row.get('name', '')}" if row.get("first") and "last" not in row else name
+            if name and not any(map(str.isalnum, name)):
+                raise UsageError(f"“{name}” is not a name.")
             days = (_day(row.get(field, ""), order) for field in ("joined", "left"))
             members.append(Member(clean_name(name), *days))
         except UsageError as error:
