@@ -5,7 +5,7 @@ import sys
 
 # FFmpeg would print a stream's address, password included, and a stream that hangs while opening would hold a lock
 # that every other source waits for.
-_FFMPEG = {"OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENCV_FFMPEG_IS_THREAD_SAFE": "1"}
+_FFMPEG = {"OPENCV_FFMPEG_LOGLEVEL": "-8", "OPENCV_LOG_LEVEL": "SILENT", "OPENCV_FFMPEG_IS_THREAD_SAFE": "1"}
 
 
 def configure_opencv() -> None:

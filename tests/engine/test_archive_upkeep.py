@@ -1,6 +1,7 @@
 """Automatic names, folders that change, search by face, and copies to share."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -21,7 +22,7 @@ def archive(workspace, orl, tmp_path):
 
 
 def found(cli, *arguments):
-    return {line["path"].rpartition("/")[2]: line for line in cli("find", *arguments, "--json").lines}
+    return {Path(line["path"]).name: line for line in cli("find", *arguments, "--json").lines}
 
 
 def test_an_automatic_name_counts_in_find_and_nowhere_else_until_confirmed(cli, workspace, archive):

@@ -1,6 +1,9 @@
 """One name is one person."""
 
 import os
+import sys
+
+import pytest
 
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
@@ -41,6 +44,7 @@ def test_a_known_face_under_a_new_name_is_remarked_on(workspace, orl):
     assert (result.added, result.note) == (True, "It looks like Ada, who is also in the library.")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems' names are always text")
 def test_folder_names_that_are_not_text_are_refused_and_not_merged(workspace, orl, tmp_path):
     for name, person in ((b"Ren\xe9", 2), (b"Ren\xe8", 5)):
         copy_photos(orl, tmp_path / "people" / os.fsdecode(name), [person], [1])

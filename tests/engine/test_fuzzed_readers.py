@@ -127,10 +127,11 @@ def test_a_backup_with_a_trigger_of_its_own_is_refused(workspace, tmp_path):
 
 
 if __name__ == "__main__":
-    import resource
+    if sys.platform == "linux":
+        import resource
 
-    held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
-    resource.setrlimit(resource.RLIMIT_AS, (held + EXTRA_BYTES, held + EXTRA_BYTES))
-    resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
+        held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+        resource.setrlimit(resource.RLIMIT_AS, (held + EXTRA_BYTES, held + EXTRA_BYTES))
+        resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
     with tempfile.TemporaryDirectory() as scratch:
         globals()[sys.argv[1]](Path(scratch))

@@ -22,6 +22,7 @@ from facelens.workflows.enroll import enroll
 from facelens.workflows.workspace import Workspace
 from tests.support.library import add_unnamed, contents, copy_photos, counts, made_up_face, query
 from tests.support.mishaps import disk_full_at, killed_at_random
+from tests.support.platforms import POSIX, needs_posix
 
 
 @pytest.fixture
@@ -97,6 +98,7 @@ def test_a_full_disk_loses_nothing(workspace, orl, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["backup", "library"]
 
 
+@needs_posix
 def test_a_read_only_folder_can_be_read_and_refuses_changes(filled):
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch).chmod(0o755)
@@ -148,7 +150,7 @@ def test_a_truncated_library_is_refused_with_the_way_to_restore(filled, tmp_path
     assert filled.library.path.read_bytes() == cut
     restore(reopened, tmp_path / "backup")
     assert counts(reopened) == {"Ada": 300, "Bob": 100}
-    assert filled.library.path.stat().st_mode & 0o077 == 0
+    assert filled.library.path.stat().st_mode & 0o077 == 0 or not POSIX
 
 
 @pytest.mark.parametrize(("pragma", "said"), [("user_version = 99", "newer"), ("application_id = 7", "not a FaceLens")])
@@ -163,6 +165,7 @@ def test_a_newer_or_foreign_file_is_refused_untouched(filled, tmp_path, pragma, 
     assert filled.library.path.read_bytes() == before
 
 
+@needs_posix
 def test_only_the_owner_can_read_the_library_and_its_backups(filled, tmp_path):
     backup(filled, tmp_path / "backup")
     for path in (filled.library.folder, filled.library.path, tmp_path / "backup"):
@@ -218,6 +221,7 @@ def test_a_backup_on_a_network_share_is_not_taken_for_a_host():
     assert (address.netloc, unquote(address.path)) == ("", r"\\nas\share\a #1.facelens")
 
 
+@needs_posix
 def test_a_backup_follows_a_link_and_replaces_no_device(filled, tmp_path):
     (tmp_path / "link").symlink_to(tmp_path / "on another drive")
     backup(filled, tmp_path / "link")
@@ -229,14 +233,14 @@ def test_a_backup_follows_a_link_and_replaces_no_device(filled, tmp_path):
 
 @pytest.mark.parametrize("action", [backup, restore])
 def test_a_backup_in_a_missing_folder_is_explained(filled, tmp_path, action):
-    with pytest.raises(LibraryError, match=r"unplugged.*No such file"):
+    with pytest.raises(LibraryError, match=r"unplugged.*(No such file|not found|cannot find)"):
         action(filled, tmp_path / "unplugged/backup")
 
 
 def test_a_cancelled_restore_changes_nothing(filled, tmp_path):
     with filled.library.write() as db:
         db.execute("UPDATE crops SET jpeg = zeroblob(10000)")
-    backup(filled, tmp_path / "a #1?.facelens")
+    backup(filled, tmp_path / "a #1%3F.facelens")
     people.rename(filled, "Ada", "Eve")
 
     def cancel(step):
@@ -244,5 +248,5 @@ def test_a_cancelled_restore_changes_nothing(filled, tmp_path):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        restore(filled, tmp_path / "a #1?.facelens", cancel)
+        restore(filled, tmp_path / "a #1%3F.facelens", cancel)
     assert counts(filled) == {"Bob": 100, "Eve": 300}

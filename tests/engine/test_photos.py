@@ -16,6 +16,7 @@ from facelens.vision.photo_files import find_labelled_photos, find_photos
 from facelens.vision.photos import decode_photo, encode_jpeg, read_photo
 from tests.support.data import SHARED, needs_shared
 from tests.support.pictures import stored_with_orientation
+from tests.support.platforms import POSIX
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_bad_files_say_what_is_wrong(original, tmp_path):
     for data, words in ((b"", "empty"), (b"hello", "not a picture"), (whole[: len(whole) // 2], "cut off")):
         with pytest.raises(PhotoError, match=words):
             decode_photo(data)
-    with pytest.raises(PhotoError, match="No such file"):
+    with pytest.raises(PhotoError, match="cannot be read"):
         read_photo(tmp_path / "absent.jpg")
 
 
@@ -118,8 +119,9 @@ def test_a_folder_gives_its_pictures_once_in_natural_order(original, tmp_path):
         original.save(tmp_path / name)
     (tmp_path / "Ann" / "notes.txt").write_text("not a picture")
     (tmp_path / "Ann" / "._2.png").write_text("a Mac's leftovers")
-    (tmp_path / "Ann" / "loop").symlink_to(tmp_path)
-    os.mkfifo(tmp_path / "Ann" / "pipe")
+    if POSIX:
+        (tmp_path / "Ann" / "loop").symlink_to(tmp_path)
+        os.mkfifo(tmp_path / "Ann" / "pipe")
     found = [(path.relative_to(tmp_path).as_posix(), name) for path, name in find_labelled_photos(tmp_path)]
     assert found == [("Ann/2.png", "Ann"), ("Ann/10.png", "Ann"), ("Ann/trip/1.png", "Ann"), ("loose.png", None)]
 

@@ -19,6 +19,7 @@ from facelens.workflows.review import Kind, label_audit, piles
 from facelens.workflows.scan import Outcome, missing_folders, scan, scan_each
 from facelens.workflows.suggest import refresh_suggestions
 from tests.support.library import copy_photos, every_byte, query, side_by_side
+from tests.support.platforms import needs_links
 
 
 @pytest.fixture
@@ -128,6 +129,7 @@ def test_an_unplugged_drive_loses_nothing(workspace, pile, mount_point_stays):
     assert scan(workspace) == []
     assert missing_folders(workspace) == ([] if mount_point_stays else [pile])
     assert (piles(workspace), find(workspace)) == before
+    shutil.rmtree(pile, ignore_errors=True)
     away.replace(pile)
     assert set(outcomes(scan(workspace))) == {Outcome.UNCHANGED}
 
@@ -137,6 +139,7 @@ def test_pages_that_were_left_out_are_remarked_on(workspace, orl, tmp_path):
     assert "only the first" in scan(workspace, tmp_path / "a.tif")[0].note
 
 
+@needs_links
 def test_a_loop_of_links_is_read_once(workspace, orl, tmp_path):
     folder = copy_photos(orl, tmp_path / "pile/inner", [2], [1])
     (folder / "back").symlink_to(tmp_path / "pile")

@@ -103,9 +103,11 @@ def test_training_stops_when_cancelled_and_needs_two_people(loaded, orl_face, ti
 def test_training_can_be_cancelled_while_torch_is_imported():
     program = """
 import sys, numpy
+from facelens.features.models import Models
 from facelens.methods.base import Samples
 from facelens.methods.ensemble_cnn import EnsembleCnn
-EnsembleCnn(None).fit(Samples([{}] * 2, numpy.arange(2)), lambda step: sys.exit("torch.optim" in sys.modules))
+method = EnsembleCnn(Models.load(None))
+method.fit(Samples([{}] * 2, numpy.arange(2)), lambda step: sys.exit("torch.optim" in sys.modules))
 """
     assert subprocess.run([sys.executable, "-c", program], check=True, capture_output=True).stderr == b""
 

@@ -20,6 +20,7 @@ from facelens.workflows.workspace import Workspace
 from tests.support.data import SHARED, needs_shared
 from tests.support.library import counts, every_byte, query, side_by_side
 from tests.support.pictures import stored_with_orientation
+from tests.support.platforms import needs_posix
 from tests.support.xmp import FOREIGN, described, names_in, with_names
 
 TWO, LEFT, RIGHT = Frame(1, (304, 192)), (44, 52, 84, 100), (176, 52, 84, 100)
@@ -305,6 +306,7 @@ def test_a_name_taken_off_in_another_program_is_asked_about_but_a_lost_sidecar_i
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
+@needs_posix
 def test_a_sidecar_keeps_its_links_owner_and_permissions(workspace, tagged, tmp_path, link):
     scan(workspace, tagged)
     elsewhere = sidecar_of(tagged).rename(tmp_path / "elsewhere.xmp")

@@ -41,7 +41,9 @@ class Installed:
         return subprocess.Popen([*self.command, *arguments], cwd=self.folder, env=environment, **options)
 
     def run(self, *arguments, status=0):
-        process = self.start(*arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, errors="replace")
+        process = self.start(
+            *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
+        )
         output, messages = process.communicate()
         assert process.returncode == status and "Traceback" not in messages, (
             f"{arguments} ended with status {process.returncode}:\n{output}{messages}"
@@ -61,6 +63,7 @@ def write_samples(folder):
     people_folder(orl, folder / "people", range(1, len(PEOPLE) + 1), range(1, 6))
     (folder / "photos").mkdir()
     (folder / "no-models").mkdir()
+    (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nŁucja\n", "utf-16")
     pillow_heif.register_heif_opener()
     for suffix in ("jpg", "png", "heic", "avif", "webp", "tiff"):
         with Image.open(orl / SUBJECT / "6.pgm") as photo:
@@ -91,6 +94,10 @@ def check_every_part(facelens):
         pair = ("photos/probe.png", "photos/probe.jpg")
         assert facelens.records("compare", *pair, "--method", method, "--plot", "matches.png")[0]["same"], method
     assert SUBJECT in [each["name"] for each in facelens.records("watch", "video.mp4")]
+    facelens.run("members", "Club", "--import", "members.csv")
+    assert "Łucja" in facelens.run("register", "--list", "Club", "--print", "register.pdf")
+    assert (facelens.folder / "register.pdf").read_bytes().startswith(b"%PDF")
+    assert len(facelens.records("models", "--available")) > 1
     for method, settings in _BRIEF_TRAINING.items():
         facelens.run("train", method, "--set", "rehearsals=0", *settings, "--plot", "curve.png")
         (result,) = facelens.records("identify", "photos/probe.png", "--method", method)

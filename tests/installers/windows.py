@@ -14,6 +14,7 @@ def check(dist, scratch):
     subprocess.run([newest(dist, "*-setup.exe"), *_SILENT, "/NOICONS", f"/DIR={program}"], check=True)
     facelens = Installed([program / "facelens.exe"], samples).apart()
     command_line.check_main_job(facelens)
+    assert len(facelens.records("identify", "photos/*.jpg")) == 1
     command_line.check_every_part(facelens)
     command_line.check_window_stays_open(Installed([program / "facelens-window.exe"], samples).apart())
     subprocess.run([program / "unins000.exe", *_SILENT], check=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+import facelens
 from facelens.vision.photos import read_photo
 from facelens_ui.cli.app import run
 from tests.support.pictures import group_photo, holds
@@ -127,6 +128,7 @@ def test_without_the_hub_it_says_why_and_carries_on_built_in(tmp_path, orl, caps
     assert "could not be downloaded" in capsys.readouterr().err
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Other systems always have a display")
 def test_without_a_display_the_window_says_so(cli, monkeypatch):
     for name in ("QT_QPA_PLATFORM", "DISPLAY", "WAYLAND_DISPLAY"):
         monkeypatch.delenv(name, raising=False)
@@ -169,3 +171,16 @@ def test_no_connection_is_opened(tmp_path, models, club):
     calls = (tmp_path / "calls").read_text()
     assert "exited with 0" in calls
     assert "AF_INET" not in calls
+
+
+@pytest.mark.skipif(
+    sys.platform != "win32", reason="Other systems' shells expand wildcards, and their files are not locked"
+)
+def test_on_windows_wildcards_expand_pipes_keep_names_and_an_open_csv_is_explained(workspace, models, orl, tmp_path):
+    facelens.enroll(workspace, orl / "s1" / "1.pgm", "Łucja 李")
+    command = [sys.executable, ROOT / "main.py", "--library", workspace.library.folder, "--models", models]
+    command += ["identify", orl / "s1" / "1*.pgm", "--csv", tmp_path / "open.csv"]
+    shown = subprocess.run(command, capture_output=True, check=True).stdout.decode()
+    assert "Łucja 李" in shown and "10.pgm" in shown
+    with (tmp_path / "open.csv").open():
+        assert b"open in another program" in subprocess.run(command, capture_output=True).stderr

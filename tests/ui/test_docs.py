@@ -25,7 +25,7 @@ def readers_folder(tmp_path, orl, models, monkeypatch):
     shutil.copytree(orl / "s1", tmp_path / "photos", ignore=shutil.ignore_patterns("[1-6].pgm"))
     group_photo(tmp_path / "cat.jpg", [(orl / "s5" / "1.pgm", 250, 80, 1.5)])
     group_photo(tmp_path / "party.jpg", [(orl / "s2" / "6.pgm", 30, 80, 1.5), (orl / "s5" / "2.pgm", 250, 80, 1.5)])
-    (tmp_path / "models").symlink_to(models)
+    shutil.copytree(models, tmp_path / "models")
     monkeypatch.chdir(tmp_path)
 
 

@@ -63,11 +63,11 @@ def test_two_dropped_photos_get_both_verdicts(tab, window, wait, orl):
 
 
 def test_a_bad_photo_is_explained_and_the_pair_stays(tab, pair, window, wait, tmp_path):
-    Image.new("L", (200, 200), 128).save(tmp_path / "<b>blank.png")
+    Image.new("L", (200, 200), 128).save(tmp_path / "&lt;blank.png")
     before = list(tab.faces)
-    drop(window, tmp_path / "<b>blank.png")
+    drop(window, tmp_path / "&lt;blank.png")
     wait()
-    assert "<b>blank.png: No face was found." in visible_text(tab)
+    assert "&lt;blank.png: No face was found." in visible_text(tab)
     assert tab.faces == before
     assert pair.view.drawing
 

@@ -134,6 +134,7 @@ def test_an_unexpected_error_appears_in_the_window(qtbot, window):
     assert "ZeroDivisionError" in window.notice.message.text()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux has X11")
 def test_a_missing_x_library_is_named_by_its_package(monkeypatch):
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
     monkeypatch.setenv("DISPLAY", ":0")

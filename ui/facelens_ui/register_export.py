@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facelens.errors import FaceLensError
 from facelens.files import atomic_path
 from facelens_ui.exports import write_csv
 
@@ -83,9 +82,7 @@ def write_register_page(path: Path, register: Register, title: str | None, perio
     """As PDF, for which Qt must be running, or as HTML, whichever the suffix says."""
     page = _page(register, title, period)
     with atomic_path(path) as scratch:
-        scratch.write_text(page, "utf-8")
-        if path.suffix.lower() == ".pdf":
-            _print(page, scratch)
+        scratch.write_bytes(_as_pdf(page) if path.suffix.lower() == ".pdf" else page.encode())
 
 
 def _page(register: Register, title: str | None, period: tuple[date, date]) -> str:
@@ -110,19 +107,19 @@ def _line(tag: str, cells: Sequence[str]) -> str:
     return "<tr>" + "".join(f'<{tag} align="left">{html.escape(cell)}</{tag}>' for cell in cells) + "</tr>"
 
 
-def _print(page: str, path: Path) -> None:
-    from PySide6.QtCore import QLocale
+def _as_pdf(page: str) -> bytes:
+    from PySide6.QtCore import QBuffer, QLocale
     from PySide6.QtGui import QPageLayout, QPageSize, QPdfWriter, QTextDocument
 
-    writer, document = QPdfWriter(str(path)), QTextDocument()
+    written = QBuffer()
+    written.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer, document = QPdfWriter(written), QTextDocument()
     letter = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
     writer.setPageSize(QPageSize.PageSizeId.Letter if letter else QPageSize.PageSizeId.A4)
     writer.setPageOrientation(QPageLayout.Orientation.Landscape)
     document.setHtml(page)
     document.print_(writer)
-    del writer
-    if not path.read_bytes().startswith(b"%PDF"):
-        raise FaceLensError("The page could not be written as PDF.")
+    return bytes(written.data().data())
 
 
 def _state(entry: "Attendance") -> str:

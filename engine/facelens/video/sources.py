@@ -59,7 +59,7 @@ def parse_source(source: Source | str | int | Path) -> Source:
         return next((camera for camera in list_cameras() if camera.index == index), Camera(index))
     if "://" in text or (re.search(r":.*@", text[2:]) and not os.path.lexists(text)):
         return Stream.at(text)
-    return VideoFile(Path(os.path.expanduser(text)))  # noqa: PTH111 (never raises, as for “~draft.mp4”)
+    return VideoFile(Path(text).expanduser() if Path(text).parts[:1] == ("~",) else Path(text))
 
 
 def missing_file(path: Path) -> SourceError:

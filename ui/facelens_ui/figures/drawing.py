@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Protocol
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
@@ -34,17 +34,17 @@ def save_drawing(drawing: Drawing, path: Path) -> None:
     """As vector graphics if `path` ends in .svg, and otherwise in the format that its suffix names."""
     size = _page_size(drawing)
     if path.suffix.lower() == ".svg":
+        # Qt would only log a failure to write, and would hold the file open, which on Windows keeps it from moving.
+        svg, written = QSvgGenerator(), QBuffer()
+        svg.setOutputDevice(written)
+        svg.setSize(size)
+        svg.setViewBox(QRectF(0, 0, size.width(), size.height()))
+        svg.setTitle("FaceLens")
+        svg.setDescription("")
+        with QPainter(svg) as painter:
+            _paint_page(painter, drawing, size)
         with atomic_path(path) as scratch:
-            # Qt would only log that it cannot write there.
-            scratch.touch()
-            svg = QSvgGenerator()
-            svg.setFileName(str(scratch))
-            svg.setSize(size)
-            svg.setViewBox(QRectF(0, 0, size.width(), size.height()))
-            svg.setTitle("FaceLens")
-            svg.setDescription("")
-            with QPainter(svg) as painter:
-                _paint_page(painter, drawing, size)
+            scratch.write_bytes(written.data().data())
     else:
         save_image(drawing_image(drawing), path)
 

@@ -34,7 +34,7 @@ class RegisterPage(QWidget):
         self._context, self._methods = context, methods
         self._titles: list[str] | None = None
         self.notice, self.sheet, self.period, self.questions = Notice(), Sheet(), PeriodPicker(), NearMisses(context)
-        self.lists = QComboBox(minimumContentsLength=12)
+        self.lists = QComboBox(minimumContentsLength=9)
         self.lists.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.lists.setAccessibleName("List of members")
         self._lay_out()
@@ -56,8 +56,8 @@ class RegisterPage(QWidget):
             ("Clear the days shown…", lambda: self._clear(self.period.days, "the days shown")),
             ("Clear all days…", lambda: self._clear((date.min, date.max), "every day")),
         )
-        members = button("Members…", "account-group-outline", self.edit_members, shortcut="Ctrl+L")
-        recordings = button("Add recordings…", "filmstrip", self.choose_recordings)
+        members = button("Members…", None, self.edit_members, shortcut="Ctrl+L")
+        recordings = button("Recordings…", "plus", self.choose_recordings)
         self.controls = frame("", row(self.period, self.lists, None, members, recordings, export, clear))
         empty = EmptyState(
             "calendar-check-outline",
