@@ -15,6 +15,9 @@ for _name in (
 ):
     os.environ.pop(_name, None)
 os.environ["QT_QPA_PLATFORM"] = os.environ.get("FACELENS_TEST_PLATFORM", "offscreen")
+if "WINDIR" in os.environ:
+    # Qt finds no fonts there without a screen.
+    os.environ["QT_QPA_FONTDIR"] = os.path.join(os.environ["WINDIR"], "Fonts")  # noqa: PTH118
 os.environ.update(HF_ENDPOINT="http://127.0.0.1:9", OPENBLAS_NUM_THREADS="1")
 
 import keyring

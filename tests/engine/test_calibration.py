@@ -128,8 +128,7 @@ def test_a_misfiled_face_gives_no_wrong_name():
 
 
 def test_a_rate_and_a_score_are_each_others_inverse():
-    assert SCALE.rate_of(SCALE.score_at(3e-6)) == pytest.approx(3e-6)
-    assert SCALE.rate_of(-1) == 1
+    assert SCALE.margin(SCALE.score_at(3e-6), SCALE.score_at(3e-4)) == pytest.approx(np.log(100))
 
 
 def test_a_face_that_the_user_vouched_for_pays_no_penalty():

@@ -9,7 +9,7 @@ from facelens.errors import FaceLensError
 from facelens.library.members import Member
 from facelens.library.members_file import AmbiguousDates, read_members
 from facelens.library.sightings import SightingRecord, put_sighting
-from facelens.workflows.members import set_dates
+from facelens.workflows.members import remove_members, set_dates
 
 JOINED = date(2026, 2, 1)
 READ = [Member("Zoë Müller", JOINED), Member("Bo Lind", date(2025, 9, 15), date(2026, 3, 31))]
@@ -62,6 +62,7 @@ def test_dates_that_can_be_read_two_ways_are_asked_about(tmp_path, cli):
         (b"Name\nByron, Ada", "more cells"),
         (b"Ada,12\nBo,13", "no column headed"),
         (b"PK\3\4\0\0\x81\x8d" * 9, "not a CSV"),
+        (b"#,Member,Name\n#1,7,Ada\n#2,8,Ada", "line 3: Ada is listed twice"),
         (b"", "lists nobody"),
     ],
 )
@@ -77,7 +78,9 @@ def test_members_are_expected_on_their_lists_days_while_they_belong(workspace):
         workspace, "Chess", [Member("Ada"), Member("Bo", left=date(2026, 3, 2)), Member("Cy", date(2026, 3, 9))]
     )
     facelens.put_members(workspace, "Choir", [Member("Di"), Member("Ed")])
-    for name, day in (("Ada", 2), ("Di", 3), ("Ada", 9), ("Ada", 16)):
+    facelens.put_members(workspace, "Choir", [Member("Guest")])
+    remove_members(workspace, "Choir", ["Guest"])
+    for name, day in (("Ada", 2), ("Di", 3), ("Guest", 3), ("Ada", 9), ("Ada", 16)):
         seen(workspace, name, day)
     set_dates(workspace, "chess", ["BO"], date(2026, 3, 16), None)
     assert absences(workspace, "Chess") == {2: ["Bo"], 9: ["Cy"], 16: ["Bo", "Cy"]}

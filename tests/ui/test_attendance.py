@@ -1,6 +1,7 @@
 """A club's week, through the command line and through the window."""
 
 import csv
+import shutil
 from datetime import date, datetime
 
 import pytest
@@ -143,3 +144,47 @@ def test_strangers_pictures_are_kept_only_while_that_is_turned_on(week, cli, wor
     assert picture[600:900] in workspace.library.path.read_bytes()
     cli("keep-pictures", "--no-strangers")
     assert picture[600:900] not in workspace.library.path.read_bytes()
+
+
+def test_undo_takes_back_a_tick_and_then_the_whole_import_and_loses_no_sighting(week, cli, workspace):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", week / "recordings" / "front 2026-03-04 18.00.00.mp4")
+    before = sheet(workspace, "Club")
+    cli("tick", "bob", "2026-03-04")
+    assert sheet(workspace, "Club") != before
+    facelens.undo(workspace)
+    assert sheet(workspace, "Club") == before
+    facelens.undo(workspace)
+    assert facelens.people(workspace) == []
+    facelens.put_members(workspace, "Other", [facelens.Member("Zed")])
+    assert [each.name for each in sightings(workspace, date(2026, 3, 4))] == [None, None]
+
+
+def test_an_answer_is_corrected_with_its_frame_and_undone_with_its_picture(week, cli, workspace):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", week / "recordings" / "back 2026-03-06 18.05.00.mp4", "--recorded", date.today())
+    (stranger,) = [each for each in sightings(workspace, date.today()) if not each.name]
+    cli("assign", stranger.id, "hans", "--enroll")
+    (picture,) = [each.thumbnail for each in sightings(workspace, date.today(), "Hans")]
+    cli("assign", stranger.id, "Bob")
+    assert {each.name: each.faces for each in facelens.people(workspace)} == {"Ada": 2, "Bob": 3, "Hans": 2}
+    facelens.undo(workspace), facelens.undo(workspace)
+    assert picture[700:1000] not in workspace.library.path.read_bytes()
+
+
+def test_no_face_is_taken_from_a_recording_that_was_overwritten(week, cli, workspace, tmp_path):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", shutil.copy(week / "recordings" / "front 2026-03-04 18.00.00.mp4", tmp_path / "door.mp4"))
+    shutil.copy(week / "recordings" / "back 2026-03-06 18.05.00.mp4", tmp_path / "door.mp4")
+    result = cli("assign", facelens.near_misses(workspace)[0].id, "Hans", "--enroll")
+    assert (result.status, "has changed" in result.err) == (1, True)
+
+
+def test_a_recording_without_a_time_of_day_gives_no_times(week, cli, workspace, tmp_path):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", shutil.copy(week / "recordings" / "front 2026-03-02 18.00.00.mp4", tmp_path / "2026-03-02.mp4"))
+    cli(
+        "watch",
+        shutil.copy(week / "recordings" / "back 2026-03-04 19.45.00.mp4", tmp_path / "2026-03-02 at 6.30.00 PM.mp4"),
+    )
+    assert [row[1] for row in sheet(workspace, "Club")[1:4]] == ["18:30", "absent", "present"]

@@ -1,4 +1,5 @@
 import threading
+from dataclasses import replace
 from datetime import date
 
 import cv2
@@ -67,7 +68,13 @@ def test_a_stream_is_named_logged_lost_and_released(live, server, workspace, orl
     server.flowing.clear()
     qtbot.waitUntil(lambda: "Reconnecting…" in visible_text(live) and live.pane.picture.stale, timeout=PATIENCE)
     server.flowing.set()
-    qtbot.waitUntil(lambda: not live.pane.picture.stale and not live.pane.notice.isVisible(), timeout=PATIENCE)
+    qtbot.waitUntil(
+        lambda: not live.pane.picture.stale and "sent no picture from" in visible_text(live), timeout=PATIENCE
+    )
+    window.context.apply(replace(window.context.preferences, risk=0.001))
+    qtbot.waitUntil(lambda: names(live) == ["s4"], timeout=PATIENCE)
+    live.sources.ask_for_stream()
+    assert "s3cret" not in live.sources.address.text()
     window.context.state.sync()
     assert "s3cret" not in visible_text(window) + (fresh_settings / "window.ini").read_text()
     click(window, "Stop")

@@ -28,12 +28,12 @@ class ModelChanges(QObject):
         return self._change(lambda progress: download_models(downloaded_models(), progress))
 
     def take_up(self, offers: Sequence[ModelOffer], chosen: ModelOffer) -> None:
-        if self._accepted(chosen.model):
+        if self._accepted(chosen.model) and self._may_leave_folder():
             self._change(lambda progress: take_up(offers, chosen, progress))
 
     def take_in(self, paths: Sequence[Path]) -> None:
         def identified(models: list[KnownModel]) -> None:
-            if all(map(self._accepted, models)):
+            if all(map(self._accepted, models)) and self._may_leave_folder():
                 self._change(lambda _: use_weights(paths))
 
         if paths:
@@ -47,6 +47,11 @@ class ModelChanges(QObject):
     def _change(self, work: Callable[[Progress], object]) -> Job:
         job = self._context.jobs.run(self, work, lambda _: self.use_folder(""), self._failed)
         return self._bar.follow(job, "Getting the models")
+
+    def _may_leave_folder(self) -> bool:
+        folder = self._context.preferences.models
+        question = f"The models now come from your folder {folder}. Use FaceLens's own folder instead?"
+        return not folder or confirm(self._owner, "Change the models", question, "Use it instead")
 
     def _accepted(self, model: KnownModel) -> bool:
         terms = f"Its publisher allows {model.title} for {model.licence.lower()}. Use it only if your use is such."

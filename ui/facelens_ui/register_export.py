@@ -1,7 +1,9 @@
 """The register as a sheet of people by days: its words, a CSV file, and a page to print."""
 
+from __future__ import annotations
+
 import html
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,9 +12,8 @@ from facelens.files import atomic_path
 from facelens_ui.exports import write_csv
 
 if TYPE_CHECKING:
-    from facelens.workflows.register import Attendance
+    from facelens.workflows.register import Attendance, Register
 
-Register = Mapping[date, Sequence["Attendance"]]
 Days = Sequence["Attendance"]
 
 LEGEND = "* Overruled by hand. An empty cell means that the person was not expected."
@@ -37,7 +38,7 @@ def by_person(register: Register) -> list[Days]:
     return list(zip(*register.values(), strict=True))
 
 
-def cell_text(entry: "Attendance") -> str:
+def cell_text(entry: Attendance) -> str:
     came, went = _times(entry)
     text = f"{came}–{went}" if went else came or _state(entry)
     return f"{text} *" if entry.overruled else text
@@ -122,13 +123,16 @@ def _as_pdf(page: str) -> bytes:
     return bytes(written.data().data())
 
 
-def _state(entry: "Attendance") -> str:
+def _state(entry: Attendance) -> str:
     return "present" if entry.present else "absent" if entry.absent else ""
 
 
-def _times(entry: "Attendance") -> tuple[str, str]:
+def _times(entry: Attendance) -> tuple[str, str]:
     """Of arrival and departure, where they are known."""
-    came, went = entry.first_seen if entry.present else None, entry.last_seen if entry.stay >= _SHORTEST_STAY else None
+    came, went = (
+        entry.first_seen if entry.present and entry.timed else None,
+        entry.last_seen if entry.stay >= _SHORTEST_STAY else None,
+    )
     return _clock(came), _clock(went)
 
 

@@ -100,5 +100,6 @@ class SettingsDialog(Dialog):
         # What came from this run's command line and was left alone is not made permanent.
         before = asdict(self._context.preferences)
         replace(Preferences.load(), **{key: new for key, new in asdict(chosen).items() if new != before[key]}).save()
-        self._context.apply(chosen)
+        if chosen != self._context.preferences:
+            self._context.apply(chosen)
         self.accept()

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from facelens.compute.catalogue import SIZE_TOLERANCE, KnownModel, default_models, sha256
+from facelens.compute.folders import downloaded_models
 from facelens.compute.model_files import chosen_embedder
 from facelens.errors import ModelError
 from facelens.files import scratch_beside
@@ -41,7 +42,9 @@ def download_models(folder: Path, progress: Progress = silent, models: Sequence[
             raise ModelError(f"FaceLens does not download {model.title}. Get it from {model.page}")
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            (folder / model.file).unlink(missing_ok=True)
+            # A damaged copy must not be loaded if this fails. In the user's own folder, it may be no damage.
+            if folder == downloaded_models():
+                (folder / model.file).unlink(missing_ok=True)
             _download(model, folder / model.file, progress)
         except OSError as error:
             raise ModelError(f"{model.title} could not be downloaded: {error.strerror or error}.") from error

@@ -3,27 +3,40 @@
 from collections import defaultdict
 from datetime import date, datetime, time, timedelta
 from sqlite3 import Connection
+from typing import NamedTuple
 
-from facelens.library.recordings import drop_unused_recordings
+from facelens.library.history import Edit
+from facelens.library.recordings import DatedBy, drop_unused_recordings
 
-Stay = tuple[datetime, datetime]
+_NO_TICK = -1
+
+
+class Stay(NamedTuple):
+    """Unless it is `timed`, it comes from a recording of which only the day is known."""
+
+    came: datetime
+    went: datetime
+    timed: bool
 
 
 def stays(db: Connection, first: date, last: date) -> dict[date, dict[str, Stay]]:
     """For each day, when each person was first and last seen. A sighting that runs past midnight counts twice."""
     rows = db.execute(
-        """SELECT name, min(started), max(ended) FROM sightings JOIN people ON people.id = person_id
-        WHERE ended >= ? AND date(started) <= ? AND name NOT NULL GROUP BY name, date(started), date(ended)""",
-        (first.isoformat(), last.isoformat()),
+        """SELECT name, dated_by IS NOT ? AS timed, min(seen.started), max(ended) FROM sightings AS seen
+        JOIN people ON people.id = person_id LEFT JOIN recordings ON recordings.id = recording_id
+        WHERE ended >= ? AND date(seen.started) <= ? AND name NOT NULL
+        GROUP BY name, timed, date(seen.started), date(ended) ORDER BY timed""",
+        (DatedBy.DAY_IN_NAME, first.isoformat(), last.isoformat()),
     )
     seen: dict[date, dict[str, Stay]] = defaultdict(dict)
-    for name, *span in rows:
+    for name, timed, *span in rows:
         started, ended = map(datetime.fromisoformat, span)
         day = max(started.date(), first)
         while day <= min(ended.date(), last):
             came, went = max(started, datetime.combine(day, time.min)), min(ended, datetime.combine(day, time.max))
-            earlier = seen[day].get(name, (came, went))
-            seen[day][name] = (min(came, earlier[0]), max(went, earlier[1]))
+            if (earlier := seen[day].get(name)) and earlier.timed == timed:
+                came, went = min(came, earlier.came), max(went, earlier.went)
+            seen[day][name] = Stay(came, went, bool(timed))
             day += timedelta(1)
     return dict(seen)
 
@@ -41,7 +54,7 @@ def newest_people(db: Connection, first: date, last: date) -> dict[date, int]:
 def ticks(db: Connection, first: date, last: date) -> dict[date, dict[str, bool]]:
     rows = db.execute(
         """SELECT day, name, present FROM register_ticks JOIN people ON people.id = person_id
-        WHERE day BETWEEN ? AND ? AND name NOT NULL ORDER BY register_ticks.id""",
+        WHERE day BETWEEN ? AND ? AND name NOT NULL AND present >= 0 ORDER BY register_ticks.id""",
         (first.isoformat(), last.isoformat()),
     )
     found: dict[date, dict[str, bool]] = defaultdict(dict)
@@ -50,11 +63,13 @@ def ticks(db: Connection, first: date, last: date) -> dict[date, dict[str, bool]
     return dict(found)
 
 
-def set_tick(db: Connection, person: int, day: date, present: bool | None) -> None:
+def set_tick(edit: Edit, person: int, day: date, present: bool | None) -> None:
     """None leaves it to the sightings again."""
-    db.execute("DELETE FROM register_ticks WHERE person_id = ? AND day = ?", (person, day.isoformat()))
-    if present is not None:
-        db.execute("INSERT INTO register_ticks VALUES (NULL, ?, ?, ?)", (person, day.isoformat(), present))
+    cell, query = (person, day.isoformat()), "SELECT id FROM register_ticks WHERE person_id = ? AND day = ?"
+    if present is not None and not edit.db.execute(query, cell).fetchone():
+        edit.db.execute("INSERT INTO register_ticks VALUES (NULL, ?, ?, ?)", (*cell, _NO_TICK))
+    rows = [row for (row,) in edit.db.execute(query, cell)]
+    edit.set("register_ticks.present", _NO_TICK if present is None else present, rows)
 
 
 def clear_days(db: Connection, first: date, last: date) -> None:

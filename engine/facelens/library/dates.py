@@ -17,6 +17,7 @@ _IN_NAME = re.compile(
     r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)"
     r"(?:(?:[-_T ]| at )?(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)\d{0,3})?)?(?!\d)"
 )
+_TWELVE_HOURS = re.compile(r"(?<=[-_ T])(\d\d?)([.:]\d\d(?:[.:]\d\d)?|(?:-\d\d){2})[\s_]?([AP])M\b", re.IGNORECASE)
 _IN_XMP = re.compile(
     rb"""(?:exif:DateTime(?:Original|Digitized)|photoshop:DateCreated|xmp:CreateDate)\s*(?:=\s*["']|>)([^<"']+)"""
 )
@@ -61,6 +62,7 @@ def written_date(text: object) -> datetime | None:
 
 def date_in_name(name: str) -> datetime | None:
     """As in IMG_20190714_103000, IMG-20190714-WA0001 or “Screenshot 2019-07-14 at 10.30.00”."""
+    name = _TWELVE_HOURS.sub(lambda found: f"{int(found[1]) % 12 + 12 * (found[3] in 'Pp'):02}{found[2]}", name)
     for year, _, *rest in (found.groups() for found in _IN_NAME.finditer(name)):
         if moment := _plausible(year, *rest) or _plausible(year, *rest[:2]):
             return moment

@@ -24,6 +24,7 @@ _PLACES = (
     "faces.checked",
     "xmp_names.answered",
     "sightings.answered",
+    "register_ticks.present",
 )
 
 
@@ -72,6 +73,10 @@ def editing(library: Library, title: str, continues: int | None = None) -> Itera
             stale = "undone OR id NOT IN (SELECT id FROM steps WHERE NOT undone ORDER BY id DESC LIMIT ?)"
             if db.execute(f"DELETE FROM steps WHERE {stale}", (KEPT_STEPS,)).rowcount:
                 _drop_blank_rows(db)
+
+
+def latest_step(db: Connection) -> int | None:
+    return db.execute("SELECT max(id) FROM steps").fetchone()[0]
 
 
 def read_history(db: Connection) -> History:
@@ -144,6 +149,7 @@ def _drop_blank_rows(db: Connection) -> None:
         (_NAME, "name IS NULL"),
         ("rejections.person_id", "person_id IS NULL"),
         ("different_people.person_id", "person_id IS NULL"),
+        ("register_ticks.present", "present < 0"),
         ("memberships.person_id", "person_id IS NULL"),
     ):
         table = place.partition(".")[0]

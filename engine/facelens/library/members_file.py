@@ -4,6 +4,7 @@ import csv
 import io
 import locale
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import date, datetime, timedelta
@@ -18,14 +19,14 @@ DateOrder = Literal["day-first", "month-first"]
 
 MAX_BYTES = 2**20
 
+# Of two columns that could be one field, the one whose heading comes first here is taken.
 _HEADINGS = {
-    "name": ("name", "names", "fullname", "member", "membername", "members", "student", "player", "person"),
-    "first": ("firstname", "givenname", "forename", "first", "vorname"),
-    "last": ("lastname", "surname", "familyname", "last", "nachname"),
-    "joined": ("joined", "joinedon", "joindate", "datejoined", "from", "since", "membersince", "start", "startdate"),
-    "left": ("left", "lefton", "dateleft", "leavedate", "to", "until", "end", "enddate"),
+    "name": "fullname|name|names|membername|member|members|student|player|person",
+    "first": "firstname|givenname|forename|vorname|first",
+    "last": "lastname|surname|familyname|nachname|last",
+    "joined": "joined|joinedon|joindate|datejoined|joiningdate|dateofjoining|membersince|since|startdate|start|from",
+    "left": "left|lefton|dateleft|leavedate|leavingdate|dateofleaving|until|enddate|end|to",
 }
-_FIELDS = {heading: field for field, headings in _HEADINGS.items() for heading in headings}
 _NO_DATE = ("", "-", "–", "n/a", "na", "null", "none")
 _TIME = re.compile(r"[T ]\d{1,2}:\d\d.*")
 _NUMBERS = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
@@ -41,7 +42,7 @@ def read_members(path: Path, order: DateOrder | None = None) -> list[Member]:
     """It has a column of names, or of first and last names, and may have columns for joining and leaving."""
     rows = list(_rows(path))
     order = order or _order([row.get(field, "") for _, row in rows for field in ("joined", "left")])
-    members = []
+    terms: dict[str, list[Member]] = defaultdict(list)
     for line, row in rows:
         try:
             name = " ".join(filter(None, (row.get("first") or row.get("name"), row.get("last"))))
@@ -49,13 +50,16 @@ def read_members(path: Path, order: DateOrder | None = None) -> list[Member]:
             if name and not any(map(str.isalnum, name)):
                 raise UsageError(f"“{name}” is not a name.")
             days = (_day(row.get(field, ""), order) for field in ("joined", "left"))
-            members.append(Member(clean_name(name), *days))
+            member = Member(clean_name(name), *days)
+            if any(each.belongs(member.joined or date.min, member.left or date.max) for each in terms[member.name]):
+                raise UsageError(f"{member.name} is listed twice. If they are two people, make their names differ.")
+            terms[member.name].append(member)
         except UsageError as error:
             kind = AmbiguousDates if isinstance(error, AmbiguousDates) else FaceLensError
             raise kind(f"{path.name}, line {line}: {error}") from error
-    if not members:
+    if not terms:
         raise FaceLensError(f"{path.name} lists nobody.")
-    return members
+    return [member for own in terms.values() for member in own]
 
 
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -97,7 +101,7 @@ def _table(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]
         lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error as error:
         raise FaceLensError(f"{path.name}, line {reader.line_num}: {error}.") from error
-    return [(line, cells) for line, cells in lines if any(cells) and not cells[0].startswith("#")]
+    return [(line, cells) for line, cells in lines if any(cells) and (any(cells[1:]) or cells[0][:2] != "# ")]
 
 
 def _headings(table: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
@@ -108,7 +112,14 @@ def _headings(table: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, lis
 
 
 def _fields(cells: list[str]) -> list[str]:
-    return [_FIELDS.get(re.sub(r"[ _.:*-]", "", cell.casefold()), "") for cell in cells]
+    """Which field each column is, or "" for none."""
+    plain = [re.sub(r"[ _.:*-]", "", cell.casefold()) for cell in cells]
+    # Without "To", it is a town.
+    present = set(plain) - (set() if "to" in plain else {"from"})
+    taken = {
+        next((each for each in own.split("|") if each in present), None): field for field, own in _HEADINGS.items()
+    }
+    return [taken.get(heading, "") for heading in plain]
 
 
 def _order(texts: Sequence[str]) -> DateOrder | None:

@@ -1,7 +1,7 @@
 """People and their names."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
 
@@ -49,6 +49,19 @@ def clean_name(name: str) -> str:
     if len(text) > MAX_NAME_LENGTH:
         raise UsageError(f"A name has at most {MAX_NAME_LENGTH} characters.")
     return text
+
+
+def as_known(name: str, known: Collection[str]) -> str:
+    """As it is spelt among `known`, if it is there: "BYRON, ada" and Ada_Byron are Ada Byron."""
+
+    def plain(text: str) -> list[str]:
+        last, _, first = text.casefold().replace("_", " ").partition(",")
+        return f"{first} {last}".split()
+
+    if (name := clean_name(name)) in known:
+        return name
+    words = plain(name)
+    return next((each for each in known if plain(each) == words), name)
 
 
 def list_people(db: Connection) -> list[Person]:

@@ -18,6 +18,9 @@ class DatedBy(StrEnum):
     WATCHING = "watching"
 
 
+_GUESSES = (DatedBy.SAVING, DatedBy.WATCHING)
+
+
 @dataclass(frozen=True)
 class Recording:
     """`started` is the time of its first frame. A download has no `path`."""
@@ -29,33 +32,31 @@ class Recording:
 
 
 def as_stored(db: Connection, recording: Recording) -> Recording:
-    """With the time that its sightings already go by."""
+    """With the time that its sightings already go by, unless that was a guess and this is none."""
     row = db.execute("SELECT started, dated_by FROM recordings WHERE digest = ?", (recording.digest,)).fetchone()
-    return replace(recording, started=datetime.fromisoformat(row[0]), dated_by=DatedBy(row[1])) if row else recording
+    if row is None or (row[1] in _GUESSES and recording.dated_by not in _GUESSES):
+        return recording
+    return replace(recording, started=datetime.fromisoformat(row[0]), dated_by=DatedBy(row[1]))
 
 
 def keep_recording(db: Connection, recording: Recording) -> int:
-    """Its row. A known one keeps its time, and a whole copy takes the place of one that was cut off."""
+    """Give it and its sightings its time, and return its row. A whole copy takes the place of one that was cut off."""
     path = recording.path and stored_path(db, recording.path)
     values = (recording.digest, path, time_text(recording.started))
     db.execute("UPDATE OR IGNORE recordings SET digest = ? WHERE path = ? AND started = ?", values)
-    return db.execute(
-        "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET path = excluded.path RETURNING id",
+    row, earlier = db.execute(
+        """INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET path = excluded.path, dated_by = excluded.dated_by RETURNING id, started""",
         (*values, recording.dated_by),
-    ).fetchone()[0]
-
-
-def move_recording(db: Connection, recording: Recording) -> None:
-    """Give it and its sightings its time."""
-    row = keep_recording(db, recording)
-    shift = f"{(recording.started - as_stored(db, recording).started).total_seconds():+.3f} seconds"
-    db.execute(
-        """UPDATE sightings SET started = strftime(?1, started, ?2), ended = strftime(?1, ended, ?2)
-        WHERE recording_id = ?3""",
-        ("%Y-%m-%d %H:%M:%f", shift, row),
-    )
-    values = (time_text(recording.started), recording.dated_by, row)
-    db.execute("UPDATE recordings SET started = ?, dated_by = ? WHERE id = ?", values)
+    ).fetchone()
+    if shift := (recording.started - datetime.fromisoformat(earlier)).total_seconds():
+        db.execute(
+            """UPDATE sightings SET started = strftime(?1, started, ?2), ended = strftime(?1, ended, ?2)
+            WHERE recording_id = ?3""",
+            ("%Y-%m-%d %H:%M:%f", f"{shift:+.3f} seconds", row),
+        )
+        db.execute("UPDATE recordings SET started = ? WHERE id = ?", (values[2], row))
+    return row
 
 
 def drop_unused_recordings(db: Connection) -> None:

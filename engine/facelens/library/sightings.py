@@ -11,6 +11,7 @@ from typing import NamedTuple
 from facelens.errors import LibraryError
 from facelens.library.history import Edit
 from facelens.library.paths import real_path
+from facelens.library.people import NAMED
 from facelens.library.recordings import time_text
 
 _EXPIRED = "(sightings.started < :oldest OR :days = 0 OR (person_id IS NULL AND NOT :strangers))"
@@ -34,7 +35,7 @@ class Spot(NamedTuple):
 class SightingRecord:
     """`name` is None for a stranger, who `maybe` someone. `place` says which camera it was.
 
-    In a recording, `trail` starts with the spot of the best frame, and `file` is where that can be seen.
+    In a recording, `trail` starts with the spot of the best frame, and `file` with its `digest` is where that was.
     """
 
     name: str | None
@@ -46,7 +47,7 @@ class SightingRecord:
     maybe: str | None = None
     trail: tuple[Spot, ...] = ()
     file: Path | None = None
-    answered: bool = False
+    digest: str | None = None
     id: int = 0
 
 
@@ -82,7 +83,8 @@ def put_sighting(db: Connection, row: int | None, sighting: SightingRecord, reco
             values,
         ).fetchone()
     judged = db.execute(
-        """UPDATE sightings SET person_id = :person, maybe_id = :maybe, score = :score, trail = :trail,
+        """UPDATE sightings SET person_id = :person, maybe_id = iif(:person, NULL, coalesce(:maybe, maybe_id)),
+        score = :score, trail = :trail,
         newest_person = coalesce(newest_person, iif(:person, (SELECT max(id) FROM people), NULL))
         WHERE id = :row AND NOT answered AND (person_id IS NULL OR :person)""",
         values | {"row": row},
@@ -122,7 +124,16 @@ def answer_for(edit: Edit, row: int, person: int | None) -> None:
     """The user says who it was, or with None that it was nobody whom FaceLens took it for."""
     for column, value in (("person_id", person), ("maybe_id", None), ("answered", 1)):
         edit.set(f"sightings.{column}", value, [row])
-    delete_expired_thumbnails(edit.db)
+
+
+def enrolled_frame(db: Connection, row: int) -> list[int]:
+    """The face that was enrolled from the sighting, if there is one."""
+    query = f"SELECT face_id FROM sightings JOIN faces ON faces.id = face_id WHERE sightings.id = ? AND {NAMED}"
+    return [face for (face,) in db.execute(query, (row,))]
+
+
+def note_enrolled(db: Connection, row: int, face: int) -> None:
+    db.execute("UPDATE sightings SET face_id = ? WHERE id = ?", (face, row))
 
 
 def keeping(db: Connection) -> Keeping:
@@ -180,7 +191,7 @@ def _meet(first: Sequence[Spot], second: Sequence[Spot]) -> bool:
 def _selected(db: Connection, which: str, first: date, last: date, limit: int, **more: object) -> list[SightingRecord]:
     rows = db.execute(
         f"""SELECT person.name, sightings.started, ended, score, place, iif({_EXPIRED}, NULL, jpeg), maybe.name, trail,
-        path, answered, sightings.id FROM sightings
+        path, digest, sightings.id FROM sightings
         LEFT JOIN people AS person ON person.id = person_id LEFT JOIN people AS maybe ON maybe.id = maybe_id
         LEFT JOIN sighting_thumbnails ON sighting_id = sightings.id LEFT JOIN recordings ON recordings.id = recording_id
         WHERE ended >= :first AND date(sightings.started) <= :last AND {which}
@@ -199,10 +210,10 @@ def _selected(db: Connection, which: str, first: date, last: date, limit: int, *
             maybe,
             _trail(trail),
             path and real_path(path),
-            bool(answered),
+            digest,
             row,
         )
-        for name, start, end, score, place, jpeg, maybe, trail, path, answered, row in rows
+        for name, start, end, score, place, jpeg, maybe, trail, path, digest, row in rows
     ]
 
 

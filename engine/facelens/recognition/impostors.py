@@ -39,10 +39,6 @@ class ImpostorModel:
     def score_at(self, rate: float) -> float:
         return self.score + self.step(self.rate / rate)
 
-    def rate_of(self, score: float) -> float:
-        """It holds for high scores, and is 1 for the rest."""
-        return math.exp(min(math.log(self.rate) - self.margin(score, self.score), 0))
-
     def step(self, times: float) -> float:
         """How much more score makes a false match so many `times` rarer."""
         return self.scale * math.log(times)

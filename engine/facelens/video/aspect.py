@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import median
 
 import cv2
@@ -11,7 +12,7 @@ import numpy as np
 
 from facelens.errors import UsageError
 from facelens.video.source_settings import changing_settings, read_settings
-from facelens.video.sources import Source, VideoFile
+from facelens.video.sources import Source, Stream, VideoFile
 from facelens.vision.faces import Detection
 from facelens.vision.quality import pose
 
@@ -43,7 +44,7 @@ class Stretch:
     """
 
     def __init__(self, source: Source, aspect: str | None = None) -> None:
-        self._place = str(source.path.absolute().parent) if isinstance(source, VideoFile) else source.title
+        self._place = _place(source)
         self._key = ""
         self.aspect: str | None = None
         if aspect is not None:
@@ -69,6 +70,13 @@ class Stretch:
             with changing_settings() as settings:
                 settings.aspects[self._key] = self.aspect or AS_STORED
         self.aspect = self.aspect or known
+
+
+def _place(source: Source) -> str:
+    """What stays the same when the source is saved under a name."""
+    if isinstance(source, VideoFile):
+        return str(source.path.absolute().parent)
+    return (Stream.at(source.address) if isinstance(source, Stream) else replace(source, label="")).title
 
 
 class SqueezeCheck:

@@ -4,8 +4,10 @@ import atexit
 import threading
 import time
 import weakref
+from collections import deque
 from contextlib import closing, suppress
 from dataclasses import replace
+from datetime import datetime, timedelta
 from enum import StrEnum
 from queue import Empty, SimpleQueue
 
@@ -47,6 +49,7 @@ class Capture:
         self.source, self.stretch = source, stretch
         self.gaps: list[Span] = []
         """The parts of a recording that gave no picture."""
+        self._outages: deque[Span] = deque(maxlen=5)
         self.frames: Newest[Frame] = Newest()
         self.error: Exception | None = None
         self.recording = False
@@ -71,6 +74,14 @@ class Capture:
             return State.ENDED if self._ended else State.PAUSED if self.paused else State.PLAYING
         # The age of the frame, since a read that has stalled says nothing, or even reports success.
         return State.RECONNECTING if time.monotonic() - frame.captured > _STALL_SECONDS else State.PLAYING
+
+    @property
+    def outages(self) -> list[tuple[datetime, datetime]]:
+        """The latest times during which a live source sent nothing, the present one included."""
+        spans, frame, now = list(self._outages.copy()), self.frames.value, time.monotonic()
+        spans += [(frame.captured, now)] if frame and self.state is State.RECONNECTING else []
+        zero = datetime.now() - timedelta(seconds=now)
+        return [(zero + timedelta(seconds=start), zero + timedelta(seconds=end)) for start, end in spans]
 
     def start(self) -> None:
         """For a camera, call it on the main thread."""
@@ -115,7 +126,9 @@ class Capture:
                 self._stopped.wait(0.01)
                 continue
             fresh, last = frame.captured, self.frames.value
-            self._take += last is not None and fresh - last.captured > _STALL_SECONDS
+            if last is not None and fresh - last.captured > _STALL_SECONDS:
+                self._take += 1
+                self._outages.append((last.captured, fresh))
             self._began = self._began or fresh
             self._raw = frame.pixels
             self._give(replace(frame, time=fresh - self._began))

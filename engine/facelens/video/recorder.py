@@ -95,9 +95,9 @@ class Recorder:
 
     def _write(self) -> list[int | None]:
         with self._library.write() as db:
-            recording, rows = keep_recording(db, self.recording) if self.recording else None, []
             # The user may have changed its time meanwhile.
-            zero = self.recording and as_stored(db, self.recording).started
+            dated, rows = self.recording and as_stored(db, self.recording), []
+            recording, zero = (keep_recording(db, dated), dated.started) if dated else (None, None)
             for entry, record in self._unwritten.values():
                 shift = (zero or entry.zero) - entry.zero
                 record = replace(record, started=record.started + shift, ended=record.ended + shift)

@@ -1,7 +1,7 @@
 """When a video was recorded."""
 
 import hashlib
-from datetime import UTC, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +13,7 @@ from facelens.video.sources import Stream, VideoFile
 _ORIGINS = {
     DatedBy.USER: "as you said",
     DatedBy.NAME: "as its name says",
-    DatedBy.DAY_IN_NAME: "as its name gives the day but no time",
+    DatedBy.DAY_IN_NAME: "as its name gives only the day, so the register shows no times for it",
     DatedBy.METADATA: "as its metadata say",
     DatedBy.SAVING: "a guess from when the file was saved",
     DatedBy.WATCHING: "as nothing says when it was made",
@@ -36,10 +36,11 @@ def recording_date(path: Path) -> datetime | None:
 def recording_of(source: VideoFile | Stream, duration: float) -> Recording:
     """For the register. A time in the name comes first, as metadata often tell when a recorder exported the clip."""
     if isinstance(source, Stream):
-        path, name = None, unquote(urlsplit(source.address).path.rpartition("/")[2])
-        digest = hashlib.sha256(
-            ascii((source.title, date_in_name(name) or datetime.now(), duration)).encode()
-        ).hexdigest()
+        path, place = None, unquote(urlsplit(source.address).path)
+        name = place.rpartition("/")[2]
+        # An address without a date may give another video every day.
+        known_by = (source.title, place, date_in_name(name) or date.today(), duration)
+        digest = hashlib.sha256(ascii(known_by).encode()).hexdigest()
     else:
         path, name, digest = source.path.absolute(), source.path.stem, video_digest(source.path)
     named, stated = date_in_name(name), path and _stated_time(path)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from facelens.video.capture import Capture
 from facelens.video.gaps import Span
 from facelens.video.recorder import Recorder, clock
 
@@ -14,6 +15,16 @@ def unseen(title: str, gaps: Sequence[Span]) -> str:
     more = f" and in {len(parts) - _MOST_LISTED} more places" if len(parts) > _MOST_LISTED else ""
     where = ", ".join(parts[:_MOST_LISTED]) + more
     return f"{title} is cut off or damaged: it gave no picture {where}, so nobody was seen there." if gaps else ""
+
+
+def reconnecting(title: str) -> str:
+    return f"{title} sends no picture. Reconnecting…"
+
+
+def outages(capture: Capture) -> str:
+    """Empty if there were none."""
+    when = ", ".join(f"from {start:%H:%M:%S} to {end:%H:%M:%S}" for start, end in capture.outages)
+    return when and f"{capture.source.title} sent no picture {when}, so nobody was seen then."
 
 
 def unkept(recorder: Recorder) -> str:

@@ -139,11 +139,16 @@ def enroll_faces(
         store_shots(edit, name, [(photo, face) for (photo, _), face in zip(shots, packed, strict=True)], path)
 
 
-def store_shots(edit: Edit, name: str, shots: Sequence[tuple[Photo, PackedFace]], path: Path | None = None) -> None:
+def store_shots(
+    edit: Edit, name: str, shots: Sequence[tuple[Photo, PackedFace]], path: Path | None = None
+) -> list[int]:
+    stored = []
     for photo, face in shots:
         photo_id = add_photo(edit.db, PhotoRecord.of(photo, path))
         twin = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo_id), face.in_photo.box)
-        name_faces(edit, [twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK)], name)
+        stored.append(twin.id if twin else library_faces.add_face(edit.db, photo_id, face, Status.BLANK))
+    name_faces(edit, stored, name)
+    return stored
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:

@@ -7,8 +7,9 @@ from datetime import date, datetime, timedelta
 
 from facelens.errors import UsageError
 from facelens.library import attendance
+from facelens.library.history import editing
 from facelens.library.members import Member
-from facelens.library.people import clean_name, require_person
+from facelens.library.people import as_known, list_people, require_person
 from facelens.workflows.members import member_lists, members_of
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
@@ -18,13 +19,17 @@ MAX_SHOWN_DAYS = 732
 
 @dataclass(frozen=True)
 class Attendance:
-    """One person on one day. `tick` is the user's own word, if they gave one."""
+    """One person on one day. `tick` is the user's own word, if they gave one.
+
+    Unless it is `timed`, they were seen only in a recording whose time of day is not known.
+    """
 
     name: str
     first_seen: datetime | None
     last_seen: datetime | None
     tick: bool | None
     expected: bool
+    timed: bool = True
 
     @property
     def present(self) -> bool:
@@ -40,6 +45,8 @@ class Attendance:
 
     @property
     def stay(self) -> timedelta:
+        if not self.timed:
+            return timedelta()
         return self.last_seen - self.first_seen if self.present and self.first_seen and self.last_seen else timedelta()
 
 
@@ -71,30 +78,35 @@ def register(
         newest = attendance.newest_people(db, first, last)
     noted = {day: {*stays.get(day, ()), *ticks.get(day, ())} for day in {*stays, *ticks}}
     if members:
-        came = {name for names in noted.values() for name in names} - ({each.name for each in listed} - {*terms})
-        shown = came | {name for name, own in terms.items() if any(each.belongs(first, last) for each in own)}
-        everybody = [person for person in everybody if person.name in shown]
-    names = {person.name for person in everybody}
-    held = {first} if first == last else {day for day, own in noted.items() if own & names}
+        others = {each.name for each in listed} - {*terms}
+        # A guest on the evening of another list is that list's.
+        noted = {day: own - others for day, own in noted.items() if own & {*terms} or not own & others}
+        shown = {name for name, own in terms.items() if any(each.belongs(first, last) for each in own)}
+        everybody = [person for person in everybody if person.name in shown.union(*noted.values())]
+    held = {first} if first == last else {*noted}
 
     def entry(day: date, name: str, number: int) -> Attendance:
         if name in terms:
             expected = any(term.belongs(day, day) for term in terms[name])
         else:
             expected = not members and number <= newest.get(day, math.inf)
-        came, went = stays.get(day, {}).get(name, (None, None))
-        return Attendance(name, came, went, ticks.get(day, {}).get(name), expected and day in held)
+        if day not in held:
+            return Attendance(name, None, None, None, False)
+        came, went, timed = stays.get(day, {}).get(name, (None, None, True))
+        return Attendance(name, came, went, ticks.get(day, {}).get(name), expected, timed)
 
     days = [first + timedelta(n) for n in range((last - first).days + 1)] if every_day else sorted(held)
     return {day: [entry(day, person.name, person.id) for person in everybody] for day in days}
 
 
-def tick(workspace: Workspace, name: str, day: date, present: bool) -> None:
+def tick(workspace: Workspace, name: str, day: date, present: bool) -> str:
     """Say by hand whether someone was there. Saying what the sightings say leaves it to them again."""
-    with workspace.library.write() as db:
-        person = require_person(db, name)
-        seen = clean_name(name) in attendance.stays(db, day, day).get(day, {})
-        attendance.set_tick(db, person, day, None if present == seen else present)
+    with editing(workspace.library, "") as edit:
+        name = as_known(name, [person.name for person in list_people(edit.db)])
+        edit.title = f"Mark {name} {'present' if present else 'absent'} on {day}"
+        seen = name in attendance.stays(edit.db, day, day).get(day, {})
+        attendance.set_tick(edit, require_person(edit.db, name), day, None if present == seen else present)
+    return edit.title
 
 
 def clear_register(workspace: Workspace, first: date = date.min, last: date = date.max) -> None:

@@ -1,14 +1,18 @@
 """The log of sightings: reading it, answering for what FaceLens could not name, and the pictures that it keeps."""
 
+from contextlib import suppress
 from datetime import date
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from facelens.errors import PhotoError, UsageError
-from facelens.library import attendance
 from facelens.library import sightings as stored
 from facelens.library.history import editing
-from facelens.library.people import clean_name, ensure_person
+from facelens.library.naming import ignore_faces, name_faces
+from facelens.library.people import as_known, clean_name, ensure_person, list_people
+from facelens.library.photos import video_digest
 from facelens.library.sightings import Keeping, SightingRecord
+from facelens.workflows.register import register
 from facelens.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -26,27 +30,36 @@ def sightings(
         return stored.list_sightings(db, first, last or first, name and clean_name(name), limit)
 
 
-def near_misses(workspace: Workspace, first: date = date.min, last: date = date.max) -> list[SightingRecord]:
-    """The strangers who may have been someone who is absent that day, oldest first."""
+def near_misses(
+    workspace: Workspace, first: date = date.min, last: date = date.max, members: str | None = None
+) -> list[SightingRecord]:
+    """The strangers who may have been someone whom the register misses that day, oldest first."""
     with workspace.library.read() as db:
         found = stored.near_misses(db, first, last)
-        seen, ticked = attendance.stays(db, first, last), attendance.ticks(db, first, last)
-    return [
-        each
-        for each in found[::-1]
-        if each.maybe not in {*seen.get(each.started.date(), ()), *ticked.get(each.started.date(), ())}
-    ]
+    missed = {
+        (day, entry.name)
+        for day in {each.started.date() for each in found}
+        for entry in register(workspace, day, day, members)[day]
+        if entry.absent and entry.tick is None
+    }
+    return [each for each in found[::-1] if (each.started.date(), each.maybe) in missed]
+
+
+def recording_file(sighting: SightingRecord) -> Path | None:
+    """Unless it has gone, or a recorder has written another video under its name."""
+    with suppress(PhotoError):
+        return sighting.file if sighting.file and video_digest(sighting.file) == sighting.digest else None
+    return None
 
 
 def best_frame(workspace: Workspace, sighting: SightingRecord) -> "tuple[Photo, Face]":
     """From its recording, from this run's memory, or from the picture that was kept."""
     from facelens.video.best_frames import face_in_picture, face_in_recording
 
-    picture = workspace.glimpses.get(sighting) or sighting.thumbnail
-    if sighting.file and sighting.trail and (sighting.file.is_file() or not picture):
-        return face_in_recording(workspace.models, sighting.file, sighting.trail[0])
-    if not picture:
-        raise PhotoError("No picture of this sighting was kept.")
+    if (file := recording_file(sighting)) and sighting.trail:
+        return face_in_recording(workspace.models, file, sighting.trail[0])
+    if not (picture := workspace.glimpses.get(sighting) or sighting.thumbnail):
+        raise PhotoError("Its recording has changed or gone." if sighting.file else "No picture of it was kept.")
     return face_in_picture(workspace.models, picture)
 
 
@@ -59,6 +72,7 @@ def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: 
         raise UsageError("A stranger cannot be enrolled without a name.")
     with workspace.library.read() as db:
         sighting = stored.require_sighting(db, number)
+        name = None if name is None else as_known(name, [person.name for person in list_people(db)])
     try:
         shots = [best_frame(workspace, sighting)] if name is not None else []
     except PhotoError:
@@ -66,13 +80,15 @@ def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: 
             raise
         shots = []
     packed = workspace.index.pack([face for _, face in shots]) if enrol else []
-    with editing(
-        workspace.library, f"Assign a sighting to {'a stranger' if name is None else clean_name(name)}"
-    ) as edit:
+    with editing(workspace.library, f"Assign a sighting to {name or 'a stranger'}") as edit:
         stored.answer_for(edit, number, None if name is None else ensure_person(edit, name))
+        # A frame that was enrolled under the earlier answer follows this one.
+        earlier = stored.enrolled_frame(edit.db, number)
+        name_faces(edit, earlier, name) if name else ignore_faces(edit, earlier)
         for photo, face in shots:
             stored.put_thumbnail(edit.db, number, thumbnail(face, named=True))
-            store_shots(edit, name or "", [(photo, each) for each in packed])
+            for new in store_shots(edit, name or "", [(photo, each) for each in packed if not earlier]):
+                stored.note_enrolled(edit.db, number, new)
     return edit.title
 
 

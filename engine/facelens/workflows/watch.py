@@ -10,18 +10,17 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from facelens.errors import Cancelled, FaceLensError, IncompleteWatch, LibraryError, UsageError
-from facelens.library.recordings import DatedBy, Recording, as_stored, move_recording
+from facelens.library.recordings import DatedBy, Recording, as_stored, keep_recording
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, Step, silent
 from facelens.video.aspect import AS_STORED, Stretch
 from facelens.video.capture import Capture, State
 from facelens.video.playback import Playback
 from facelens.video.reader import Reader
-from facelens.video.recorder import clock
 from facelens.video.recording_time import recording_of, time_in_words
 from facelens.video.saved_sources import find_source
 from facelens.video.session import IDLE_SECONDS, Session
-from facelens.video.shortfalls import unkept, unseen
+from facelens.video.shortfalls import outages, reconnecting, unkept, unseen
 from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
 from facelens.workflows.workspace import Workspace
@@ -61,6 +60,8 @@ def watch(
     sources = list(dict.fromkeys(map(find_source, [source] if isinstance(source, Given) else source)))
     if options.recorded and not all(isinstance(each, VideoFile) for each in sources):
         raise UsageError("Only a video file has a time of recording.")
+    if options.recorded and len(sources) > 1:
+        raise UsageError("A time of recording is that of one file. Watch each by itself.")
     ended: SimpleQueue[Sighting] = SimpleQueue()
     watches = [_Watch(workspace, each, method, options, ended.put) for each in sources]
     # A method that cannot name anyone says so before a camera is switched on.
@@ -95,7 +96,7 @@ def date_recording(workspace: Workspace, recording: Recording, started: datetime
     """Say when it began. The sightings that the library has of it move along."""
     recording = replace(recording, started=started, dated_by=DatedBy.USER)
     with workspace.library.write() as db:
-        move_recording(db, recording)
+        keep_recording(db, recording)
     return recording
 
 
@@ -121,7 +122,7 @@ class _Watch:
         self.session.recorder.enabled = options.keep
         self.problems: list[Exception] = []
         self.live, self.started, self.over = not file, False, False
-        self._began, self._lost = math.inf, 0.0
+        self._began, self._lost = math.inf, False
         self._told: set[str] = set()
 
     def start(self) -> None:
@@ -151,15 +152,12 @@ class _Watch:
             return Step("Watching", int(max(feed.time, 0)), int(min(feed.duration, self._options.seconds)))
         if state is not State.CONNECTING:
             self._began = min(self._began, now)
-        if state is State.RECONNECTING and not self._lost and (frame := feed.frames.value):
-            self._lost = frame.captured
-            self._options.warn(f"{title} sends no picture. Reconnecting…")
-        elif state is State.PLAYING and self._lost:
-            self._options.warn(f"{title} is back. Nobody was seen {self._outage(now)}.")
-            self._lost = 0
+        if self._lost != (state is State.RECONNECTING) and not self.over:
+            self._lost = not self._lost
+            self._options.warn(reconnecting(title) if self._lost else outages(feed))
         if state is State.ENDED or now - self._began >= self._options.seconds:
             if self._lost and not self.over:
-                self.problems.append(IncompleteWatch(f"{title} sent no picture {self._outage(now)}."))
+                self.problems.append(IncompleteWatch(outages(feed)))
             self.finish()
         return Step("Watching" if state is State.PLAYING else state.capitalize())
 
@@ -175,9 +173,6 @@ class _Watch:
         self.problems += [IncompleteWatch(text) for text in shortfalls if text]
         if aspect := session.suggested_aspect:
             self._suggest(aspect)
-
-    def _outage(self, now: float) -> str:
-        return f"from {clock(max(self._lost - self._began, 0))} to {clock(now - self._began)}"
 
     def _tell_once(self) -> None:
         title, recording, options = self.feed.source.title, self.session.recorder.recording, self._options

@@ -64,7 +64,7 @@ def register(
         print(sheet.LEGEND)
     else:
         print("Nobody was seen. “facelens watch SOURCE” and the Live tab fill the register.")
-    if doubts := near_misses(workspace, *period):
+    if doubts := near_misses(workspace, *period, members):
         say(
             f"{count(len(doubts), 'stranger')} may have been someone who is absent."
             " See “facelens sightings --near-misses”."
@@ -77,12 +77,12 @@ def tick(
     name: str,
     day: Annotated[datetime, typer.Argument(formats=_DAY, metavar="DATE")],
     present: Annotated[bool, typer.Option("--present/--absent")] = True,
+    as_json: JsonOption = False,
 ) -> None:
     """Overrule the register: say that someone was there on a day, or was not."""
     from facelens.workflows import register as workflow
 
-    workflow.tick(library_workspace(context), name, day.date(), present)
-    print(f"Marked {'present' if present else 'absent'} on {day.date()}.")
+    report_edit(workflow.tick(library_workspace(context), name, day.date(), present), as_json)
 
 
 @commands.command()

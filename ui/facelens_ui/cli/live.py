@@ -74,7 +74,7 @@ def watch(
                 print_line(f"{times}  score {sighting.score:6.3f}  {who}" + f"  in {sighting.source}" * several)
     if not as_json:
         print(f"{count(total, 'sighting')}.")
-    if signals and any(isinstance(each, VideoFile) for each in parsed):
+    if signals and all(isinstance(each, VideoFile) for each in parsed):
         raise FaceLensError("It was stopped before the end of the file.")
 
 

@@ -101,7 +101,18 @@ ALTER TABLE sightings ADD answered INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX sightings_by_maybe ON sightings (maybe_id) WHERE maybe_id NOT NULL;
 -- The highest id in `people` when it was named. Someone who came to the library later was not missed that day.
 ALTER TABLE sightings ADD newest_person INTEGER;
+-- Its best frame, if the user has enrolled that.
+ALTER TABLE sightings ADD face_id INTEGER REFERENCES faces ON DELETE SET NULL;
+CREATE INDEX sightings_by_face ON sightings (face_id) WHERE face_id NOT NULL;
 ALTER TABLE sighting_settings ADD strangers_pictures INTEGER NOT NULL DEFAULT 0;
+CREATE TRIGGER sighting_unnamed AFTER UPDATE OF person_id ON sightings
+WHEN new.person_id IS NULL AND NOT (SELECT strangers_pictures FROM sighting_settings)
+BEGIN DELETE FROM sighting_thumbnails WHERE sighting_id = new.id; END;
+-- Someone whose enrolment was undone was still seen, as a stranger. Only an erasure takes sightings along.
+CREATE TRIGGER nameless_person_dropped BEFORE DELETE ON people WHEN old.name IS NULL BEGIN
+    UPDATE sightings SET person_id = NULL WHERE person_id = old.id;
+    UPDATE sightings SET maybe_id = NULL WHERE maybe_id = old.id;
+END;
 
 -- A list of members exists for as long as it has one. Both days belong to the membership, and NULL leaves it open.
 CREATE TABLE memberships (

@@ -15,6 +15,7 @@ from facelens_ui.widgets.images import to_qimage
 from facelens_ui.widgets.photo_view import PhotoView
 
 _GREETING_SECONDS = 3.0
+_HINT = "Esc leaves this view."
 
 
 class DoorView(QWidget):
@@ -24,15 +25,15 @@ class DoorView(QWidget):
         self._panes = list(panes)
         self._seen: dict[str, float] = {}
         self._lost: set[PhotoView] = set()
-        self.greeting, hint = label("Welcome", "greeting"), label("Esc leaves this view.", "muted")
-        for text in (self.greeting, hint):
+        self.greeting, self._hint = label("Welcome", "greeting"), label(_HINT, "muted")
+        for text in (self.greeting, self._hint):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.greeting.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.pictures = [PhotoView("Live picture") for _ in panes]
         for pane, picture in zip(panes, self.pictures, strict=True):
             pane.covered, picture.mirrored = True, pane.picture.mirrored
             pane.viewed.connect(self._show)
-        self.setLayout(column(row(*self.pictures, gap=0), column(self.greeting, hint, margin=MARGIN), gap=0))
+        self.setLayout(column(row(*self.pictures, gap=0), column(self.greeting, self._hint, margin=MARGIN), gap=0))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Escape, Qt.Key.Key_F11):
@@ -50,6 +51,8 @@ class DoorView(QWidget):
         (self._lost.discard if view else self._lost.add)(picture)
         self._seen |= {face.name: now for face in (view.faces if view else ()) if face.name}
         self._seen = {name: seen for name, seen in self._seen.items() if now - seen < _GREETING_SECONDS}
+        unkept = any(each.session.recorder.error for each in self._panes)
+        self._hint.setText("The register is not being kept. Please tell someone." if unkept else _HINT)
         *others, last = list(self._seen) or [""]
         names = f"{', '.join(others)} and {last}" if others else last
         self.greeting.setText(

@@ -61,6 +61,7 @@ class MembersDialog(Dialog):
         self.lists.textActivated.connect(self._choose)
         self.name.entered.connect(self._add)
         table.cellChanged.connect(self._date_typed)
+        context.person_erased.connect(self.notice.hide)
         context.library_changed.connect(self._reload)
         self._reload()
 

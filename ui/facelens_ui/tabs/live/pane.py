@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from facelens.errors import IncompleteWatch
 from facelens.library.recordings import Recording
 from facelens.video.aspect import AS_STORED, Stretch
 from facelens.video.cameras import Camera
@@ -15,7 +16,7 @@ from facelens.video.preview import Preview
 from facelens.video.recording_time import time_in_words
 from facelens.video.saved_sources import save_source
 from facelens.video.session import Session
-from facelens.video.shortfalls import unseen
+from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sources import Source, VideoFile
 from facelens.workflows.watch import date_recording
 from facelens_ui.context import AppContext
@@ -46,7 +47,9 @@ class SourcePane(QFrame):
         self._stretch, workspace = Stretch(source), context.workspace
         self.capture = Capture(source, self._stretch)
         self.session = Session(workspace.index, self.capture, method, glimpses=workspace.glimpses)
-        self.session.recorder.enabled = keep
+        self.only_shown = moment is not None
+        """It is there to be looked at, and adds nothing to the register."""
+        self.session.recorder.enabled = keep and not self.only_shown
         self.notice, self.picture, self.transport, self.aspect = Notice(), LivePicture(), Transport(), AspectPicker()
         self.covered = False
         """Whether the door view shows the pictures in its place."""
@@ -140,6 +143,8 @@ class SourcePane(QFrame):
             return
         if trouble:
             (self.notice.inform if self.session.preparing else self.notice.warn)(trouble)
+            if not (self.isVisible() or self.session.preparing):
+                self._context.failed.emit(IncompleteWatch(trouble))
         elif better:
             self.notice.warn(self._remark, (f"Stretch to {better}", lambda: self._choose_aspect(better)))
         else:
@@ -185,11 +190,11 @@ class SourcePane(QFrame):
 def _trouble(session: Session, capture: Capture) -> str:
     """What the user should know while the picture goes on."""
     if capture.state is State.RECONNECTING:
-        return f"{capture.source.title} sends no picture. Reconnecting…"
+        return reconnecting(capture.source.title)
     if session.naming_error:
         return explain(session.naming_error)
     if step := session.preparing:
         return f"{step.stage}: {step.done:,} of {step.total:,}. Names follow." if step.done < step.total else ""
     if session.recorder.error:
         return f"Sightings are not being kept. {session.recorder.error}"
-    return unseen(capture.source.title, capture.gaps)
+    return unseen(capture.source.title, capture.gaps) or outages(capture)

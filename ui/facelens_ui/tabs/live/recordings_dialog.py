@@ -27,6 +27,7 @@ class _Line:
     path: Path
     recording: Recording
     time: TimeField
+    aspect: AspectPicker
     remark: QLabel
     done: bool = False
 
@@ -49,17 +50,15 @@ class RecordingsDialog(Dialog):
 
     def __init__(self, context: AppContext, paths: Sequence[Path], method: str, parent: QWidget) -> None:
         super().__init__(parent, "Add recordings")
-        self.resize(680, 520)
+        self.resize(780, 520)
         self._context, self._method = context, method
         self.lines: list[_Line] = []
-        self.notice, self._progress, self.aspect = Notice(), JobBar(), AspectPicker(remembered=True)
+        self.notice, self._progress = Notice(), JobBar()
         self._listing = column(None, gap=6)
         self._watch = button("Watch them", "play", self._start, "primary")
         self._watch.setEnabled(False)
         intro = label("Check when each recording began. One that you have watched before counts only once.", wrap=True)
-        buttons = row(
-            label("Shape of the picture"), self.aspect, None, button("Close", on_click=self.reject), self._watch
-        )
+        buttons = row(None, button("Close", on_click=self.reject), self._watch)
         self.setLayout(column(intro, scrolling(self._listing), self.notice, self._progress, buttons, margin=MARGIN))
         self.finished.connect(self._progress.cancel)
         workspace = context.workspace
@@ -72,23 +71,32 @@ class RecordingsDialog(Dialog):
             line = row(column(label(path.name, "heading", wrap=True), remark, gap=2), margin=8)
             line.setStretch(0, 1)
             if isinstance(recording, Recording):
-                self.lines.append(_Line(path, recording, TimeField(recording.started), remark))
+                self.lines.append(
+                    _Line(path, recording, TimeField(recording.started), AspectPicker(remembered=True), remark)
+                )
                 line.addWidget(self.lines[-1].time)
+                line.addWidget(self.lines[-1].aspect)
                 remark.setText(f"Dated: {origin(recording)}.")
             else:
                 _remark(remark, str(recording), sound=False)
             self._listing.insertWidget(self._listing.count() - 1, frame("card", line))
 
     def _ready(self, _: object = None) -> None:
-        self._watch.setEnabled(bool(self.lines))
+        self._enable(True)
         self._watch.setFocus()
+
+    def _enable(self, on: bool) -> None:
+        self._watch.setEnabled(on and bool(self.lines))
+        for line in self.lines:
+            line.time.setEnabled(on)
+            line.aspect.setEnabled(on)
 
     def _start(self) -> None:
         waiting = [line for line in self.lines if not line.done or line.corrected] or self.lines
-        work = [(line, WatchOptions(recorded=line.corrected, aspect=self.aspect.aspect)) for line in waiting]
+        work = [(line, WatchOptions(recorded=line.corrected, aspect=line.aspect.aspect)) for line in waiting]
         workspace, method = self._context.workspace, self._method
         self.notice.hide()
-        self._watch.setEnabled(False)
+        self._enable(False)
         job = self._context.jobs.run(
             self, lambda progress: _watch_all(workspace, work, method, progress), self._finish, self.notice.show_error
         )
@@ -104,7 +112,7 @@ class RecordingsDialog(Dialog):
                 replace(each.line.recording, started=each.line.time.moment),
             )
             _remark(each.line.remark, each.text, each.sound)
-            self.aspect.show_aspect(each.better_aspect)
+            each.line.aspect.show_aspect(each.better_aspect)
 
     def _finish(self, _: object) -> None:
         self.watched.emit(min(line.time.moment for line in self.lines).date())
@@ -144,6 +152,8 @@ def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method:
         return _Outcome(line, str(error), False, None)
     if better:
         return _Outcome(line, f"The faces look squeezed. Watch it again in the shape {better[0]}.", False, better[0])
+    if not workspace.index.recognizer(method).names:
+        return _Outcome(line, "Nobody has a photo in the library yet, so every face is unknown.", False, None)
     named, unknown = len({each.name for each in seen} - {None}), sum(each.name is None for each in seen)
     return _Outcome(
         line, f"Watched: {count(named, 'person', 'people')} named, {count(unknown, 'unknown face')}.", True, None

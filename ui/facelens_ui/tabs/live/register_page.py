@@ -41,6 +41,7 @@ class RegisterPage(QWidget):
         self.sheet.ticked.connect(lambda name, day, present: self._change(lambda own: tick(own, name, day, present)))
         for signal in (self.period.changed, self.lists.activated, context.library_changed):
             signal.connect(lambda *_: self.reload())
+        context.person_erased.connect(self.notice.hide)
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(lambda: self.reload() if self.isVisible() else None)
         self._poll.start()
@@ -92,7 +93,7 @@ class RegisterPage(QWidget):
                 titles,
                 title,
                 register(workspace, first, last, title, every_day=True),
-                near_misses(workspace, first, last),
+                near_misses(workspace, first, last, title),
             )
 
         self._context.jobs.run(self, read, lambda found: self._show(*found), self.notice.show_error, "reload")

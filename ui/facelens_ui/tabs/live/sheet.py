@@ -75,6 +75,7 @@ class SheetModel(QAbstractTableModel):
             return font
         if role == Role.ToolTipRole:
             seen = f"Seen from {entry.first_seen:%X} to {entry.last_seen:%X}." if entry.first_seen else "Not seen."
+            seen = seen if entry.timed else "Seen in a recording whose time of day is not known."
             return plain_tip(f"{seen} Click to mark {entry.name} {'absent' if entry.present else 'present'}.")
         return None
 

@@ -10,7 +10,7 @@ from facelens.errors import PhotoError
 from facelens.library.people import best_faces
 from facelens.library.sightings import SightingRecord
 from facelens.vision.portraits import portrait
-from facelens.workflows.sightings import assign_sighting, best_frame
+from facelens.workflows.sightings import assign_sighting, best_frame, recording_file
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
@@ -68,7 +68,7 @@ class SightingCard(QWidget):
         self._when.setText(f"{sighting.started:%a %d %b, %H:%M}\n{place_of(sighting)}")
         self._captions[1].setText("In the library" if guess else "")
         self._pictures[1].setVisible(bool(guess))
-        self._jump.setVisible(sighting.file is not None)
+        self._jump.hide()
         self.name.setText(guess or "")
         self.enrol.setChecked(not guess)
         self._problem.clear()
@@ -77,6 +77,7 @@ class SightingCard(QWidget):
             picture.clear()
         workspace = self._context.workspace
         self._context.jobs.run(self, lambda _: _pictures(workspace, sighting), self._show, self._fail, "pictures")
+        self._context.jobs.run(self, lambda _: bool(recording_file(sighting)), self._jump.setVisible, slot="file")
 
     def _show(self, images: list[QImage | None]) -> None:
         for picture, image in zip(self._pictures, images, strict=True):

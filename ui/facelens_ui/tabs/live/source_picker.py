@@ -86,6 +86,7 @@ class SourcePicker(QWidget):
             self._opened = [source, *(each for each in self._opened if type(each) is not type(source))]
         if isinstance(source, Stream) and "://" in source.title:
             self._context.state.setValue("live/stream", source.title)
+        self.address.setText(str(self._context.state.value("live/stream") or ""))
         self._picked = source.title if saved else source
         self._fill()
 
@@ -94,7 +95,9 @@ class SourcePicker(QWidget):
             self._picked = self._usual_camera()
             self._fill()
 
-    def ask_for_stream(self) -> None:
+    def ask_for_stream(self, address: str | None = None) -> None:
+        """`address` is one that has just failed, to be mended."""
+        self.address.setText(address or self.address.text())
         self._picked = _New.STREAM
         self._fill()
         self.address.setFocus()

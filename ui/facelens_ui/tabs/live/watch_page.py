@@ -50,7 +50,7 @@ class WatchPage(QWidget):
         self.enrolment.guided.connect(self._show_guidance)
         self.enrolment.other_face_wanted.connect(self._enrol_other_face)
         self.enrolment.closed.connect(lambda: self._side.setCurrentWidget(self.log))
-        context.workspace_changed.connect(self.stop)
+        context.workspace_changed.connect(self._restart)
         context.person_erased.connect(self._drop_names)
         self._show_controls()
 
@@ -146,6 +146,14 @@ class WatchPage(QWidget):
         if live := [pane.source.title for pane in self.panes if pane.session.running and not pane.capture.recording]:
             self._context.status.emit(f"Still on until you press Stop in Live: {', '.join(live)}.")
 
+    def _restart(self) -> None:
+        """Cameras go on under the new settings, or whoever came next would be absent."""
+        live = [pane.source for pane in self.panes if not pane.capture.recording]
+        self._close_door_view()
+        self.stop()
+        for source in live:
+            self._open(source, None)
+
     def _open(self, source: Source, moment: float | None) -> None:
         self.notice.hide()
         for pane in list(self.panes):
@@ -186,8 +194,10 @@ class WatchPage(QWidget):
 
     def _fail(self, pane: SourcePane, error: Exception) -> None:
         self._close(pane)
+        if not self.isVisible():
+            self._context.failed.emit(error)
         if isinstance(pane.source, Stream) and self.sources.picked == pane.source:
-            self.sources.ask_for_stream()
+            self.sources.ask_for_stream(pane.source.address)
             self.notice.warn(explain(error), ("Try again", self.start))
         else:
             self.notice.warn(explain(error), ("Try again", partial(self.start, pane.source)))
@@ -209,7 +219,8 @@ class WatchPage(QWidget):
         for pane in self.panes:
             pane.picture.show_cover = self._cover.isChecked()
             pane.picture.update()
-            pane.session.method, pane.session.recorder.enabled = self.methods.method, self.log.keep.isChecked()
+            pane.session.method = self.methods.method
+            pane.session.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
 
     def _show_controls(self) -> None:
         running = [each for pane in self.panes for each in (pane.source, pane.source.title)]
