@@ -13,7 +13,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from facelens.compute.parallel import parallel_map
+from facelens.compute.parallel import batches, parallel_map
 from facelens.methods.recognizer import Recognizer
 from facelens.video.observation import Observer
 from facelens.video.reader import Frame
@@ -52,21 +52,21 @@ def filmed(pixels, random):
     return decode_photo(encode_jpeg(shaken.clip(0, 255).astype(np.uint8), 50)).pixels
 
 
-def compare(title, recognizer, sightings):
-    """`sightings` are each a name, None for a stranger, and its observations."""
+def compare(title, sightings):
+    """`sightings` are each a recognizer, a name or None for a stranger, and the observations."""
     print(title)
     for way, decide in (
-        ("Live", lambda own: {name_after(recognizer, own)}),
+        ("Live", lambda recognizer, own: {name_after(recognizer, own)}),
         (
             "identify, best frame",
-            lambda own: {recognizer.identify([max(own, key=attrgetter("worth")).features])[0].name},
+            lambda recognizer, own: {recognizer.identify([max(own, key=attrgetter("worth")).features])[0].name},
         ),
         (
             "identify, any frame",
-            lambda own: {each.name for each in recognizer.identify([each.features for each in own])},
+            lambda recognizer, own: {each.name for each in recognizer.identify([each.features for each in own])},
         ),
     ):
-        given = [(name, decide(own) - {None}) for name, own in sightings if own]
+        given = [(name, decide(recognizer, own) - {None}) for recognizer, name, own in sightings if own]
         right, strangers = (
             [name in names for name, names in given if name],
             [bool(names) for name, names in given if not name],
@@ -90,7 +90,27 @@ def sightings_of(workspace, folder, title, least, members, visitors, poor=False)
     found = [each for each in parallel_map(seen, chosen) if each[0]]
     names = [str(number) for number in range(members)]
     recognizer = Recognizer.fit(observer.method, [first[0].features for first, _ in found[:members]], names)
-    compare(title, recognizer, [(name, own) for name, (_, own) in zip_longest(names, found)])
+    compare(title, [(recognizer, name, own) for name, (_, own) in zip_longest(names, found)])
+
+
+def relatives(workspace, folder):
+    """In each library, half of each of eight families is enrolled, and the other half are the strangers."""
+    observer = Observer(workspace.index.default_method())
+
+    def seen(member):
+        return [each for path in sorted(member.iterdir()) for each in observed(observer, read_photo(path).pixels)]
+
+    families = [
+        [own for own in parallel_map(seen, sorted(each.iterdir())) if own] for each in sorted(folder.iterdir())[400:]
+    ]
+    trials = []
+    for eight in batches(families, 8):
+        members, others = ([own for family in eight for own in family[half::2]] for half in (0, 1))
+        names = [str(number) for number in range(len(members))]
+        recognizer = Recognizer.fit(observer.method, [own[0].features for own in members], names)
+        trials += [(recognizer, name, own[1:]) for name, own in zip(names, members, strict=True)]
+        trials += [(recognizer, None, own) for own in others]
+    compare("Relatives", trials)
 
 
 def cuts(workspace, folder, count=150):
@@ -114,4 +134,5 @@ if __name__ == "__main__":
         cuts(workspace, shared / "data" / name)
     sightings_of(workspace, shared / "data" / "lfw", "LFW, several photos", 4, 100, 300)
     sightings_of(workspace, shared / "data" / "lfw", "LFW, a poor camera", 2, 100, 200, poor=True)
+    relatives(workspace, shared / "data" / "families")
     sightings_of(workspace, shared / "data" / "fgnet", "FG-NET, children growing up", 4, 20, 21)

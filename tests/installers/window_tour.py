@@ -140,12 +140,16 @@ def _live(window, facelens):
     window.choose("Open a video", "video.mp4")
     seen = window.wait("a sighting", lambda: [each["name"] for each in facelens.records("register") if each["present"]])
     assert seen == [SUBJECT]
+    window.press("alt+2")
+    assert f"{SUBJECT},present" in _export(window, facelens, "register.csv", place=1)
 
 
 def _matches(window, facelens):
     for photo in ("photos/probe.png", f"people/{SUBJECT}/1.pgm"):
         window.press("ctrl+o")
         window.choose("Open photos", photo)
+    assert "same person" in _export(window, facelens, "why.html", place=1)
+    window.press("alt+2")
     assert len(_export(window, facelens, "matches.csv", place=3).splitlines()) > 10
 
 
@@ -158,6 +162,6 @@ def _training(window, facelens):
 def _export(window, facelens, name, place):
     """`place` is the entry's, in the Export menu."""
     window.press("ctrl+e", *["Down"] * place, "Return")
-    window.choose("Export|CSV", name)
+    window.choose("Export|CSV|Report", name)
     window.wait(name, (facelens.folder / name).exists)
     return (facelens.folder / name).read_text(encoding="utf-8-sig")

@@ -188,3 +188,20 @@ def test_a_recording_without_a_time_of_day_gives_no_times(week, cli, workspace, 
         shutil.copy(week / "recordings" / "back 2026-03-04 19.45.00.mp4", tmp_path / "2026-03-02 at 6.30.00 PM.mp4"),
     )
     assert [row[1] for row in sheet(workspace, "Club")[1:4]] == ["18:30", "absent", "present"]
+
+
+def test_a_typed_date_brings_up_its_week_and_a_typed_end_makes_a_range(start):
+    user = start()
+    tab = user.window.show_tab("Live")
+    tab.pages.setCurrentIndex(1)
+    period = tab.register.period
+    for field, text, days in (
+        (period.first, "2026-03-04", WEEK),
+        (period.last, "2026-03-20", (WEEK[0], date(2026, 3, 20))),
+    ):
+        field.setFocus()
+        field.selectAll()
+        user.enter(text)
+        assert period.days == days
+    user.click("Later")
+    assert period.days == (date(2026, 3, 21), date(2026, 4, 8))

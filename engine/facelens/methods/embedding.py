@@ -60,9 +60,8 @@ class EmbeddingModel(Model):
         return scores
 
     def score_together(self, probes: Sequence[Features], scores: np.ndarray) -> np.ndarray:
-        centre = self._scorer.centres(self._scorer.templates(probes).sum(axis=0, keepdims=True))
-        # The mean face has lost its frames' noise. Covered faces score better one by one.
-        return np.maximum(self.templates.score(centre)[0], scores.mean(axis=0))
+        # Covered faces score better one by one.
+        return np.maximum(self.templates.score_mean(self._scorer.templates(probes)), scores.mean(axis=0))
 
     def held_out(self, condition: str) -> HeldOut | None:
         return self.templates.held_out if condition == CLEAR else None

@@ -62,7 +62,7 @@ class Templates:
         """Each person's mean face."""
         several = sums[:, -1] > 1
         self._templates = np.insert(faces[order], firsts[several], self.centres[several], axis=0)
-        of_means = step(_MEAN_FACE) * (1 - 1 / sums[several, -1])
+        of_means = self._mean_handicap(sums[several, -1])
         self._handicap = np.insert(handicap[order], firsts[several], of_means).astype(np.float32)
         self._ends = np.cumsum(counts + several)
         self._starts = self._ends - counts - several
@@ -76,6 +76,10 @@ class Templates:
         )
         scores -= self._handicap
         return scores if scores.shape[1] == len(self._starts) else np.maximum.reduceat(scores, self._starts, axis=1)
+
+    def score_mean(self, probes: np.ndarray) -> np.ndarray:
+        """(people,) for the mean of several probes of one person, which pays as an enrolled mean face does."""
+        return self.score(self.scorer.centres(probes.sum(axis=0, keepdims=True)))[0] - self._mean_handicap(len(probes))
 
     def score_person(self, probes: np.ndarray, person: int) -> np.ndarray:
         own = slice(self._starts[person], self._ends[person])
@@ -91,6 +95,9 @@ class Templates:
         scores[np.arange(len(chosen)), self.labels[chosen]] = np.nan
         scores[:, np.bincount(self.labels, self.trusted) == 0] = np.nan
         return HeldOut(scores, self.labels[chosen])
+
+    def _mean_handicap(self, faces: Any) -> Any:
+        return self.scorer.impostors.step(_MEAN_FACE) * (1 - 1 / faces)
 
     @cached_property
     def _on_gpu(self) -> Any:

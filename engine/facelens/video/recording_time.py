@@ -15,7 +15,7 @@ _ORIGINS = {
     DatedBy.NAME: "as its name says",
     DatedBy.DAY_IN_NAME: "as its name gives only the day, so the register shows no times for it",
     DatedBy.METADATA: "as its metadata say",
-    DatedBy.SAVING: "a guess from when the file was saved",
+    DatedBy.SAVING: "to judge by when the file was saved",
     DatedBy.WATCHING: "as nothing says when it was made",
 }
 

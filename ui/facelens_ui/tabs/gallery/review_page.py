@@ -168,6 +168,7 @@ class ReviewPage(Page):
         """Groups merge and change places while a scan runs, so the page follows the faces that it was showing."""
         earlier = self._pile
         anchor = next(iter(self.grid.selected or earlier.faces), None) if earlier and earlier.one_person else None
+        in_sight = self.list.visualRect(self.list.currentIndex()).intersects(self.list.viewport().rect())
         with QSignalBlocker(self.list):
             self._show_section()
             self.list.show_tiles([question_for(pile).tile(pile) for pile in self._listed])
@@ -176,6 +177,8 @@ class ReviewPage(Page):
                 moved, self._wanted = wanted[0], None
             if self.list.current is None or moved not in (None, self.list.currentIndex().row()):
                 self.list.go_to(moved or 0)
+                in_sight = True
+            if in_sight:
                 self.list.scrollTo(self.list.currentIndex())
         self._show_pile()
         self._all.setVisible(sum(pile.kind == Kind.SUGGESTED for pile in self._listed) > 1)

@@ -155,6 +155,7 @@ class GalleryTab(Tab):
         self._show(self.search, SEARCH)
 
     def _view(self, stops: list[Stop], index: int) -> None:
+        self.desk.notice.hide()
         self.viewer.show_stops(stops, index)
         self._show(self.viewer, self.sections.currentIndex())
 

@@ -20,8 +20,8 @@ class AspectPicker(QComboBox):
         self.setAccessibleName("Shape of the picture")
         self.setToolTip("For recorders that squeeze the picture. It is remembered for the source.")
         if remembered:
-            self.addItem("As last time", None)
-        self.addItem("As stored", AS_STORED)
+            self.addItem("Usual shape", None)
+        self.addItem("Stored shape", AS_STORED)
         for aspect in USUAL_ASPECTS:
             self.addItem(aspect, aspect)
 
@@ -40,7 +40,6 @@ class DayField(QDateEdit):
     def __init__(self, name: str, layout: str = "ddd d MMM yyyy") -> None:
         super().__init__(QDate.currentDate())
         self.setCalendarPopup(True)
-        self.setKeyboardTracking(False)
         self.setDisplayFormat(layout)
         self.setAccessibleName(name)
 

@@ -36,7 +36,7 @@ class SourcePane(QFrame):
 
     viewed = Signal(object, object)
     logged = Signal()
-    saved = Signal()
+    saved = Signal(object)
     failed = Signal(object)
     close_wanted = Signal()
     _view_ready = Signal()
@@ -181,7 +181,7 @@ class SourcePane(QFrame):
 
         def saved(source: Source) -> None:
             self._context.status.emit(f"{source.title} is now in the list of sources.")
-            self.saved.emit()
+            self.saved.emit(source)
 
         hint = "Name it after its place, such as “Front door”. A stream's address goes into the system's keyring."
         ask_for_text(self, "Save this source", hint, save)

@@ -57,6 +57,7 @@ class RecordingsDialog(Dialog):
         self._listing = column(None, gap=6)
         self._watch = button("Watch them", "play", self._start, "primary")
         self._watch.setEnabled(False)
+        self._watch.setDefault(True)
         intro = label("Check when each recording began. One that you have watched before counts only once.", wrap=True)
         buttons = row(None, button("Close", on_click=self.reject), self._watch)
         self.setLayout(column(intro, scrolling(self._listing), self.notice, self._progress, buttons, margin=MARGIN))
@@ -76,7 +77,7 @@ class RecordingsDialog(Dialog):
                 )
                 line.addWidget(self.lines[-1].time)
                 line.addWidget(self.lines[-1].aspect)
-                remark.setText(f"Dated: {origin(recording)}.")
+                remark.setText(f"It began at this time, {origin(recording)}.")
             else:
                 _remark(remark, str(recording), sound=False)
             self._listing.insertWidget(self._listing.count() - 1, frame("card", line))

@@ -75,6 +75,7 @@ class RegisterPage(QWidget):
         self._side.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
+        self.sheet.setFocus()
         self.reload()
 
     def shut_down(self) -> None:

@@ -90,6 +90,11 @@ class SourcePicker(QWidget):
         self._picked = source.title if saved else source
         self._fill()
 
+    def replace_with_saved(self, source: Source, name: str) -> None:
+        self._opened = [each for each in self._opened if each != source]
+        self._saved = sorted({*self._saved, name})
+        self._fill()
+
     def prefer_camera(self) -> None:
         if not isinstance(self._picked, Camera):
             self._picked = self._usual_camera()

@@ -164,7 +164,7 @@ class WatchPage(QWidget):
             return
         pane = SourcePane(self._context, source, self.methods.method, self.log.keep.isChecked(), moment)
         pane.logged.connect(self.log.reload)
-        pane.saved.connect(self.sources.look_for_sources)
+        pane.saved.connect(partial(self._rename, pane))
         pane.failed.connect(partial(self._fail, pane))
         pane.close_wanted.connect(partial(self._close, pane))
         pane.picture.face_clicked.connect(partial(self._face_clicked, pane))
@@ -191,6 +191,12 @@ class WatchPage(QWidget):
         self._grid.removeWidget(pane)
         self._arrange()
         self._context.jobs.run(self, lambda _: pane.session.join(), joined)
+
+    def _rename(self, pane: SourcePane, saved: Source) -> None:
+        self.sources.replace_with_saved(pane.source, saved.title)
+        if pane in self.panes:
+            self._close(pane)
+            self._open(saved, None)
 
     def _fail(self, pane: SourcePane, error: Exception) -> None:
         self._close(pane)

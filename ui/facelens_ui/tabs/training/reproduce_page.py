@@ -48,6 +48,7 @@ class ReproducePage(Page):
         self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
         self.table.setTabKeyNavigation(False)
         self.table.verticalHeader().hide()
+        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         body = column(self._title, self._note, self._warning, margin=MARGIN)
         for part in (self.chart, self.table):
@@ -56,7 +57,7 @@ class ReproducePage(Page):
         self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, offer))
         self.stage.addWidget(frame("", body))
         start = button("Reproduce", "play", self.start, "primary", "Ctrl+Return")
-        self.lay_out([label("Papers", "heading"), *self.papers.values(), self.quick, self.list], [start])
+        self.lay_out([label("Papers", "heading"), *self.papers.values(), self.list], [self.quick, start])
 
     def forget_faces(self) -> None:
         self.results = []

@@ -77,6 +77,7 @@ class TrainingTab(Tab):
             self.bench.notice.warn("Drop one folder that has a sub-folder for each person, or one pairs file.")
 
     def _refresh(self) -> None:
+        self.bench.notice.hide()
         self.bench.folder = Path(self.data.currentData()) if self.data.currentData() else None
         self.context.state.setValue("training/mode", self.modes.tabText(self.modes.currentIndex()))
         self._pages.setCurrentWidget(self.page)
