@@ -47,8 +47,9 @@ class TrainingTab(Tab):
 
         self.export_menu.aboutToShow.connect(self._fill_exports)
         self.modes.setCurrentIndex(context.state.value("training/mode") == "Evaluate")
-        self.modes.currentChanged.connect(self._refresh)
-        self.data.currentIndexChanged.connect(self._refresh)
+        for chosen in (self.modes.currentChanged, self.data.currentIndexChanged):
+            chosen.connect(bench.notice.hide)
+            chosen.connect(self._refresh)
         context.library_changed.connect(self._refresh)
         context.person_erased.connect(self._forget_faces)
         context.workspace_changed.connect(self._forget_faces)
@@ -77,7 +78,6 @@ class TrainingTab(Tab):
             self.bench.notice.warn("Drop one folder that has a sub-folder for each person, or one pairs file.")
 
     def _refresh(self) -> None:
-        self.bench.notice.hide()
         self.bench.folder = Path(self.data.currentData()) if self.data.currentData() else None
         self.context.state.setValue("training/mode", self.modes.tabText(self.modes.currentIndex()))
         self._pages.setCurrentWidget(self.page)
