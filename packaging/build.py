@@ -13,7 +13,7 @@ from debian import write_deb
 
 HERE, BUILD, DIST = ROOT / "packaging", ROOT / "build" / "installer", ROOT / "dist"
 VERSION = PROJECT["version"]
-# Enough to keep the download under 300 MB.
+# Higher levels take far longer on a gigabyte of libraries.
 XZ_LEVEL = int(os.environ.get("XZ_LEVEL", "3"))
 
 

@@ -30,7 +30,7 @@ def faces_in(workspace, path):
 
 def test_the_enrolled_are_named_and_strangers_are_not(known, orl):
     for person in range(1, 7):
-        assert faces_in(known, orl / f"s{person}" / "6.pgm")[0]["name"] == f"s{person}"
+        assert faces_in(known, orl / f"s{person}" / "8.pgm")[0]["name"] == f"s{person}"
     strangers = facelens.identify(known, [orl / f"s{person}" / "1.pgm" for person in range(20, 40)])
     assert [result.faces[0].name for result in strangers] == [None] * 20
 

@@ -26,7 +26,7 @@ from tests.support.platforms import needs_links
 def pile(orl, tmp_path):
     """Three photos of one person, two of another, and one of a third."""
     folder = tmp_path / "pile"
-    for person, numbers in ((2, [1, 2, 3]), (5, [1, 2]), (6, [1])):
+    for person, numbers in ((3, [1, 2, 3]), (5, [1, 2]), (6, [1])):
         copy_photos(orl, folder, [person], numbers)
     return folder
 
@@ -46,7 +46,7 @@ def test_groups_come_largest_first_and_one_name_labels_a_group(workspace, pile):
     assert [result.path.name for result in results if result.error] == ["broken.jpg"]
     assert sorted_piles(workspace) == [(Kind.GROUP, None, 3), (Kind.GROUP, None, 2), (Kind.LONE, None, 1)]
     people.name_faces(workspace, piles(workspace)[0].faces, "Ada")
-    assert [photo.paths[0].name for photo in find(workspace, ["Ada"])] == ["s2-1.pgm", "s2-2.pgm", "s2-3.pgm"]
+    assert [photo.paths[0].name for photo in find(workspace, ["Ada"])] == ["s3-1.pgm", "s3-2.pgm", "s3-3.pgm"]
 
 
 def test_suggestions_follow_each_confirmation_and_are_not_enrolled(workspace, pile):
@@ -70,17 +70,17 @@ def test_faces_taken_out_or_ignored_stay_so(workspace, pile, orl):
     larger, smaller, _ = piles(workspace)
     people.ungroup_faces(workspace, larger.faces[:1])
     people.remove_faces(workspace, smaller.faces)
-    scan(workspace, copy_photos(orl, pile, [2], [4, 5]))
+    scan(workspace, copy_photos(orl, pile, [3], [4, 5]))
     assert sorted_piles(workspace) == [(Kind.GROUP, None, 4), (Kind.LONE, None, 2), (Kind.IGNORED, None, 2)]
     people.restore_faces(workspace, smaller.faces)
     assert (Kind.GROUP, None, 2) in sorted_piles(workspace)
 
 
 def test_two_faces_of_one_photo_get_neither_one_group_nor_one_name(workspace, orl, tmp_path):
-    side_by_side(orl, (2, 1), (2, 2)).save(tmp_path / "twins.png")
+    side_by_side(orl, (3, 1), (3, 2)).save(tmp_path / "twins.png")
     scan(workspace, tmp_path / "twins.png")
     assert sorted_piles(workspace) == [(Kind.LONE, None, 2)]
-    enroll(workspace, orl / "s2/3.pgm", "Ada")
+    enroll(workspace, orl / "s3/3.pgm", "Ada")
     assert sorted_piles(workspace) == [(Kind.SUGGESTED, "Ada", 1), (Kind.LONE, None, 1)]
 
 
@@ -88,7 +88,7 @@ def test_a_rescan_reads_only_what_changed_and_follows_moves(workspace, pile, orl
     scan(workspace, pile)
     people.name_faces(workspace, piles(workspace)[0].faces, "Ada")
     (pile / "new").mkdir()
-    (pile / "s2-1.pgm").rename(pile / "new/moved.pgm")
+    (pile / "s3-1.pgm").rename(pile / "new/moved.pgm")
     shutil.copy(orl / "s7/1.pgm", pile / "s6-1.pgm")
     assert outcomes(scan(workspace)) == [Outcome.KNOWN] + [Outcome.UNCHANGED] * 4 + [Outcome.READ]
     assert find(workspace, ["Ada"])[0].paths == [pile / "new/moved.pgm"]
@@ -97,10 +97,10 @@ def test_a_rescan_reads_only_what_changed_and_follows_moves(workspace, pile, orl
 
 def test_a_photo_whose_tags_were_edited_keeps_its_names(workspace, orl, tmp_path):
     path = tmp_path / "photo.jpg"
-    side_by_side(orl, (2, 1)).save(path, quality=95)
+    side_by_side(orl, (3, 1)).save(path, quality=95)
     scan(workspace, path)
     people.name_faces(workspace, [1], "Ada")
-    side_by_side(orl, (2, 1)).save(path, quality=95, comment="Five stars")
+    side_by_side(orl, (3, 1)).save(path, quality=95, comment="Five stars")
     assert scan(workspace, path)[0].faces == 0
     assert find(workspace, ["Ada"])[0].present_paths() == [path]
     side_by_side(orl, (5, 1)).save(path, quality=95)
@@ -135,20 +135,20 @@ def test_an_unplugged_drive_loses_nothing(workspace, pile, mount_point_stays):
 
 
 def test_pages_that_were_left_out_are_remarked_on(workspace, orl, tmp_path):
-    side_by_side(orl, (2, 1)).save(tmp_path / "a.tif", append_images=[side_by_side(orl, (5, 1))], save_all=True)
+    side_by_side(orl, (3, 1)).save(tmp_path / "a.tif", append_images=[side_by_side(orl, (5, 1))], save_all=True)
     assert "only the first" in scan(workspace, tmp_path / "a.tif")[0].note
 
 
 @needs_links
 def test_a_loop_of_links_is_read_once(workspace, orl, tmp_path):
-    folder = copy_photos(orl, tmp_path / "pile/inner", [2], [1])
+    folder = copy_photos(orl, tmp_path / "pile/inner", [3], [1])
     (folder / "back").symlink_to(tmp_path / "pile")
     (folder / "self.jpg").symlink_to(folder / "self.jpg")
     assert outcomes(scan(workspace, tmp_path / "pile")) == [Outcome.READ, Outcome.FAILED]
 
 
 def test_misfiled_faces_and_doubled_people_are_flagged_until_answered(workspace, orl, tmp_path):
-    for name, person, numbers in (("Ada", 2, [1, 2, 3]), ("Ada L", 2, [4]), ("Bob", 5, [1, 2, 3]), ("Cy", 6, [1, 2])):
+    for name, person, numbers in (("Ada", 3, [1, 2, 3]), ("Ada L", 3, [4]), ("Bob", 5, [1, 2, 3]), ("Cy", 6, [1, 2])):
         enroll(workspace, copy_photos(orl, tmp_path / name, [person], numbers), name)
     enroll(workspace, orl / "s6/3.pgm", "Cy")
     people.name_faces(workspace, [people.faces_of(workspace, "Cy")[-1].id], "Bob")
@@ -163,7 +163,7 @@ def test_misfiled_faces_and_doubled_people_are_flagged_until_answered(workspace,
 
 def test_a_drawn_box_is_enrolled_only_if_it_holds_a_face(workspace, orl, tmp_path):
     picture = Image.new("RGB", (400, 192), "grey")
-    picture.paste(side_by_side(orl, (2, 1)))
+    picture.paste(side_by_side(orl, (3, 1)))
     picture.save(tmp_path / "photo.png")
     photo = read_photo(tmp_path / "photo.png")
     for name, box in (("Ada", (48, 60, 78, 88)), ("Back of a head", (290, 60, 70, 80))):
@@ -199,10 +199,10 @@ def test_find_takes_people_together_and_days_and_export_replaces_nothing(workspa
 
 def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(workspace, orl, tmp_path):
     root, name = tmp_path / "photos", "Zenobia Quill"
-    enroll(workspace, copy_photos(orl, root / name, [2], [1, 2]), "Zenobia Qill")
-    copy_photos(orl, root / "May 2019", [2, 5], [3])
-    side_by_side(orl, (2, 4), (5, 4)).save(root / "zenobia_quill and Bob.png")
-    side_by_side(orl, (2, 5), (5, 5)).save(root / "Quill, Zenobia.png")
+    enroll(workspace, copy_photos(orl, root / name, [3], [1, 2]), "Zenobia Qill")
+    copy_photos(orl, root / "May 2019", [3, 5], [3])
+    side_by_side(orl, (3, 4), (5, 4)).save(root / "zenobia_quill and Bob.png")
+    side_by_side(orl, (3, 5), (5, 5)).save(root / "Quill, Zenobia.png")
     scan(workspace, root)
     people.rename(workspace, "Zenobia Qill", name)
     people.remove_faces(workspace, [2])
@@ -240,9 +240,9 @@ def test_erasure_refreshes_the_persons_suggestions_and_leaves_the_others(workspa
 
 
 def test_enrolling_takes_the_matching_face_and_otherwise_asks(workspace, orl, tmp_path):
-    side_by_side(orl, (5, 1), (2, 1)).save(tmp_path / "two.png")
+    side_by_side(orl, (5, 1), (3, 1)).save(tmp_path / "two.png")
     assert enroll(workspace, tmp_path / "two.png", "Ada")[0].several_faces
-    enroll(workspace, orl / "s2/2.pgm", "Ada")
+    enroll(workspace, orl / "s3/2.pgm", "Ada")
     assert enroll(workspace, tmp_path / "two.png", "Ada")[0].added
     assert np.greater(people.faces_of(workspace, "Ada")[1].box[0], 150)
 

@@ -3,11 +3,11 @@ from tests.support.library import add_unnamed, copy_photos, counts, made_up_face
 
 
 def test_a_script_can_scan_name_find_and_export(cli, orl, tmp_path, workspace):
-    pile = copy_photos(orl, tmp_path / "pile", [2, 5], [1, 2])
+    pile = copy_photos(orl, tmp_path / "pile", [3, 5], [1, 2])
     assert cli("scan").status == 2
     assert [(line["faces"], line["error"]) for line in cli("scan", pile, "--json").lines] == [(1, None)] * 4
     first, second = (group["faces"] for group in cli("groups", "--json").lines)
-    assert first[0]["path"] == str(pile / "s2-1.pgm")
+    assert first[0]["path"] == str(pile / "s3-1.pgm")
     assert cli("name", "../x", first[0]["face"], "--group", "--json").lines == [{"done": "Name 2 faces as ../x"}]
     cli("name", "=1+1", second[0]["face"])
     assert "suggested  =1+1" in cli("groups").out
@@ -15,12 +15,12 @@ def test_a_script_can_scan_name_find_and_export(cli, orl, tmp_path, workspace):
     assert counts(workspace) == {"../x": 2, "=1+1": 2}
 
     found = cli("find", "../x", "--export", tmp_path / "out", "--json").lines
-    assert [line["copy"] for line in found] == [str(tmp_path / "out" / name) for name in ("s2-1.pgm", "s2-2.pgm")]
+    assert [line["copy"] for line in found] == [str(tmp_path / "out" / name) for name in ("s3-1.pgm", "s3-2.pgm")]
     assert cli("find", "../x", "--from", "2020-01-01", "--json").lines == []
     assert "Wrote 2 sidecars" in cli("xmp", "../x").out
     assert cli("forget", "../x").status == 2
     (erased,) = cli("forget", "../x", "--yes", "--json").lines
-    assert erased["still_in"] == [str(pile / name) for name in ("s2-1.pgm.xmp", "s2-2.pgm.xmp")]
+    assert erased["still_in"] == [str(pile / name) for name in ("s3-1.pgm.xmp", "s3-2.pgm.xmp")]
     assert "0 new faces and 0 names" in cli("scan").out
 
 
