@@ -46,16 +46,15 @@ class Ballot:
         self._best: list[_Vote] = []
         self._recent: deque[_Vote] = deque(maxlen=FIRST_OBSERVATIONS)
         self._deciding: list[_Vote] = []
-        self._count = 0
 
     def add(self, features: Features, worth: float, number: int | None = None) -> None:
         """`number` is given for an observation that is judged again."""
-        self._count = number or self._count + 1
+        number = number or (self._recent[-1].number + 1 if self._recent else 1)
         (scores,) = self.recognizer.scores([features])
         # In steps, since each risk is calibrated anew.
-        chances = min(4 ** math.ceil(math.log(self._count, 4)), _MOST_CHANCES)
+        chances = min(4 ** math.ceil(math.log(number, 4)), _MOST_CHANCES)
         alone = self.recognizer.judge(features, scores, self.recognizer.risk / chances)
-        self._recent.append(vote := _Vote(features, worth, self._count, scores, alone))
+        self._recent.append(vote := _Vote(features, worth, number, scores, alone))
         held = self.verdict.name if self.verdict else None
         if held and alone.name not in (None, held) and all(each.alone.name == alone.name for each in self._recent):
             # The track has passed to someone else.
