@@ -6,10 +6,10 @@ from datetime import date, datetime, timedelta
 
 import pytest
 
+from facelens.attendance.recorder import Recorder
 from facelens.library.recordings import DatedBy, Recording
 from facelens.library.sightings import SightingRecord, put_sighting
 from facelens.video.cameras import Camera
-from facelens.video.recorder import Recorder
 from facelens.video.sightings import Sighting
 from facelens.workflows import register as log
 from facelens.workflows.enroll import enroll

@@ -17,6 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from keyring.backends import fail, null
 
+from facelens.attendance.recorder import Recorder
 from facelens.environment import configure_opencv
 from facelens.errors import FaceLensError
 from facelens.video import reader
@@ -96,7 +97,7 @@ def test_a_sighting_that_ended_with_its_file_is_told_once(video, workspace, orl)
     ended, capture = [], Capture(VideoFile(video))
     # A paused frame is named however slow the computer is.
     capture.paused = True
-    session = Session(workspace.index, capture, "embedding", ended.append)
+    session = Session(workspace.index, capture, "embedding", Recorder(workspace.library, capture.source), ended.append)
     session.start()
     try:
         wait_until(lambda: session.writes)
@@ -154,7 +155,8 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
     enrol_actors(workspace, orl, 4)
     server = RtspServer(video, tmp_path) if protocol == "rtsp" else MjpegServer(clip, "door:s3cret")
     ended = []
-    session = Session(workspace.index, Capture(Stream.at(server.address)), "embedding", ended.append)
+    capture = Capture(Stream.at(server.address))
+    session = Session(workspace.index, capture, "embedding", Recorder(workspace.library, capture.source), ended.append)
 
     def named_since(number):
         scene = session.scenes.value
@@ -232,7 +234,7 @@ def test_a_file_waits_until_the_library_is_described(video, workspace, monkeypat
     capture, events, recognizer = Capture(VideoFile(video)), [], workspace.index.recognizer()
     monkeypatch.setattr(workspace.index, "recognizer", lambda *_: events.append("described") or recognizer)
     monkeypatch.setattr(capture, "start", lambda: events.append("started"))
-    session = Session(workspace.index, capture, "embedding")
+    session = Session(workspace.index, capture, "embedding", Recorder(workspace.library, capture.source))
     session.start()
     wait_until(lambda: "started" in events)
     session.stop()

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 import pytest
 
+from facelens.attendance.recorder import Recorder
 from facelens.video.cameras import Camera
 from facelens.video.guided_enrolment import POSES, Guide
 from facelens.video.pipeline import Pipeline
-from facelens.video.recorder import Recorder
 from facelens.video.search import LIVE, RECORDED
 from facelens.workflows.enroll import enroll_faces, find_clash
 from facelens.workflows.erase import forget
@@ -32,7 +32,7 @@ class Showing:
     def __init__(self, workspace, method="embedding"):
         self.workspace, self.method = workspace, method
         self.recorder = Recorder(workspace.library, Camera(0))
-        self.pipeline = Pipeline(workspace.index, replace(LIVE, search_share=math.inf), self.recorder)
+        self.pipeline = Pipeline(workspace.method(), replace(LIVE, search_share=math.inf), "", self.recorder)
         self.labels, self.sightings, self.tracks = [], [], set()
 
     def show(self, frame):
@@ -168,7 +168,7 @@ def test_another_method_gives_the_names(workspace, orl):
 
 @needs_shared
 def test_a_small_face_in_a_large_frame_is_not_missed(club, orl):
-    pipeline = Pipeline(club.index, RECORDED, Recorder(club.library, Camera(0)))
+    pipeline = Pipeline(club.method(), RECORDED, "", Recorder(club.library, Camera(0)))
     for frame in Clip(orl, [Actor(13, (900, 500), 0.5, 1.5, scale=0.4)], 1.6, (1920, 1080), rate=10).frames():
         pipeline.log(pipeline.track(frame))
     (sighting,) = pipeline.finish()
@@ -181,7 +181,7 @@ def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(works
         Actor(4, (150, 96), end=10, photo=lambda t: 1 + int(t / 1.5) % 4, scale=1.2),
         Actor(7, (150, 96), start=11, scale=1.2),
     ]
-    clip, showing, guide = Clip(orl, actors, 13, (352, 192), rate=3), Showing(workspace), Guide(workspace.index)
+    clip, showing, guide = Clip(orl, actors, 13, (352, 192), rate=3), Showing(workspace), Guide(workspace.method())
     frames, steps = clip.frames(), []
     while not (steps and steps[-1].done):
         showing.show(next(frames))
@@ -197,7 +197,7 @@ def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(works
     clash = find_clash(workspace, "S4", [shot.face for shot in shots])
     assert (clash.face_of, clash.name_of) == ("s4", "s4")
 
-    guide = Guide(workspace.index, previous=shots[0])
+    guide = Guide(workspace.method(), previous=shots[0])
     for frame in frames:
         showing.show(frame)
         guidance = guide.see(showing.scene)
@@ -208,7 +208,7 @@ def test_enrolment_guides_one_person_after_another_and_ignores_a_bystander(works
 
 def test_enrolment_leaves_out_blurred_shots(workspace, orl):
     clip = Clip(orl, [Actor(4, (88, 80), photo=lambda t: 1 + int(t))], 4, ONE_FACE, rate=3)
-    showing, guide, blurred = Showing(workspace), Guide(workspace.index), []
+    showing, guide, blurred = Showing(workspace), Guide(workspace.method()), []
     for frame in clip.frames():
         if frame.time < 2.5:
             frame.pixels[:] = cv2.blur(frame.pixels, (9, 5))

@@ -9,7 +9,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from facelens.library import history
 from facelens.library.history import NoStep
-from facelens.library.people import NameTaken, UnknownPerson, clean_name
+from facelens.library.people import NameTaken, UnknownPerson
+from facelens.names import clean_name
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore

@@ -13,8 +13,9 @@ from facelens.library.crops import StoredCrop, blank_erased, load_crops
 from facelens.library.database import Library
 from facelens.library.history import clear_history
 from facelens.library.paths import hide_names, spelling
-from facelens.library.people import NAMED, all_names, clean_name, find_person, require_person
+from facelens.library.people import NAMED, all_names, find_person, require_person
 from facelens.library.recordings import drop_unused_recordings
+from facelens.names import clean_name
 from facelens.vision.faces import Box, Face, overlap
 from facelens.vision.redaction import fingerprint, same_picture
 

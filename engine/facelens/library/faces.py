@@ -117,10 +117,10 @@ def searchable_faces(db: Connection, name: str | None) -> list[int]:
     return [face for (face,) in rows]
 
 
-def enrolled_faces(db: Connection) -> list[tuple[int, str, bool]]:
+def enrolled_faces(db: Connection) -> list[tuple[int, str, bool, int]]:
     """The id and name of each, oldest first, and whether the user has vouched for it."""
     return db.execute(
-        """SELECT faces.id, name, checked FROM faces NOT INDEXED CROSS JOIN people ON people.id = person_id
+        """SELECT faces.id, name, checked, person_id FROM faces NOT INDEXED CROSS JOIN people ON people.id = person_id
         WHERE status = 'enrolled' ORDER BY 1"""
     ).fetchall()
 

@@ -38,6 +38,7 @@ class Gallery:
     names: list[str]
     features: list[Features]
     vouched: list[bool]
+    people: list[int]
 
 
 @dataclass
@@ -141,7 +142,13 @@ class FeatureIndex:
             rows = enrolled_faces(db)
         found = self.features(method, [row[0] for row in rows], progress)
         rows = [row for row in rows if row[0] in found]
-        return Gallery(list(found), [row[1] for row in rows], list(found.values()), [row[2] for row in rows])
+        return Gallery(
+            list(found),
+            [row[1] for row in rows],
+            list(found.values()),
+            [row[2] for row in rows],
+            [row[3] for row in rows],
+        )
 
     def recognizer(self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent) -> Recognizer:
         """It takes under a millisecond while the library is unchanged."""
@@ -159,7 +166,7 @@ class FeatureIndex:
         if fitted is None or made_for != key:
             memory.recognizers.pop(method.name, None)
             if method.trained:
-                fitted = load_recognizer(self.library, self.method, method.name, self.risk), Gallery([], [], [], [])
+                fitted = load_recognizer(self.library, self.method, method.name, self.risk), Gallery([], [], [], [], [])
             else:
                 fitted = self._fit(method, progress)
             memory.recognizers[method.name] = (key, fitted)
@@ -177,4 +184,6 @@ class FeatureIndex:
             return {index: found[gallery.ids[index]] for index in indices if gallery.ids[index] in found}
 
         more = {"describe_more": describe_more, "vouched": np.array(gallery.vouched, bool), "strangers": strangers}
-        return Recognizer.fit(method, gallery.features, gallery.names, self.risk, progress, **more), gallery
+        return Recognizer.fit(
+            method, gallery.features, gallery.names, self.risk, progress, gallery.people, **more
+        ), gallery

@@ -13,7 +13,7 @@ from typing import Literal
 
 from facelens.errors import FaceLensError, UsageError
 from facelens.library.members import Member
-from facelens.library.people import clean_name
+from facelens.names import clean_name
 
 DateOrder = Literal["day-first", "month-first"]
 

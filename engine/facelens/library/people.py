@@ -1,14 +1,13 @@
 """People and their names."""
 
-import unicodedata
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
 
 from facelens.errors import LibraryError, UsageError
 from facelens.library.history import Edit, person_places
+from facelens.names import clean_name
 
-MAX_NAME_LENGTH = 200
 NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
 
@@ -36,19 +35,6 @@ class NameTaken(LibraryError):
 
 class UnknownPerson(LibraryError):
     """Nobody has the name."""
-
-
-def clean_name(name: str) -> str:
-    """One spelling for what looks the same: composed accents, and single spaces. XML must be able to hold it."""
-    text = " ".join(unicodedata.normalize("NFC", name).split())
-    # Lone surrogates are bytes that are not UTF-8. Any stand-in for them could make two names one.
-    if any(unicodedata.category(c) in ("Cc", "Cs") or c in "\ufffe\uffff" for c in text):
-        raise UsageError(f"The name {text!a} is not valid UTF-8 text. Rename the folder, or type the name.")
-    if not text:
-        raise UsageError("A person needs a name.")
-    if len(text) > MAX_NAME_LENGTH:
-        raise UsageError(f"A name has at most {MAX_NAME_LENGTH} characters.")
-    return text
 
 
 def as_known(name: str, known: Collection[str]) -> str:

@@ -36,7 +36,7 @@ class Screening:
         faces: dict[str, list[int]] = {}
         with index.library.read() as db:
             self._different = different_pairs(db)
-            for face, name, _ in enrolled_faces(db):
+            for face, name, *_ in enrolled_faces(db):
                 faces.setdefault(name, []).append(face)
         faces = {name: own[:: -(-len(own) // _FACES_OF_EACH)] for name, own in faces.items()}
         known = index.features(method, [face for own in faces.values() for face in own])

@@ -1,34 +1,19 @@
 """Who was seen on a camera, and when. Times are the local clock's, so a day stays the day it was."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from pathlib import Path
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from facelens.errors import LibraryError
 from facelens.library.history import Edit
 from facelens.library.paths import real_path
 from facelens.library.people import NAMED
 from facelens.library.recordings import time_text
+from facelens.vision.spots import Spot, trails_meet
 
 _EXPIRED = "(sightings.started < :oldest OR :days = 0 OR (person_id IS NULL AND NOT :strangers))"
-_SAME_MOMENT_SECONDS = 0.3
-
-
-class Spot(NamedTuple):
-    """A face's middle and side in a frame, as shares of its width and height, which no stretching changes."""
-
-    seconds: float
-    x: float
-    y: float
-    side: float
-
-    def meets(self, other: "Spot") -> bool:
-        near = max(2 * abs(self.x - other.x), abs(self.y - other.y)) < self.side / 2
-        return near and abs(self.seconds - other.seconds) < _SAME_MOMENT_SECONDS
 
 
 @dataclass(frozen=True)
@@ -177,15 +162,9 @@ def _seen_before(db: Connection, recording: int, sighting: SightingRecord, perso
         started, ended = map(datetime.fromisoformat, span)
         shared = min(ended, sighting.ended) - max(started, sighting.started)
         mostly = 2 * shared >= min(ended - started, sighting.ended - sighting.started)
-        if (person and owner == person) or (mostly and _meet(_trail(trail), sighting.trail)):
+        if (person and owner == person) or (mostly and trails_meet(_trail(trail), sighting.trail)):
             found.append(row)
     return found
-
-
-def _meet(first: Sequence[Spot], second: Sequence[Spot]) -> bool:
-    """Most of the time that both are known, since two people who cross meet once."""
-    known = [a for a in first if any(abs(a.seconds - b.seconds) < _SAME_MOMENT_SECONDS for b in second)]
-    return 2 * sum(any(map(spot.meets, second)) for spot in known) > len(known)
 
 
 def _selected(db: Connection, which: str, first: date, last: date, limit: int, **more: object) -> list[SightingRecord]:

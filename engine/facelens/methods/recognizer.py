@@ -15,12 +15,20 @@ from facelens.vision.faces import Face
 
 
 class Recognizer:
-    """Threads may share one."""
+    """Threads may share one. `people` are the library's numbers for the `names`, where it has any."""
 
-    def __init__(self, method: Method, model: Model | None, names: Sequence[str], risk: float = DEFAULT_RISK) -> None:
+    def __init__(
+        self,
+        method: Method,
+        model: Model | None,
+        names: Sequence[str],
+        risk: float = DEFAULT_RISK,
+        people: Sequence[int | None] = (),
+    ) -> None:
         self.method = method
         self.model = model
         self.names = tuple(names)
+        self.people = tuple(people)
         self.risk = risk
         self._thresholds: dict[tuple[str, float], Thresholds] = {}
         self._lock = threading.Lock()
@@ -33,14 +41,14 @@ class Recognizer:
         names: Sequence[str],
         risk: float = DEFAULT_RISK,
         progress: Progress = silent,
+        people: Sequence[int] = (),
         **more: Any,
     ) -> "Recognizer":
-        """Fit `method` to faces, given each one's features and name, and any `more` of what `Samples` hold."""
+        """Fit `method` to faces, given each one's features, name and person, and any `more` of what `Samples` hold."""
         numbers: dict[str, int] = {}
         labels = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-        return cls(
-            method, method.fit(Samples(features, labels, **more), progress) if numbers else None, list(numbers), risk
-        )
+        model = method.fit(Samples(features, labels, **more), progress) if numbers else None
+        return cls(method, model, list(numbers), risk, list(dict.fromkeys(people)))
 
     def thresholds(self, condition: str = CLEAR, risk: float | None = None) -> Thresholds:
         assert self.model is not None
@@ -61,7 +69,7 @@ class Recognizer:
         """The verdict on one row of `scores`."""
         if self.model is None:
             return Verdict()
-        return decide(self.names, scores, self.thresholds(self.model.condition(probe), risk))
+        return decide(self.names, scores, self.thresholds(self.model.condition(probe), risk), self.people)
 
     def with_own_occlusion(self, faces: Sequence[Face], probes: Sequence[Features]) -> list[Face]:
         """`faces` with the occlusion maps that the model went by."""

@@ -15,12 +15,16 @@ MAYBE_MARGIN = -3.0
 
 @dataclass(frozen=True)
 class Candidate:
-    """`margin` is the logarithm of how many times rarer a stranger is at `score` than at the `threshold`."""
+    """`margin` is the logarithm of how many times rarer a stranger is at `score` than at the `threshold`.
+
+    `person` is their number in the library. Someone whom a model learnt from a folder has none.
+    """
 
     name: str
     score: float
     margin: float
     threshold: float = math.inf
+    person: int | None = None
 
     @property
     def strength(self) -> str:
@@ -53,6 +57,11 @@ class Verdict:
         return best.name if best and MAYBE_MARGIN <= best.margin < 0 and not self.taken else None
 
     @property
+    def person(self) -> int | None:
+        """The library's number for the person whom `name` or `maybe` gives."""
+        return self.candidates[0].person if self.name or self.maybe else None
+
+    @property
     def score(self) -> float:
         return self.candidates[0].score if self.candidates else 0.0
 
@@ -69,13 +78,20 @@ def one_face_per_name(verdicts: Sequence[Verdict]) -> list[Verdict]:
     return settled
 
 
-def candidate(names: Sequence[str], scores: np.ndarray, thresholds: Thresholds, person: int) -> Candidate:
-    score, needed, impostors = float(scores[person]), float(thresholds.people[person]), thresholds.impostors
-    return Candidate(names[person], score, impostors.margin(score, needed) if impostors else -math.inf, needed)
+def candidate(
+    names: Sequence[str], scores: np.ndarray, thresholds: Thresholds, label: int, people: Sequence[int | None] = ()
+) -> Candidate:
+    score = float(scores[label])
+    needed = float(thresholds.people[label])
+    margin = thresholds.impostors.margin(score, needed) if thresholds.impostors else -math.inf
+    return Candidate(names[label], score, margin, needed, people[label] if people else None)
 
 
-def decide(names: Sequence[str], scores: np.ndarray, thresholds: Thresholds) -> Verdict:
+def decide(
+    names: Sequence[str], scores: np.ndarray, thresholds: Thresholds, people: Sequence[int | None] = ()
+) -> Verdict:
+    """`people` are the library's numbers for the `names`, if it has any."""
     best = np.argpartition(-scores, min(CANDIDATES, len(scores)) - 1)[:CANDIDATES]
     best = best[np.argsort(-scores[best], kind="stable")]
-    candidates = tuple(candidate(names, scores, thresholds, person) for person in best.tolist())
+    candidates = tuple(candidate(names, scores, thresholds, label, people) for label in best.tolist())
     return Verdict(candidates[0].name if candidates[0].margin >= 0 else None, candidates)

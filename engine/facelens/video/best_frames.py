@@ -5,7 +5,6 @@ from pathlib import Path
 
 from facelens.errors import PhotoError
 from facelens.features.models import Models
-from facelens.library.sightings import Spot
 from facelens.video.aspect import Stretch
 from facelens.video.reader import frame_at
 from facelens.video.sources import VideoFile
@@ -13,6 +12,7 @@ from facelens.vision.faces import Face
 from facelens.vision.photos import Photo, decode_photo, encode_jpeg
 from facelens.vision.portraits import portrait
 from facelens.vision.prominence import main_face
+from facelens.vision.spots import Spot
 
 # A stranger's picture may yet be enrolled, and so is larger.
 _NAMED_SIDE, _STRANGERS_SIDE = 96, 200

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from facelens.features.occlusion import is_covered
-from facelens.library.index import FeatureIndex
+from facelens.methods.embedding import Embedding
 from facelens.video.following import Patch
 from facelens.video.observation import Observer
 from facelens.video.session import IDLE_SECONDS, Session
@@ -78,8 +78,8 @@ class Guidance:
 class Guide:
     """Follows one person: the one on `track`, or else the most prominent, unless that is still the `previous` one."""
 
-    def __init__(self, index: FeatureIndex, track: int | None = None, previous: Shot | None = None) -> None:
-        self._observer = Observer(index.default_method())
+    def __init__(self, method: Embedding, track: int | None = None, previous: Shot | None = None) -> None:
+        self._observer = Observer(method)
         self._track = track
         self._previous = previous
         self._person: np.ndarray | None = None
@@ -170,7 +170,7 @@ class Guide:
 
 def guide_enrolment(session: Session, track: int | None = None, previous: Shot | None = None) -> Iterator[Guidance]:
     """Guidance about ten times a second, until the poses are done or the session stops."""
-    guide = Guide(session.index, track, previous)
+    guide = Guide(session.recognizers.default_method(), track, previous)
     guidance = Guidance("Step in front of the camera")
     while session.running and not guidance.done:
         if scene := session.scenes.value:

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from facelens.features.occlusion import is_covered
-from facelens.library.sightings import Spot
 from facelens.methods.base import Features
 from facelens.methods.embedding import Embedding
 from facelens.recognition.scoring import can_be_judged
 from facelens.video.reader import Frame
 from facelens.vision.faces import Face
 from facelens.vision.quality import pose
+from facelens.vision.spots import Spot
 
 _USUAL_RATE = 1e-4
 _GOOD_SIDE = 40

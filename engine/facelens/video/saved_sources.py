@@ -7,7 +7,7 @@ from pathlib import Path
 from types import ModuleType
 
 from facelens.errors import SourceError, UsageError
-from facelens.library.people import clean_name
+from facelens.names import clean_name
 from facelens.video.cameras import Camera
 from facelens.video.source_settings import changing_settings, read_settings
 from facelens.video.sources import Source, Stream, VideoFile, parse_source

@@ -11,19 +11,14 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 
 from facelens.errors import Cancelled, FaceLensError
-from facelens.library.glimpses import Glimpses
-from facelens.library.index import FeatureIndex
-from facelens.library.recordings import as_stored
 from facelens.methods.registry import MethodChoice
 from facelens.progress import Step
-from facelens.video.cameras import Camera
 from facelens.video.capture import Capture, State
+from facelens.video.hosts import Keeper, Recognizers
 from facelens.video.newest import Newest
 from facelens.video.pipeline import Pipeline
 from facelens.video.playback import Playback
 from facelens.video.reader import Frame
-from facelens.video.recorder import Recorder
-from facelens.video.recording_time import recording_of
 from facelens.video.search import LIVE, RECORDED
 from facelens.video.sightings import Sighting
 from facelens.video.sources import VideoFile
@@ -42,16 +37,16 @@ class Session:
 
     def __init__(
         self,
-        index: FeatureIndex,
+        recognizers: Recognizers,
         feed: Capture | Playback,
         method: str | MethodChoice,
+        keeper: Keeper,
         on_sighting: Callable[[Sighting], object] = lambda sighting: None,
-        glimpses: Glimpses | None = None,
     ) -> None:
-        self.index = index
+        self.recognizers = recognizers
         self.method = method
         self.feed = feed
-        self.recorder = Recorder(index.library, feed.source, glimpses)
+        self._keeper = keeper
         self.scenes: Newest[Scene] = Newest()
         self.naming_error: FaceLensError | None = None
         """Why the method gives no names, such as that it is not trained. The picture goes on."""
@@ -128,7 +123,8 @@ class Session:
 
     def _track(self) -> None:
         feed, followed = self.feed, 0.0
-        self._pipeline = pipeline = Pipeline(self.index, LIVE if isinstance(feed, Capture) else RECORDED, self.recorder)
+        pace = LIVE if isinstance(feed, Capture) else RECORDED
+        self._pipeline = pipeline = Pipeline(self.recognizers.default_method(), pace, feed.source.title, self._keeper)
         # A file can wait until the library is described. Otherwise those in its first seconds would be missed.
         if isinstance(feed, Capture) and isinstance(feed.source, VideoFile):
             self._follow_library(pipeline)
@@ -139,7 +135,8 @@ class Session:
                 for frame in frames:
                     if not self.running:
                         break
-                    self._date_recording()
+                    if feed.recording:
+                        self._keeper.date_recording(feed.duration)
                     self.scenes.put(scene := pipeline.track(frame))
                     if isinstance(feed, Playback):
                         if time.monotonic() - followed > _LIBRARY_SECONDS:
@@ -151,13 +148,6 @@ class Session:
         finally:
             self._tell(pipeline.finish())
             self.stop()
-
-    def _date_recording(self) -> None:
-        source = self.feed.source
-        if self.feed.recording and not self.recorder.recording and not isinstance(source, Camera):
-            recording = recording_of(source, self.feed.duration)
-            with self.index.library.read() as db:
-                self.recorder.recording = as_stored(db, recording)
 
     def _newest_frames(self, capture: Capture, pipeline: Pipeline) -> Generator[Frame, None, None]:
         """The sightings end with the source, or when it is lost."""
@@ -202,7 +192,7 @@ class Session:
             self.preparing = step
 
         try:
-            pipeline.namer.use(self.index.recognizer(method, progress))
+            pipeline.namer.use(self.recognizers.recognizer(method, progress))
             self.naming_error = None
         except Cancelled:
             pass
@@ -217,5 +207,5 @@ class Session:
         tracking = self._threads[0]
         while tracking.is_alive():
             tracking.join(2 * IDLE_SECONDS)
-            self.writes += self.recorder.flush()
-        self.writes += self.recorder.flush()
+            self.writes += self._keeper.flush()
+        self.writes += self._keeper.flush()

@@ -1,10 +1,10 @@
-"""What a watch did not see or did not keep, in words."""
+"""What a watch did not see, in words."""
 
 from collections.abc import Sequence
 
 from facelens.video.capture import Capture
+from facelens.video.clock import clock
 from facelens.video.gaps import Span
-from facelens.video.recorder import Recorder, clock
 
 _MOST_LISTED = 5
 
@@ -25,12 +25,3 @@ def outages(capture: Capture) -> str:
     """Empty if there were none."""
     when = ", ".join(f"from {start:%H:%M:%S} to {end:%H:%M:%S}" for start, end in capture.outages)
     return when and f"{capture.source.title} sent no picture {when}, so nobody was seen then."
-
-
-def unkept(recorder: Recorder) -> str:
-    """Empty if the library has taken every sighting."""
-    if not recorder.error or not (lost := recorder.unwritten):
-        return ""
-    span = f"from {clock(min(each.start for each in lost))} to {clock(max(each.end for each in lost) + 0.5)}"
-    reason = str(recorder.error).removesuffix(" Nothing was lost.")
-    return f"The sightings in {recorder.source.title} {span} were not kept. {reason}"

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from facelens.library.sightings import Spot
 from facelens.recognition.decision import Verdict
 from facelens.video.observation import Observation
 from facelens.video.tracking import ABSENCE_SECONDS
 from facelens.video.tracks import TrackedFace
+from facelens.vision.spots import Spot
 
 # Someone who comes back just in time takes a moment to be named again.
 _CLOSING_SECONDS = 2 * ABSENCE_SECONDS
@@ -19,12 +19,16 @@ _TRAIL_SPOTS = 24
 
 _serials = itertools.count(1)
 
+# A stranger's sighting is known by its track. Any other is known by its person, so that their tracks join up.
+_Key = int | tuple[int | str]
+
 
 @dataclass(frozen=True)
 class Sighting:
     """One continuous appearance, from its first frame to its last, in seconds of the source. A stranger has no name.
 
-    One who nearly got a name `maybe` that person. `source` is the source's title.
+    One who nearly got a name `maybe` that person. `person` is the library's number for either, which
+    outlasts a rename. `source` is the source's title.
     """
 
     name: str | None
@@ -33,6 +37,7 @@ class Sighting:
     score: float
     maybe: str | None = None
     source: str = ""
+    person: int | None = field(default=None, compare=False)
     best: Observation | None = field(default=None, repr=False, compare=False)
     trail: tuple[Spot, ...] = field(default=(), repr=False, compare=False)
     serial: int = field(default_factory=lambda: next(_serials), repr=False, compare=False)
@@ -45,9 +50,8 @@ class Sighting:
 class SightingLog:
     def __init__(self, source: str) -> None:
         self._source = source
-        # A sighting is known by its name, so that a person's tracks join up, and a stranger's by its track.
-        self._open: dict[str | int, Sighting] = {}
-        self._keys: dict[int, str | int] = {}
+        self._open: dict[_Key, Sighting] = {}
+        self._keys: dict[int, _Key] = {}
 
     @property
     def ongoing(self) -> list[Sighting]:
@@ -67,11 +71,14 @@ class SightingLog:
 
     def _extend(self, face: TrackedFace, verdict: Verdict) -> Sighting | None:
         """Returns the person's earlier sighting, if they were away too long for it to go on."""
-        key, earlier_key = verdict.name or face.track, self._keys.get(face.track)
+        key: _Key = (verdict.person or verdict.name,) if verdict.name else face.track
+        earlier_key = self._keys.get(face.track)
         self._keys[face.track] = key
         best = max(face.observations, key=lambda each: each.worth)
         trail = tuple(each.spot for each in face.observations)
-        part = Sighting(verdict.name, face.last, face.last, verdict.score, verdict.maybe, self._source, best, trail)
+        part = Sighting(
+            verdict.name, face.last, face.last, verdict.score, verdict.maybe, self._source, verdict.person, best, trail
+        )
         part = replace(part, maybe=None) if verdict.name else part
         if earlier_key is None:
             part = replace(part, start=face.first)

@@ -14,9 +14,9 @@ from facelens.library import faces as library_faces
 from facelens.library.faces import SMALLEST_ENROLLED, PackedFace, Status
 from facelens.library.history import Edit, editing
 from facelens.library.naming import name_faces, vouch_for_faces
-from facelens.library.people import clean_name
 from facelens.library.photos import PhotoRecord, add_photo
 from facelens.library.screening import Screening
+from facelens.names import clean_name
 from facelens.progress import Progress, counted, silent
 from facelens.recognition.scoring import LEAST_QUALITY
 from facelens.vision.faces import Face

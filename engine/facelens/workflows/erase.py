@@ -12,11 +12,12 @@ from facelens.library import erasure, trained_models
 from facelens.library.crops import load_crops
 from facelens.library.faces import Status, faces_of_person, faces_with_ids
 from facelens.library.paths import spelling
-from facelens.library.people import all_names, clean_name, require_person
+from facelens.library.people import all_names, require_person
 from facelens.library.photos import photos_with_ids
 from facelens.library.sightings import others_thumbnails
 from facelens.library.xmp.holders import NameHolders, files_naming
 from facelens.methods.recognizer import Recognizer
+from facelens.names import clean_name
 from facelens.progress import Progress, Step, counted, silent
 from facelens.recognition.templates import Templates
 from facelens.vision.faces import Box, Face, overlap, whole_frame

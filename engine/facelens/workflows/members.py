@@ -10,7 +10,8 @@ from facelens.library import members as stored
 from facelens.library.history import editing, latest_step
 from facelens.library.members import Member
 from facelens.library.members_file import DateOrder, read_members
-from facelens.library.people import as_known, clean_name, list_people
+from facelens.library.people import as_known, list_people
+from facelens.names import clean_name
 from facelens.progress import Progress, silent
 from facelens.vision.photo_files import PICTURE_SUFFIXES, find_labelled_photos, name_in_file, natural_key
 from facelens.workflows.workspace import Workspace

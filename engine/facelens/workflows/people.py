@@ -8,7 +8,6 @@ from facelens.library.faces import FaceRecord, faces_of_person
 from facelens.library.history import Edit, History, editing, read_history, take_step
 from facelens.library.people import (
     Person,
-    clean_name,
     find_person,
     list_people,
     mark_different,
@@ -16,6 +15,7 @@ from facelens.library.people import (
     rename_person,
     require_person,
 )
+from facelens.names import clean_name
 from facelens.vision.photo_files import natural_key
 from facelens.workflows.workspace import Workspace
 

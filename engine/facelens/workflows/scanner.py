@@ -119,7 +119,7 @@ class Scanner:
         return results
 
     def _read_video(self, file: PhotoFile, check: Callable[[], object]) -> _Read:
-        from facelens.video.recording_time import recording_date
+        from facelens.attendance.recording_time import recording_date
         from facelens.video.survey import survey
 
         digest, taken = photos.video_digest(file.path), recording_date(file.path)

@@ -10,13 +10,14 @@ from facelens.errors import PhotoError
 from facelens.files import rewrite_file
 from facelens.library.faces import FaceRecord, faces_in_photo
 from facelens.library.history import Edit, editing
-from facelens.library.people import clean_name, require_person
+from facelens.library.people import require_person
 from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
 from facelens.library.xmp import sync
 from facelens.library.xmp.files import read_sidecar, sidecar_of
 from facelens.library.xmp.packet import XmpError
 from facelens.library.xmp.regions import PhotoXmp, Region
 from facelens.library.xmp.writing import starting_packet, write_names
+from facelens.names import clean_name
 from facelens.progress import Progress, Step, silent
 from facelens.vision.photos import file_header
 from facelens.workflows.workspace import Workspace

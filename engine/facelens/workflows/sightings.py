@@ -9,9 +9,10 @@ from facelens.errors import PhotoError, UsageError
 from facelens.library import sightings as stored
 from facelens.library.history import editing
 from facelens.library.naming import ignore_faces, name_faces
-from facelens.library.people import as_known, clean_name, ensure_person, list_people
+from facelens.library.people import as_known, ensure_person, list_people
 from facelens.library.photos import video_digest
 from facelens.library.sightings import Keeping, SightingRecord
+from facelens.names import clean_name
 from facelens.workflows.register import register
 from facelens.workflows.workspace import Workspace
 

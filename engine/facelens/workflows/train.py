@@ -11,7 +11,6 @@ import numpy as np
 from facelens.errors import LibraryError, ModelError, UsageError
 from facelens.evaluation.dataset import Dataset, Item
 from facelens.library import trained_models as store
-from facelens.library.people import clean_name
 from facelens.library.saved_models import choice_of, mismatch
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
@@ -19,6 +18,7 @@ from facelens.methods.registry import MethodChoice, method_class, method_names
 from facelens.methods.trained.advice import Advice, advice_on
 from facelens.methods.trained.face_space import sample_of
 from facelens.methods.trained.method import TrainedModel, read_all
+from facelens.names import clean_name
 from facelens.progress import Insight, Progress, Step, silent
 from facelens.workflows.workspace import Workspace
 

@@ -9,18 +9,19 @@ from datetime import datetime
 from pathlib import Path
 from queue import SimpleQueue
 
+from facelens.attendance.recording_time import recording_of, time_in_words
+from facelens.attendance.watching import Watch
 from facelens.errors import Cancelled, FaceLensError, IncompleteWatch, LibraryError, UsageError
 from facelens.library.recordings import DatedBy, Recording, as_stored, keep_recording
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, Step, silent
-from facelens.video.aspect import AS_STORED, Stretch
-from facelens.video.capture import Capture, State
+from facelens.video.aspect import AS_STORED
+from facelens.video.capture import State
 from facelens.video.playback import Playback
 from facelens.video.reader import Reader
-from facelens.video.recording_time import recording_of, time_in_words
 from facelens.video.saved_sources import find_source
-from facelens.video.session import IDLE_SECONDS, Session
-from facelens.video.shortfalls import outages, reconnecting, unkept, unseen
+from facelens.video.session import IDLE_SECONDS
+from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
 from facelens.workflows.workspace import Workspace
@@ -84,6 +85,11 @@ def watch(
         raise IncompleteWatch("\n".join(map(str, problems)))
 
 
+def open_watch(workspace: Workspace, source: Source, method: str | MethodChoice) -> Watch:
+    """For a caller who shows the picture, and so starts and stops its session. A file plays at its own speed."""
+    return Watch(workspace.index, workspace.glimpses, source, method, real_time=True)
+
+
 def find_recording(workspace: Workspace, path: Path) -> Recording:
     """With the time that its sightings get."""
     with closing(Reader(VideoFile(path))) as reader:
@@ -111,17 +117,16 @@ class _Watch:
         options: WatchOptions,
         tell: Callable[[Sighting], object],
     ) -> None:
-        self._workspace, self._options, self._stretch = workspace, options, Stretch(source, options.aspect)
-        file = isinstance(source, VideoFile)
-        self.feed = (
-            Playback(source, self._stretch, options.seconds)
-            if isinstance(source, VideoFile)
-            else Capture(source, self._stretch)
-        )
-        self.session = Session(workspace.index, self.feed, method, tell, workspace.glimpses)
-        self.session.recorder.enabled = options.keep
+        self._workspace = workspace
+        self._options = options
+        watch = Watch(workspace.index, workspace.glimpses, source, method, False, options.aspect, options.seconds, tell)
+        self.feed = watch.feed
+        self.session = watch.session
+        self._stretch = watch.stretch
+        self._recorder = watch.recorder
+        self._recorder.enabled = options.keep
         self.problems: list[Exception] = []
-        self.live, self.started, self.over = not file, False, False
+        self.live, self.started, self.over = not isinstance(source, VideoFile), False, False
         self._began, self._lost = math.inf, False
         self._told: set[str] = set()
 
@@ -135,7 +140,7 @@ class _Watch:
             except FaceLensError as error:
                 self.problems, self.over = [error], True
                 return
-            self.session.recorder.recording = recording
+            self._recorder.recording = recording
             # A library that refuses this refuses the sightings too, which is reported.
             with suppress(LibraryError):
                 date_recording(self._workspace, recording, options.recorded)
@@ -169,13 +174,13 @@ class _Watch:
         session.join()
         self._tell_once()
         self.problems += filter(None, [session.error or session.naming_error])
-        shortfalls = (unseen(self.feed.source.title, self.feed.gaps), unkept(session.recorder))
+        shortfalls = (unseen(self.feed.source.title, self.feed.gaps), self._recorder.shortfall)
         self.problems += [IncompleteWatch(text) for text in shortfalls if text]
         if aspect := session.suggested_aspect:
             self._suggest(aspect)
 
     def _tell_once(self) -> None:
-        title, recording, options = self.feed.source.title, self.session.recorder.recording, self._options
+        title, recording, options = self.feed.source.title, self._recorder.recording, self._options
         notes = [f"{title}: {time_in_words(recording)}"] if recording and options.keep and not options.recorded else []
         if options.aspect is None and self._stretch.aspect not in (None, AS_STORED):
             notes.append(f"{title} is stretched to {self._stretch.aspect}, as was chosen for this source before.")

@@ -162,7 +162,7 @@ def sightings(
     as_json: JsonOption = False,
 ) -> None:
     """List the sightings, with the numbers that “assign” knows them by."""
-    from facelens.video.recorder import clock
+    from facelens.video.clock import clock
     from facelens.workflows import sightings as workflow
 
     workspace, (since, until) = library_workspace(context), _period(first, last)

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from facelens.library.people import MAX_NAME_LENGTH
+from facelens.names import MAX_NAME_LENGTH
 from facelens.workflows.people import people
 from facelens_ui.context import AppContext
 from facelens_ui.theme import icon

@@ -9,7 +9,7 @@ from typing import Any
 from lxml import etree
 
 from facelens.errors import FaceLensError, UsageError
-from facelens.library.people import clean_name
+from facelens.names import clean_name
 
 MAX_REGIONS = 1000
 

@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from facelens.errors import UsageError
-from facelens.library.people import clean_name
 from facelens.library.xmp.packet import Area
+from facelens.names import clean_name
 
 _FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")
 _MAX_BYTES = 16 * 2**20

@@ -28,7 +28,7 @@ def find(
     as_json: JsonOption = False,
 ) -> None:
     """List the photos and videos that show all of these people, by capture date."""
-    from facelens.video.recorder import clock
+    from facelens.video.clock import clock
     from facelens.workflows import find as workflow
     from facelens.workflows.export import export_photos
 

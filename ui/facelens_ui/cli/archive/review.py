@@ -135,7 +135,7 @@ def confirm(
     as_json: JsonOption = False,
 ) -> None:
     """Accept every face that “groups” lists as suggested for a person, the automatic ones too."""
-    from facelens.library.people import clean_name
+    from facelens.names import clean_name
     from facelens.workflows.people import name_each, name_faces
     from facelens.workflows.review import Kind, piles
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
-from facelens.library.people import NameTaken, clean_name
+from facelens.library.people import NameTaken
 from facelens.methods.registry import method_class
+from facelens.names import clean_name
 from facelens.workflows import erase as erasing
 from facelens.workflows import people
 from facelens_ui.phrases import count

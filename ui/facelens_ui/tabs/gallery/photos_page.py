@@ -9,8 +9,9 @@ from functools import partial
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QStackedLayout
 
 from facelens.errors import UsageError
-from facelens.library.people import UnknownPerson, clean_name
+from facelens.library.people import UnknownPerson
 from facelens.library.photos import StoredPhoto
+from facelens.names import clean_name
 from facelens.workflows.find import count_undated, listed_photos
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count, explain, left_out, typed_date

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from facelens.library.photos import StoredPhoto
-from facelens.video.recorder import clock
+from facelens.video.clock import clock
 from facelens.workflows.find import previews
 from facelens_ui.context import AppContext
 from facelens_ui.figures.drawing import write

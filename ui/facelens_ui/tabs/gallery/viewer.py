@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy
 from facelens.errors import PhotoError
 from facelens.library.faces import FaceRecord
 from facelens.library.photos import StoredPhoto
-from facelens.video.recorder import clock
+from facelens.video.clock import clock
 from facelens.vision.photos import Photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll_faces

@@ -51,7 +51,7 @@ class DoorView(QWidget):
         (self._lost.discard if view else self._lost.add)(picture)
         self._seen |= {face.name: now for face in (view.faces if view else ()) if face.name}
         self._seen = {name: seen for name, seen in self._seen.items() if now - seen < _GREETING_SECONDS}
-        unkept = any(each.session.recorder.error for each in self._panes)
+        unkept = any(each.recorder.error for each in self._panes)
         self._hint.setText("The register is not being kept. Please tell someone." if unkept else _HINT)
         *others, last = list(self._seen) or [""]
         names = f"{', '.join(others)} and {last}" if others else last

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLabel, QProgressBar, QWidget
 
 from facelens.features.occlusion import is_covered
-from facelens.library.people import clean_name
+from facelens.names import clean_name
 from facelens.video.guided_enrolment import POSES, Guidance, Shot, guide_enrolment
 from facelens.video.session import Session
 from facelens.vision.portraits import portrait

@@ -6,7 +6,7 @@ from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelInde
 from PySide6.QtGui import QIcon, QImage
 
 from facelens.library.sightings import SightingRecord
-from facelens.video.recorder import clock
+from facelens.video.clock import clock
 from facelens_ui.phrases import duration
 from facelens_ui.theme import colours, icon
 from facelens_ui.widgets.basics import plain_tip

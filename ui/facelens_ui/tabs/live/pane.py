@@ -7,18 +7,17 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
+from facelens.attendance.recording_time import time_in_words
 from facelens.errors import IncompleteWatch
 from facelens.library.recordings import Recording
-from facelens.video.aspect import AS_STORED, Stretch
+from facelens.video.aspect import AS_STORED
 from facelens.video.cameras import Camera
 from facelens.video.capture import Capture, State
 from facelens.video.preview import Preview
-from facelens.video.recording_time import time_in_words
 from facelens.video.saved_sources import save_source
-from facelens.video.session import Session
 from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sources import Source, VideoFile
-from facelens.workflows.watch import date_recording
+from facelens.workflows.watch import date_recording, open_watch
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.tabs.live.fields import AspectPicker, ask_for_text, ask_for_time
@@ -44,12 +43,15 @@ class SourcePane(QFrame):
     def __init__(self, context: AppContext, source: Source, method: str, keep: bool, moment: float | None) -> None:
         super().__init__()
         self._context, self.source = context, source
-        self._stretch, workspace = Stretch(source), context.workspace
-        self.capture = Capture(source, self._stretch)
-        self.session = Session(workspace.index, self.capture, method, glimpses=workspace.glimpses)
+        watch = open_watch(context.workspace, source, method)
+        assert isinstance(watch.feed, Capture)
+        self.capture = watch.feed
+        self.session = watch.session
+        self.recorder = watch.recorder
+        self._stretch = watch.stretch
         self.only_shown = moment is not None
         """It is there to be looked at, and adds nothing to the register."""
-        self.session.recorder.enabled = keep and not self.only_shown
+        self.recorder.enabled = keep and not self.only_shown
         self.notice, self.picture, self.transport, self.aspect = Notice(), LivePicture(), Transport(), AspectPicker()
         self.covered = False
         """Whether the door view shows the pictures in its place."""
@@ -124,7 +126,7 @@ class SourcePane(QFrame):
             self._show_view()
         self.transport.show_state(self.capture, self.picture.pace())
         self.aspect.show_aspect(self._stretch.aspect)
-        if recording := session.recorder.recording:
+        if recording := self.recorder.recording:
             set_caption(self._recorded, f"{recording.started:%a %d %b %Y, %H:%M}")
             self._recorded.setToolTip(plain_tip(f"{time_in_words(recording)} Click to change it."))
             self._recorded.show()
@@ -134,7 +136,7 @@ class SourcePane(QFrame):
         self._show_remark()
 
     def _show_remark(self) -> None:
-        trouble, better = _trouble(self.session, self.capture), self.session.suggested_aspect
+        trouble, better = self._trouble(), self.session.suggested_aspect
         earlier, self._remark = (
             self._remark,
             trouble or ("The faces look squeezed, which hides who they are." if better else ""),
@@ -170,9 +172,9 @@ class SourcePane(QFrame):
             )
 
         def changed(recording: Recording) -> None:
-            self.session.recorder.recording = recording
+            self.recorder.recording = recording
 
-        if recording := self.session.recorder.recording:
+        if recording := self.recorder.recording:
             ask_for_time(self, time_in_words(recording), recording.started, lambda started: change(recording, started))
 
     def _save(self) -> None:
@@ -186,15 +188,14 @@ class SourcePane(QFrame):
         hint = "Name it after its place, such as “Front door”. A stream's address goes into the system's keyring."
         ask_for_text(self, "Save this source", hint, save)
 
-
-def _trouble(session: Session, capture: Capture) -> str:
-    """What the user should know while the picture goes on."""
-    if capture.state is State.RECONNECTING:
-        return reconnecting(capture.source.title)
-    if session.naming_error:
-        return explain(session.naming_error)
-    if step := session.preparing:
-        return f"{step.stage}: {step.done:,} of {step.total:,}. Names follow." if step.done < step.total else ""
-    if session.recorder.error:
-        return f"Sightings are not being kept. {session.recorder.error}"
-    return unseen(capture.source.title, capture.gaps) or outages(capture)
+    def _trouble(self) -> str:
+        """What the user should know while the picture goes on."""
+        if self.capture.state is State.RECONNECTING:
+            return reconnecting(self.capture.source.title)
+        if self.session.naming_error:
+            return explain(self.session.naming_error)
+        if step := self.session.preparing:
+            return f"{step.stage}: {step.done:,} of {step.total:,}. Names follow." if step.done < step.total else ""
+        if self.recorder.error:
+            return f"Sightings are not being kept. {self.recorder.error}"
+        return unseen(self.capture.source.title, self.capture.gaps) or outages(self.capture)

@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
+from facelens.attendance.recording_time import origin
 from facelens.errors import FaceLensError
 from facelens.library.recordings import Recording
 from facelens.progress import Progress, Step
-from facelens.video.recording_time import origin
 from facelens.workflows.watch import WatchOptions, find_recording, watch
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext

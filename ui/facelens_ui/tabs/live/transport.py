@@ -5,7 +5,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QSlider, QStyle
 
 from facelens.video.capture import Capture, State
-from facelens.video.recorder import clock
+from facelens.video.clock import clock
 from facelens_ui.theme import GAP, MARGIN, set_icon
 from facelens_ui.widgets.basics import button, frame, label, row
 

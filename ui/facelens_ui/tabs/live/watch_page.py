@@ -13,7 +13,6 @@ from facelens.video.cameras import Camera
 from facelens.video.guided_enrolment import Guidance
 from facelens.video.preview import ShownFace
 from facelens.video.saved_sources import find_source
-from facelens.video.shortfalls import unkept
 from facelens.video.sources import Source, Stream, VideoFile
 from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
@@ -178,7 +177,7 @@ class WatchPage(QWidget):
         def joined(_: object) -> None:
             pane.deleteLater()
             self.log.reload()
-            if lost := unkept(pane.session.recorder):
+            if lost := pane.recorder.shortfall:
                 self.notice.warn(lost)
 
         if pane is self._enrolling:
@@ -226,7 +225,7 @@ class WatchPage(QWidget):
             pane.picture.show_cover = self._cover.isChecked()
             pane.picture.update()
             pane.session.method = self.methods.method
-            pane.session.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
+            pane.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
 
     def _show_controls(self) -> None:
         running = [each for pane in self.panes for each in (pane.source, pane.source.title)]

@@ -6,12 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from facelens.attendance.recording_time import recording_of
 from facelens.errors import LibraryError
 from facelens.library.database import Library
 from facelens.library.glimpses import Glimpses
 from facelens.library.recordings import Recording, as_stored, keep_recording
 from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, put_sighting
 from facelens.video.best_frames import thumbnail
+from facelens.video.cameras import Camera
+from facelens.video.clock import clock
 from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
 
@@ -52,6 +55,21 @@ class Recorder:
     def unwritten(self) -> list[Sighting]:
         """What the library has refused so far."""
         return [entry.sighting for entry, _ in self._unwritten.values()]
+
+    @property
+    def shortfall(self) -> str:
+        """What the library has not taken, in words. Empty if it has taken every sighting."""
+        if not self.error or not (lost := self.unwritten):
+            return ""
+        span = f"from {clock(min(each.start for each in lost))} to {clock(max(each.end for each in lost) + 0.5)}"
+        reason = str(self.error).removesuffix(" Nothing was lost.")
+        return f"The sightings in {self.source.title} {span} were not kept. {reason}"
+
+    def date_recording(self, duration: float) -> None:
+        if not self.recording and not isinstance(self.source, Camera):
+            recording = recording_of(self.source, duration)
+            with self._library.read() as db:
+                self.recording = as_stored(db, recording)
 
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
         """`now` is in seconds of the source."""
@@ -113,9 +131,3 @@ class Recorder:
         picture = thumbnail(best.face, bool(sighting.name)) if best else None
         trail = (best.spot, *sighting.trail) if best else ()
         return SightingRecord(sighting.name, started, ended, sighting.score, place, picture, sighting.maybe, trail)
-
-
-def clock(seconds: float) -> str:
-    """As a player shows it: 0:07, or 1:02:03."""
-    minutes, whole = divmod(int(seconds), 60)
-    return f"{minutes // 60}:{minutes % 60:02}:{whole:02}" if minutes >= 60 else f"{minutes}:{whole:02}"

@@ -1,0 +1,1 @@
+"""Who came, and when: recordings, members and the register."""

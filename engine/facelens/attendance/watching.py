@@ -1,0 +1,42 @@
+"""One source, wired to the library: the window and `watch` both run this."""
+
+import math
+from collections.abc import Callable
+
+from facelens.attendance.recorder import Recorder
+from facelens.library.glimpses import Glimpses
+from facelens.library.index import FeatureIndex
+from facelens.methods.registry import MethodChoice
+from facelens.video.aspect import Stretch
+from facelens.video.capture import Capture
+from facelens.video.playback import Playback
+from facelens.video.session import Session
+from facelens.video.sightings import Sighting
+from facelens.video.sources import Source, VideoFile
+
+
+class Watch:
+    """Nothing runs until its `session` is started.
+
+    A file is read as fast as possible, for its first `seconds`, unless it is to play in `real_time`.
+    """
+
+    def __init__(
+        self,
+        index: FeatureIndex,
+        glimpses: Glimpses,
+        source: Source,
+        method: str | MethodChoice,
+        real_time: bool,
+        aspect: str | None = None,
+        seconds: float = math.inf,
+        on_sighting: Callable[[Sighting], object] = lambda sighting: None,
+    ) -> None:
+        self.stretch = Stretch(source, aspect)
+        self.feed: Capture | Playback
+        if isinstance(source, VideoFile) and not real_time:
+            self.feed = Playback(source, self.stretch, seconds)
+        else:
+            self.feed = Capture(source, self.stretch)
+        self.recorder = Recorder(index.library, source, glimpses)
+        self.session = Session(index, self.feed, method, self.recorder, on_sighting)

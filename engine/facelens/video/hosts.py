@@ -1,0 +1,32 @@
+"""What a session needs from the program that runs it. Thanks to these, nothing in `video` knows the library."""
+
+from collections.abc import Iterable
+from typing import Protocol
+
+from facelens.methods.embedding import Embedding
+from facelens.methods.recognizer import Recognizer
+from facelens.methods.registry import MethodChoice
+from facelens.progress import Progress
+from facelens.video.sightings import Sighting
+
+
+class Recognizers(Protocol):
+    """Gives methods that know the enrolled people as they are at this moment."""
+
+    def default_method(self) -> Embedding: ...
+
+    def recognizer(self, choice: str | MethodChoice, progress: Progress) -> Recognizer:
+        """The same object for as long as the people stay the same."""
+
+
+class Keeper(Protocol):
+    """Stores sightings."""
+
+    def date_recording(self, duration: float) -> None:
+        """The source is a recording of so many seconds, and not live."""
+
+    def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
+        """Called for every frame, so it must not wait. `now` is in seconds of the source."""
+
+    def flush(self) -> bool:
+        """Called often, on a thread of its own. Returns whether anything was stored."""
