@@ -8,8 +8,8 @@ from collections import Counter
 
 import numpy as np
 
-from facelens.library.xmp.packet import Packet
-from facelens.library.xmp.regions import Frame, PhotoXmp, pair_up
+from facelens.metadata.xmp.packet import Packet
+from facelens.metadata.xmp.regions import Frame, PhotoXmp, pair_up
 from facelens.vision.faces import detection_from_box
 from tests.support.data import SHARED
 from tests.support.xmp import with_names

@@ -21,9 +21,9 @@ MODELS = Path(__file__).resolve().parents[3] / "shared/models"
 def build(folder):
     from dataclasses import replace
 
+    from facelens.library.answers import name_faces
     from facelens.library.faces import Status, add_face
     from facelens.library.history import editing
-    from facelens.library.naming import name_faces
     from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, mark_scanned
     from facelens.vision.photos import read_photo
     from facelens.workflows.suggest import refresh_suggestions

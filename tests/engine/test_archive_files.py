@@ -14,7 +14,7 @@ from PIL import ExifTags, Image
 
 import facelens
 from facelens.errors import PhotoError
-from facelens.library.dates import capture_date, date_in_name
+from facelens.metadata.dates import capture_date, date_in_name
 from facelens.vision import photo_files
 from facelens.vision.photo_files import Found, is_roster, name_in_file
 from facelens.vision.photos import decode_photo, read_photo

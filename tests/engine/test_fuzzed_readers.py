@@ -94,7 +94,7 @@ def fuzz_backups(folder):
 
 
 def fuzz_sidecars(folder):
-    from facelens.library.xmp.packet import XmpError
+    from facelens.metadata.xmp.packet import XmpError
     from tests.support.xmp import FOREIGN, names_in, with_names
 
     written = 0

@@ -5,9 +5,9 @@ from datetime import date, datetime
 import pytest
 
 import facelens
+from facelens.attendance.members_file import AmbiguousDates, read_members
 from facelens.errors import FaceLensError
 from facelens.library.members import Member
-from facelens.library.members_file import AmbiguousDates, read_members
 from facelens.library.sightings import SightingRecord, put_sighting
 from facelens.workflows.members import remove_members, set_dates
 

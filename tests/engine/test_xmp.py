@@ -6,9 +6,9 @@ import shutil
 import pytest
 from PIL import Image
 
-from facelens.library.xmp.files import sidecar_of
-from facelens.library.xmp.packet import MICROSOFT, MWG, Packet, XmpError
-from facelens.library.xmp.regions import Doubt, Frame
+from facelens.metadata.xmp.files import sidecar_of
+from facelens.metadata.xmp.packet import MICROSOFT, MWG, Packet, XmpError
+from facelens.metadata.xmp.regions import Doubt, Frame
 from facelens.vision.faces import overlap
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from facelens.attendance.glimpses import Glimpses
 from facelens.attendance.recording_time import recording_of
 from facelens.errors import LibraryError
 from facelens.library.database import Library
-from facelens.library.glimpses import Glimpses
 from facelens.library.recordings import Recording, as_stored, keep_recording
 from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, put_sighting
 from facelens.video.best_frames import thumbnail

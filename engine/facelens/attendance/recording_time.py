@@ -5,9 +5,9 @@ from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from facelens.library.dates import best_date, date_in_name, written_date
 from facelens.library.photos import video_digest
 from facelens.library.recordings import DatedBy, Recording
+from facelens.metadata.dates import best_date, date_in_name, written_date
 from facelens.video.sources import Stream, VideoFile
 
 _ORIGINS = {

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable
 
+from facelens.attendance.glimpses import Glimpses
 from facelens.attendance.recorder import Recorder
-from facelens.library.glimpses import Glimpses
-from facelens.library.index import FeatureIndex
+from facelens.library.database import Library
 from facelens.methods.registry import MethodChoice
 from facelens.video.aspect import Stretch
 from facelens.video.capture import Capture
+from facelens.video.hosts import Recognizers
 from facelens.video.playback import Playback
 from facelens.video.session import Session
 from facelens.video.sightings import Sighting
@@ -23,7 +24,8 @@ class Watch:
 
     def __init__(
         self,
-        index: FeatureIndex,
+        recognizers: Recognizers,
+        library: Library,
         glimpses: Glimpses,
         source: Source,
         method: str | MethodChoice,
@@ -38,5 +40,5 @@ class Watch:
             self.feed = Playback(source, self.stretch, seconds)
         else:
             self.feed = Capture(source, self.stretch)
-        self.recorder = Recorder(index.library, source, glimpses)
-        self.session = Session(index, self.feed, method, self.recorder, on_sighting)
+        self.recorder = Recorder(library, source, glimpses)
+        self.session = Session(recognizers, self.feed, method, self.recorder, on_sighting)

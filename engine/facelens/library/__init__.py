@@ -1,1 +1,1 @@
-"""The SQLite database of people, photos and faces."""
+"""The SQLite store: its formats, its queries, undo and backup. It decides nothing about faces."""

@@ -10,9 +10,9 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from facelens.errors import PhotoError
-from facelens.library.dates import capture_date
 from facelens.library.paths import path_key, real_path, stored_path
 from facelens.library.people import NAMED
+from facelens.metadata.dates import capture_date
 from facelens.vision.photos import Photo
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."

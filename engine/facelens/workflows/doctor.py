@@ -9,7 +9,7 @@ import numpy as np
 from facelens import __version__
 from facelens.compute.parallel import CORES
 from facelens.errors import FaceLensError
-from facelens.library.clusters import stranger_scores
+from facelens.library.suggestions import stranger_scores
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
 

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
+from facelens.archive.screening import Screening
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
 from facelens.features.occlusion import is_covered
 from facelens.library import faces as library_faces
+from facelens.library.answers import name_faces, vouch_for_faces
 from facelens.library.faces import SMALLEST_ENROLLED, PackedFace, Status
 from facelens.library.history import Edit, editing
-from facelens.library.naming import name_faces, vouch_for_faces
 from facelens.library.photos import PhotoRecord, add_photo
-from facelens.library.screening import Screening
 from facelens.names import clean_name
 from facelens.progress import Progress, counted, silent
 from facelens.recognition.scoring import LEAST_QUALITY

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from facelens.archive.name_holders import NameHolders, files_naming
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import DeviceError, LibraryError, ModelError, PhotoError
 from facelens.library import erasure, trained_models
@@ -15,7 +16,6 @@ from facelens.library.paths import spelling
 from facelens.library.people import all_names, require_person
 from facelens.library.photos import photos_with_ids
 from facelens.library.sightings import others_thumbnails
-from facelens.library.xmp.holders import NameHolders, files_naming
 from facelens.methods.recognizer import Recognizer
 from facelens.names import clean_name
 from facelens.progress import Progress, Step, counted, silent

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
+from facelens.archive.index import Gallery
 from facelens.errors import LibraryError, UsageError
 from facelens.explanation.rarity import Rarity
 from facelens.explanation.verdicts import Evidence, Explanation, Subject, naming_words
 from facelens.library.faces import faces_in_photo, same_face
-from facelens.library.index import Gallery
 from facelens.library.people import person_name
 from facelens.library.photos import photo_with_digest
 from facelens.library.sightings import SightingRecord

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from facelens.errors import PhotoError
 from facelens.files import atomic_path
-from facelens.library.clusters import automatic_names
 from facelens.library.erasure import erased_boxes
 from facelens.library.faces import SAME_FACE, faces_in_photo
 from facelens.library.people import person_name
 from facelens.library.photos import StoredPhoto, photos_with_ids
+from facelens.library.suggestions import automatic_names
 from facelens.progress import Progress, counted, silent
 from facelens.vision.faces import overlap
 from facelens.vision.photos import encode_jpeg, read_photo

@@ -13,11 +13,11 @@ import numpy as np
 
 from facelens.compute.parallel import parallel_map
 from facelens.errors import PhotoError, UsageError
-from facelens.library.clusters import automatic_names
 from facelens.library.faces import FaceRecord, Status, faces_in_photo, faces_with_ids
 from facelens.library.history import editing
 from facelens.library.people import require_person
 from facelens.library.photos import MISSING, StoredPhoto, photo_at, photos_showing, photos_with_ids
+from facelens.library.suggestions import automatic_names
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.portraits import stored_portraits
 from facelens.workflows.suggest import refresh_if_cheap

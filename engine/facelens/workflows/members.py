@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from datetime import date
 from pathlib import Path
 
+from facelens.attendance.members_file import DateOrder, read_members
 from facelens.errors import LibraryError
 from facelens.library import members as stored
 from facelens.library.history import editing, latest_step
 from facelens.library.members import Member
-from facelens.library.members_file import DateOrder, read_members
 from facelens.library.people import as_known, list_people
 from facelens.names import clean_name
 from facelens.progress import Progress, silent

@@ -16,7 +16,7 @@ from facelens.compute.other_programs import found_models
 from facelens.compute.parallel import batches
 from facelens.errors import LibraryError, ModelError
 from facelens.files import atomic_path
-from facelens.library.clusters import stranger_scores
+from facelens.library.suggestions import stranger_scores
 from facelens.methods.recognizer import Recognizer
 from facelens.progress import Progress, Step, silent
 from facelens.workflows.workspace import Workspace

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from facelens.errors import UsageError
-from facelens.library import naming
+from facelens.library import answers
 from facelens.library.faces import FaceRecord, faces_of_person
 from facelens.library.history import Edit, History, editing, read_history, take_step
 from facelens.library.people import (
@@ -59,7 +59,7 @@ def keep_apart(workspace: Workspace, first: str, second: str) -> str:
 def name_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
     """Confirm a suggestion, name a group, move faces to another person, or split them off as a new one."""
     with editing(workspace.library, f"Name {_counted(faces)} as {clean_name(name)}") as edit:
-        naming.name_faces(edit, faces, name)
+        answers.name_faces(edit, faces, name)
     return edit.title
 
 
@@ -72,26 +72,26 @@ def reject_faces(workspace: Workspace, faces: Sequence[int], name: str) -> str:
 def remove_faces(workspace: Workspace, faces: Sequence[int]) -> str:
     """Ignore them: they lose any name, and are neither grouped nor suggested."""
     with editing(workspace.library, f"Ignore {_counted(faces)}") as edit:
-        naming.ignore_faces(edit, faces)
+        answers.ignore_faces(edit, faces)
     return edit.title
 
 
 def restore_faces(workspace: Workspace, faces: Sequence[int]) -> str:
     with editing(workspace.library, f"Stop ignoring {_counted(faces)}") as edit:
-        naming.unignore_faces(edit, faces)
+        answers.unignore_faces(edit, faces)
     return edit.title
 
 
 def ungroup_faces(workspace: Workspace, faces: Sequence[int]) -> str:
     with editing(workspace.library, f"Take {_counted(faces)} out of a group") as edit:
-        naming.ungroup_faces(edit, faces)
+        answers.ungroup_faces(edit, faces)
     return edit.title
 
 
 def vouch_for_faces(workspace: Workspace, faces: Sequence[int]) -> str:
     """They are not misfiled, however they look."""
     with editing(workspace.library, f"Keep {_counted(faces)}") as edit:
-        naming.vouch_for_faces(edit, faces)
+        answers.vouch_for_faces(edit, faces)
     return edit.title
 
 
@@ -108,7 +108,7 @@ def name_each(workspace: Workspace, faces: Mapping[str, Sequence[int]]) -> str:
     """Confirm the faces of several people, by their names, as one step."""
     with editing(workspace.library, f"Confirm {_counted([face for own in faces.values() for face in own])}") as edit:
         for name, own in faces.items():
-            naming.name_faces(edit, own, name)
+            answers.name_faces(edit, own, name)
     return edit.title
 
 
@@ -134,10 +134,10 @@ def redo(workspace: Workspace) -> str:
 
 
 def _reject(edit: Edit, faces: Sequence[int], name: str) -> None:
-    naming.answer_xmp_names(edit, faces, clean_name(name))
+    answers.answer_xmp_names(edit, faces, clean_name(name))
     # A name that was only offered by XMP is nobody's yet.
     if person := find_person(edit.db, name) if edit.step else require_person(edit.db, name):
-        naming.reject_faces(edit, faces, person)
+        answers.reject_faces(edit, faces, person)
 
 
 def _counted(faces: Sequence[int]) -> str:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facelens.archive.index import Gallery
 from facelens.explanation.verdicts import Subject
 from facelens.library.crops import load_crops
 from facelens.library.faces import faces_of_person, faces_with_ids
-from facelens.library.index import Gallery
 from facelens.library.people import best_faces
 from facelens.library.photos import photos_with_ids
 from facelens.methods.base import Features, Method

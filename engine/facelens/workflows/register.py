@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 
 from facelens.errors import UsageError
-from facelens.library import attendance
+from facelens.library import register as stored
 from facelens.library.history import editing
 from facelens.library.members import Member
 from facelens.library.people import as_known, list_people, require_person
@@ -74,8 +74,8 @@ def register(
     for member in members_of(workspace, members) if members else listed:
         terms[member.name].append(member)
     with workspace.library.read() as db:
-        stays, ticks = attendance.stays(db, first, last), attendance.ticks(db, first, last)
-        newest = attendance.newest_people(db, first, last)
+        stays, ticks = stored.stays(db, first, last), stored.ticks(db, first, last)
+        newest = stored.newest_people(db, first, last)
     noted = {day: {*stays.get(day, ()), *ticks.get(day, ())} for day in {*stays, *ticks}}
     if members:
         others = {each.name for each in listed} - {*terms}
@@ -104,12 +104,12 @@ def tick(workspace: Workspace, name: str, day: date, present: bool) -> str:
     with editing(workspace.library, "") as edit:
         name = as_known(name, [person.name for person in list_people(edit.db)])
         edit.title = f"Mark {name} {'present' if present else 'absent'} on {day}"
-        seen = name in attendance.stays(edit.db, day, day).get(day, {})
-        attendance.set_tick(edit, require_person(edit.db, name), day, None if present == seen else present)
+        seen = name in stored.stays(edit.db, day, day).get(day, {})
+        stored.set_tick(edit, require_person(edit.db, name), day, None if present == seen else present)
     return edit.title
 
 
 def clear_register(workspace: Workspace, first: date = date.min, last: date = date.max) -> None:
     """Delete the period's sightings, thumbnails and ticks for good."""
     with workspace.library.write() as db:
-        attendance.clear_days(db, first, last)
+        stored.clear_days(db, first, last)

@@ -6,7 +6,10 @@ from enum import StrEnum
 
 import numpy as np
 
-from facelens.library.clusters import (
+from facelens.archive.name_sync import offers
+from facelens.library.faces import photos_of_enrolled
+from facelens.library.people import different_pairs, require_person
+from facelens.library.suggestions import (
     REGULAR,
     UNCLEAR,
     cluster_state,
@@ -16,9 +19,6 @@ from facelens.library.clusters import (
     suggested_faces,
     unnamed_faces,
 )
-from facelens.library.faces import photos_of_enrolled
-from facelens.library.people import different_pairs, require_person
-from facelens.library.xmp.sync import offers
 from facelens.methods.embedding import EmbeddingModel
 from facelens.progress import Progress, Step, silent
 from facelens.recognition.label_audit import duplicates

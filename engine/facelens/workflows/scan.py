@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
+from facelens.archive.scanner import Outcome, ScannedPhoto, Scanner
 from facelens.compute.parallel import parallel_map
 from facelens.errors import UsageError
 from facelens.library import folders, photos
 from facelens.progress import Progress, Step, counted, silent
 from facelens.vision.photo_files import Found, as_paths, is_offline, is_video, walk
 from facelens.workflows.enroll import timed_batches
-from facelens.workflows.scanner import Outcome, ScannedPhoto, Scanner
 from facelens.workflows.suggest import refresh_suggestions
 from facelens.workflows.workspace import Workspace
 
@@ -60,7 +60,7 @@ def scan_each(
         elif passed_over is not None and kind is not Found.FOLDER:
             passed_over[kind] += 1
 
-    scanner, stills = Scanner(workspace, roots), [path for path in files if not is_video(path)]
+    scanner, stills = Scanner(workspace.index, roots), [path for path in files if not is_video(path)]
     for batch in timed_batches(counted(parallel_map(scanner.examine, stills), "Scanning", len(files), progress)):
         yield from scanner.store(batch)
     # FFmpeg gives a video every core, and one that takes minutes must be cancelled from this thread.

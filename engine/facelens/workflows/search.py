@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from facelens.errors import LibraryError, UsageError
-from facelens.library.clusters import automatic_names
 from facelens.library.faces import Status, faces_of_person, faces_with_ids, searchable_faces
 from facelens.library.people import person_name
+from facelens.library.suggestions import automatic_names
 from facelens.methods.base import Features
 from facelens.progress import Progress, silent
 from facelens.recognition.decision import MAYBE_MARGIN

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from facelens.archive import name_sync
 from facelens.compute.parallel import batches
 from facelens.errors import PhotoError
 from facelens.files import rewrite_file
@@ -12,11 +13,10 @@ from facelens.library.faces import FaceRecord, faces_in_photo
 from facelens.library.history import Edit, editing
 from facelens.library.people import require_person
 from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
-from facelens.library.xmp import sync
-from facelens.library.xmp.files import read_sidecar, sidecar_of
-from facelens.library.xmp.packet import XmpError
-from facelens.library.xmp.regions import PhotoXmp, Region
-from facelens.library.xmp.writing import starting_packet, write_names
+from facelens.metadata.xmp.files import read_sidecar, sidecar_of
+from facelens.metadata.xmp.packet import XmpError
+from facelens.metadata.xmp.regions import PhotoXmp, Region
+from facelens.metadata.xmp.writing import FaceToWrite, starting_packet, write_names
 from facelens.names import clean_name
 from facelens.progress import Progress, Step, silent
 from facelens.vision.photos import file_header
@@ -49,7 +49,7 @@ def write_sidecars(workspace: Workspace, names: Sequence[str] = (), progress: Pr
     with workspace.library.read() as db:
         people = [[require_person(db, name)] for name in names] or [[]]
         photos = {photo.id: photo for own in people for photo in photos_showing(db, own)}
-        photos |= photos_with_ids(db, sync.photos_with_xmp_names(db, list(map(clean_name, names))))
+        photos |= photos_with_ids(db, name_sync.photos_with_xmp_names(db, list(map(clean_name, names))))
     step = None
     for number, batch in enumerate(batches(list(photos.values()), _PHOTOS_AT_ONCE)):
         progress(Step("Writing sidecars", number * _PHOTOS_AT_ONCE, len(photos)))
@@ -62,7 +62,7 @@ def write_sidecars(workspace: Workspace, names: Sequence[str] = (), progress: Pr
 def _sidecars_of(edit: Edit, photo: StoredPhoto) -> list[Sidecar]:
     faces = faces_in_photo(edit.db, photo.id) if photo.duration is None else []
     named = any(face.named for face in faces)
-    if not named and not any(sync.overruled_names(edit.db, face) for face in faces):
+    if not named and not any(name_sync.overruled_names(edit.db, face) for face in faces):
         return []
     present = photo.present_paths()
     if named and photo.files and not present:
@@ -82,22 +82,23 @@ def _take_corrections(edit: Edit, photo: StoredPhoto, path: Path) -> Sidecar:
         return Sidecar(path, error=f"The photo cannot be read: {error}.")
     claims, problem = _claims(xmp, faces)
     named = [face for face in faces if face.named]
-    taken = sync.read_names(edit, photo.id, path, claims, complete=bool(xmp.sidecar) and not problem, only=named)
+    taken = name_sync.read_names(edit, photo.id, path, claims, complete=bool(xmp.sidecar) and not problem, only=named)
     return Sidecar(path, sidecar_of(path), taken=tuple(taken))
 
 
 def _write(edit: Edit, photo: StoredPhoto, result: Sidecar) -> Sidecar:
     assert result.path is not None
-    faces, waiting = faces_in_photo(edit.db, photo.id), sync.offers(edit.db, photo.id)
+    faces, waiting = faces_in_photo(edit.db, photo.id), name_sync.offers(edit.db, photo.id)
     settled = [face for face in faces if all(offer.face != face.id for offer in waiting)]
-    overruled = {face.id: sync.overruled_names(edit.db, face) for face in settled}
+    overruled = {face.id: name_sync.overruled_names(edit.db, face) for face in settled}
     try:
         xmp = _read(result.photo, photo)
         if not xmp.sidecar and read_sidecar(result.path).strip():
             raise XmpError(xmp.problem)
-        packet = starting_packet(xmp, faces)
+        packet = starting_packet(xmp, [face.detection for face in faces])
         before = packet.to_bytes()
-        write_names(packet, xmp.frame, faces, overruled)
+        to_write = [FaceToWrite(face.detection, face.current_name, overruled[face.id]) for face in settled]
+        write_names(packet, xmp.frame, to_write, [face.detection for face in faces if face not in settled])
         written = packet.to_bytes() != before or (not xmp.sidecar and any(face.named for face in settled))
         if written:
             rewrite_file(result.path, packet.to_bytes())
@@ -107,7 +108,7 @@ def _write(edit: Edit, photo: StoredPhoto, result: Sidecar) -> Sidecar:
         return replace(result, error=f"The sidecar cannot be written: {getattr(error, 'strerror', None) or error}.")
     claims = _claims(replace(xmp, sidecar=packet), faces)[0]
     told = [f.id for f in settled if f.named or f.id not in claims or claims[f.id].names[0] in overruled[f.id]]
-    sync.note_written(edit.db, result.photo, told, claims)
+    name_sync.note_written(edit.db, result.photo, told, claims)
     return replace(result, written=written, error=_WAITING if any(offer.current for offer in waiting) else None)
 
 
@@ -118,4 +119,4 @@ def _read(path: Path, photo: StoredPhoto) -> PhotoXmp:
 
 def _claims(xmp: PhotoXmp, faces: Sequence[FaceRecord]) -> tuple[dict[int, Region], str | None]:
     regions, problem = xmp.regions([face.detection for face in faces if face.seen])
-    return sync.regions_by_face(regions, faces), problem
+    return name_sync.regions_by_face(regions, faces), problem

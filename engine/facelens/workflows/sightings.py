@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from facelens.errors import PhotoError, UsageError
 from facelens.library import sightings as stored
+from facelens.library.answers import ignore_faces, name_faces
 from facelens.library.history import editing
-from facelens.library.naming import ignore_faces, name_faces
 from facelens.library.people import as_known, ensure_person, list_people
 from facelens.library.photos import video_digest
 from facelens.library.sightings import Keeping, SightingRecord

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from facelens.errors import DeviceError, LibraryError, ModelError
-from facelens.library import clusters as stored
-from facelens.library.clusters import UNCLEAR, StoredSuggestion, UnnamedFace
+from facelens.library import suggestions as stored
+from facelens.library.suggestions import UNCLEAR, StoredSuggestion, UnnamedFace
 from facelens.methods.embedding import EmbeddingModel
 from facelens.progress import Progress, Step, silent
 from facelens.recognition.clustering import cluster_faces

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from facelens.archive.saved_models import choice_of, mismatch
 from facelens.errors import LibraryError, ModelError, UsageError
 from facelens.evaluation.dataset import Dataset, Item
 from facelens.library import trained_models as store
-from facelens.library.saved_models import choice_of, mismatch
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import MethodChoice, method_class, method_names

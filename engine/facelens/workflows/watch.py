@@ -87,7 +87,7 @@ def watch(
 
 def open_watch(workspace: Workspace, source: Source, method: str | MethodChoice) -> Watch:
     """For a caller who shows the picture, and so starts and stops its session. A file plays at its own speed."""
-    return Watch(workspace.index, workspace.glimpses, source, method, real_time=True)
+    return Watch(workspace.index, workspace.library, workspace.glimpses, source, method, real_time=True)
 
 
 def find_recording(workspace: Workspace, path: Path) -> Recording:
@@ -119,7 +119,17 @@ class _Watch:
     ) -> None:
         self._workspace = workspace
         self._options = options
-        watch = Watch(workspace.index, workspace.glimpses, source, method, False, options.aspect, options.seconds, tell)
+        watch = Watch(
+            workspace.index,
+            workspace.library,
+            workspace.glimpses,
+            source,
+            method,
+            False,
+            options.aspect,
+            options.seconds,
+            tell,
+        )
         self.feed = watch.feed
         self.session = watch.session
         self._stretch = watch.stretch

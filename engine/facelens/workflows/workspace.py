@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
+from facelens.archive.index import FeatureIndex
+from facelens.attendance.glimpses import Glimpses
 from facelens.compute.device import choose_device
 from facelens.compute.folders import default_library, downloaded_models
 from facelens.errors import UsageError
 from facelens.features.models import Models
 from facelens.library.database import Library
-from facelens.library.glimpses import Glimpses
-from facelens.library.index import FeatureIndex
 from facelens.methods.base import Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.recognition.impostors import DEFAULT_RISK

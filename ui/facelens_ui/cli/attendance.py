@@ -109,7 +109,7 @@ def members(
     as_json: JsonOption = False,
 ) -> None:
     """Show or change the lists of members whom the register expects."""
-    from facelens.library.members_file import AmbiguousDates
+    from facelens.attendance.members_file import AmbiguousDates
     from facelens.workflows import members as workflow
 
     if title is None and (source or add or remove or delete):

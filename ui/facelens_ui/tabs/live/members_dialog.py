@@ -7,9 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
+from facelens.attendance.members_file import AmbiguousDates, DateOrder
 from facelens.errors import UsageError
 from facelens.library.members import Member
-from facelens.library.members_file import AmbiguousDates, DateOrder
 from facelens.workflows import members as workflow
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext

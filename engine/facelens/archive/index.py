@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from facelens.archive.saved_models import load_recognizer, refuse_other_settings
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import LibraryError
 from facelens.features.models import Models
-from facelens.library.clusters import cluster_state, stranger_scores
 from facelens.library.crops import StoredCrop, load_crops
 from facelens.library.database import Library
 from facelens.library.erasure import count_erasures
 from facelens.library.faces import PackedFace, enrolled_faces
 from facelens.library.features import load_features, store_features
-from facelens.library.saved_models import load_recognizer, refuse_other_settings
+from facelens.library.suggestions import cluster_state, stranger_scores
 from facelens.library.trained_models import model_id
 from facelens.methods.base import Describe, Features, Method
 from facelens.methods.embedding import Embedding

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from facelens.errors import UsageError
-from facelens.library.xmp.packet import Area
+from facelens.metadata.xmp.packet import Area
 from facelens.names import clean_name
 
 _FILES = (".picasa.ini", "Picasa.ini", "picasa.ini")

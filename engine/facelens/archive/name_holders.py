@@ -10,9 +10,9 @@ from pathlib import Path
 from facelens.errors import PhotoError
 from facelens.library.paths import spelling
 from facelens.library.photos import StoredPhoto
-from facelens.library.xmp.files import embedded_xmp, possible_sidecars, read_sidecar
-from facelens.library.xmp.packet import Packet, XmpError
-from facelens.library.xmp.regions import SCHEMAS, Frame, coincides
+from facelens.metadata.xmp.files import embedded_xmp, possible_sidecars, read_sidecar
+from facelens.metadata.xmp.packet import Packet, XmpError
+from facelens.metadata.xmp.regions import SCHEMAS, Frame, coincides
 from facelens.progress import Progress, counted
 from facelens.vision.faces import Box
 from facelens.vision.photos import file_header

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from facelens.archive.index import FeatureIndex
 from facelens.library.faces import PackedFace, enrolled_faces
-from facelens.library.index import FeatureIndex
 from facelens.library.people import different_pairs
 from facelens.methods.base import Features
 from facelens.recognition.clustering import link_threshold

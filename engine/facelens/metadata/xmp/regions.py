@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 from PIL import ExifTags, Image
 
-from facelens.library.xmp.files import embedded_xmp, read_sidecar, sidecar_of
-from facelens.library.xmp.packet import ACDSEE, MICROSOFT, MWG, Area, Packet, XmpError
-from facelens.library.xmp.picasa import picasa_marks
+from facelens.metadata.picasa import picasa_marks
+from facelens.metadata.xmp.files import embedded_xmp, read_sidecar, sidecar_of
+from facelens.metadata.xmp.packet import ACDSEE, MICROSOFT, MWG, Area, Packet, XmpError
 from facelens.vision.faces import Box, Detection, overlap
 
 SCHEMAS = (MWG, MICROSOFT, ACDSEE)

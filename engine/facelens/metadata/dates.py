@@ -9,8 +9,8 @@ from pathlib import Path
 
 from PIL import ExifTags, Image
 
-from facelens.library.xmp.files import embedded_xmp, read_sidecar, sidecar_of
-from facelens.library.xmp.packet import XmpError
+from facelens.metadata.xmp.files import embedded_xmp, read_sidecar, sidecar_of
+from facelens.metadata.xmp.packet import XmpError
 
 _WRITTEN = re.compile(r"\s*(\d{4})(?:[:/.-](\d\d)(?:[:/.-](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
 _IN_NAME = re.compile(

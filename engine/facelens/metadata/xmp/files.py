@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from facelens.library.xmp.packet import XmpError
+from facelens.metadata.xmp.packet import XmpError
 from facelens.vision.photo_files import PICTURE_SUFFIXES
 
 MAX_BYTES = 16 * 2**20

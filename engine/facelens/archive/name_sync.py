@@ -12,11 +12,11 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
 
+from facelens.library.answers import name_faces
 from facelens.library.faces import FaceRecord, Status, faces_in_photo
 from facelens.library.history import Edit
-from facelens.library.naming import name_faces
 from facelens.library.people import NAMED, all_names
-from facelens.library.xmp.regions import Doubt, Region, pair_up
+from facelens.metadata.xmp.regions import Doubt, Region, pair_up
 
 _LIBRARY_NAME = f"(SELECT name FROM people WHERE id = faces.person_id AND {NAMED})"
 _WAITING = f"""xmp_names JOIN faces ON faces.id = face_id

@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
+from facelens.archive import name_sync
+from facelens.archive.index import FeatureIndex
 from facelens.errors import PhotoError
 from facelens.library import erasure, photos
-from facelens.library.dates import capture_date
 from facelens.library.faces import (
     FaceRecord,
     PackedFace,
@@ -27,9 +28,9 @@ from facelens.library.faces import (
 )
 from facelens.library.history import Edit, editing, keep_through_undo
 from facelens.library.photos import PhotoFile, PhotoRecord, StoredPhoto, file_stamp
-from facelens.library.xmp import sync
-from facelens.library.xmp.files import sidecar_of
-from facelens.library.xmp.regions import Doubt, PhotoXmp, Region, coincides, pair_up
+from facelens.metadata.dates import capture_date
+from facelens.metadata.xmp.files import sidecar_of
+from facelens.metadata.xmp.regions import Doubt, PhotoXmp, Region, coincides, pair_up
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
 from facelens.recognition.scoring import can_be_judged
@@ -37,7 +38,6 @@ from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import is_video
 from facelens.vision.photos import Photo, decode_photo, has_more_pages, read_file, read_header
 from facelens.vision.raw import is_raw
-from facelens.workflows.workspace import Workspace
 
 _SAME_PICTURE_RATE = 1e-9
 
@@ -87,15 +87,16 @@ class _Read:
 
 
 class Scanner:
-    def __init__(self, workspace: Workspace, roots: Sequence[Path]) -> None:
+    def __init__(self, index: FeatureIndex, roots: Sequence[Path]) -> None:
         self.overwritten: set[int] = set()
         self._pruned: set[int] = set()
-        self._workspace, self._roots = workspace, roots
-        self._detector = workspace.models.detector.identity
+        self._index = index
+        self._roots = roots
+        self._detector = self._index.models.detector.identity
         self._step: int | None = None
         self._recognizer: Recognizer | None = None
         self._lock = threading.Lock()
-        with workspace.library.read() as db:
+        with self._index.library.read() as db:
             self._stamps = photos.file_stamps(db, self._detector)
             self._digests = photos.digests(db)
             self._erased = erasure.ErasedPictures(db)
@@ -113,7 +114,7 @@ class Scanner:
     def store(self, reads: Sequence[_Read]) -> list[ScannedPhoto]:
         if not any(read.photo for read in reads):
             return [read.result for read in reads]
-        with editing(self._workspace.library, "Read names from XMP", self._step) as edit:
+        with editing(self._index.library, "Read names from XMP", self._step) as edit:
             results = [self._store_one(edit, read, read.photo) if read.photo else read.result for read in reads]
         self._step = edit.step
         return results
@@ -123,24 +124,24 @@ class Scanner:
         from facelens.video.survey import survey
 
         digest, taken = photos.video_digest(file.path), recording_date(file.path)
-        with self._workspace.library.read() as db:
+        with self._index.library.read() as db:
             known, was = photos.photo_with_digest(db, digest), photos.photo_at(db, file.path)
             # Its faces have no places by which a second reading could tell them, or the erased, again.
             if known and (known.scanned_by or faces_in_photo(db, known.id) or erasure.erased_boxes(db, known.id)):
                 record = PhotoRecord(digest, known.size, taken, file, known.duration)
                 return _Read(ScannedPhoto(file.path, Outcome.KNOWN), record, was=was)
-        method, placer = self._workspace.index.default_method(), self._workspace.models.detector.placer
+        method, placer = self._index.default_method(), self._index.models.detector.placer
         found = survey(method, file.path, check)
         faces = [PackedFace.of(seen.face, placer, {method.feature_key: seen.features}) for seen, _ in found.people]
         record, moments = PhotoRecord(digest, found.size, taken, file, found.duration), [at for _, at in found.people]
         return _Read(ScannedPhoto(file.path, Outcome.READ), record, faces, was=was, moments=moments)
 
     def _read(self, file: PhotoFile, data: bytes) -> _Read:
-        workspace, digest = self._workspace, hashlib.sha256(data).hexdigest()
+        digest = hashlib.sha256(data).hexdigest()
         known = was = None
         stored, erased, unmarked = [], [], []
         if digest in self._digests or os.fsencode(file.path) in self._stamps:
-            with workspace.library.read() as db:
+            with self._index.library.read() as db:
                 known, was = photos.photo_with_digest(db, digest), photos.photo_at(db, file.path)
                 if known:
                     stored, erased = faces_in_photo(db, known.id), erasure.erased_boxes(db, known.id)
@@ -151,9 +152,9 @@ class Scanner:
         if known and known.scanned_by == self._detector:
             size, outcome, found = known.size, Outcome.KNOWN, []
         else:
-            size, outcome, found = photo().size, Outcome.READ, workspace.models.detector.find(photo())
+            size, outcome, found = photo().size, Outcome.READ, self._index.models.detector.find(photo())
         gone += [(face.in_photo.box, face) for face in found if self._erased.shown_by(face, size)]
-        faces = workspace.index.pack(found)
+        faces = self._index.pack(found)
         with read_header(data, is_raw(file.path)) as image:
             record = PhotoRecord(digest, size, capture_date(file.path, image), file)
             xmp = PhotoXmp.read(file.path, image, size)
@@ -163,14 +164,14 @@ class Scanner:
         places += map(detection_from_box, erased)
         taken = [place.box for place in places] + [face.box for face in stored]
         missed = [
-            workspace.models.detector.face_in(photo(), r.box)
+            self._index.models.detector.face_in(photo(), r.box)
             for r in xmp.regions(places)[0]
             if not coincides(r.box, taken)
         ]
-        marked = workspace.index.pack(missed)
+        marked = self._index.pack(missed)
         regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
         if regions:
-            with workspace.library.read() as db:
+            with self._index.library.read() as db:
                 banned = [r.box for r in regions if any(erasure.was_erased(db, name) for name in r.names)]
             gone += [(box, _cut(photo(), box)) for box in banned if not coincides(box, erased)]
             regions = self._checked(regions, [*faces, *marked], stored)
@@ -191,8 +192,8 @@ class Scanner:
         self, regions: list[Region], faces: Sequence[PackedFace], stored: Sequence[FaceRecord]
     ) -> list[Region]:
         """With a doubt on each region whose face the library knows as someone else."""
-        key = self._workspace.method().feature_key
-        kept = self._workspace.index.features(self._workspace.method(), [face.id for face in stored if not face.named])
+        key = self._index.method().feature_key
+        kept = self._index.features(self._index.method(), [face.id for face in stored if not face.named])
         probes: list[tuple[Box, Features]] = [(face.in_photo.box, face.features[key]) for face in faces]
         probes += [(face.box, kept[face.id]) for face in stored if face.id in kept]
         pairs = pair_up([region.box for region in regions], [box for box, _ in probes])
@@ -203,17 +204,17 @@ class Scanner:
     def _known_people(self) -> Recognizer:
         with self._lock:
             if self._recognizer is None:
-                self._recognizer = self._workspace.index.recognizer()
+                self._recognizer = self._index.recognizer()
             return self._recognizer
 
     def _compared_with(
         self, was: StoredPhoto, size: tuple[int, int], faces: Sequence[PackedFace]
     ) -> tuple[bool, dict[int, FaceRecord]]:
         """Whether only the file's tags have changed; and each new face's own earlier picture, as after a crop."""
-        with self._workspace.library.read() as db:
+        with self._index.library.read() as db:
             stored = [face for face in faces_in_photo(db, was.id) if face.seen and face.status != Status.TAGGED]
-        method = self._workspace.index.default_method()
-        earlier = self._workspace.index.features(method, [face.id for face in stored])
+        method = self._index.default_method()
+        earlier = self._index.features(method, [face.id for face in stored])
         if not faces or not (stored := [face for face in stored if face.id in earlier]):
             return False, {}
         new = np.array([face.features[method.feature_key]["vector"] for face in faces])
@@ -230,7 +231,7 @@ class Scanner:
 
     def _erased_in(self, was: StoredPhoto, before: Box, now: PackedFace, size: tuple[int, int]) -> list[Box]:
         """Where the erased people of `was` stand, judging by a face that has moved from `before`."""
-        with self._workspace.library.read() as db:
+        with self._index.library.read() as db:
             boxes = erasure.erased_boxes(db, was.id)
         scale = now.in_photo.side / max(before[2:])
         shift = now.in_photo.centre - scale * detection_from_box(before).centre
@@ -277,9 +278,9 @@ class Scanner:
         if not read.regions and not read.complete:
             return result
         regions = [r for r in read.regions if not any(erasure.was_erased(db, name) for name in r.names)]
-        claims = sync.regions_by_face(regions, faces_in_photo(db, photo))
-        names = sync.read_names(edit, photo, result.path, claims, read.complete)
-        doubts = dict.fromkeys(offer.doubt.note for offer in sync.offers(db, photo))
+        claims = name_sync.regions_by_face(regions, faces_in_photo(db, photo))
+        names = name_sync.read_names(edit, photo, result.path, claims, read.complete)
+        doubts = dict.fromkeys(offer.doubt.note for offer in name_sync.offers(db, photo))
         note = " ".join([*doubts, "Its names wait for you in Review."]) if doubts else None
         return replace(result, names=tuple(names), note=result.note or note)
 

@@ -1,0 +1,1 @@
+"""The rules of a photo archive: scanning, suggestions, review, erasure and sharing."""
