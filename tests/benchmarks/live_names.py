@@ -15,8 +15,8 @@ import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
 from facelens.methods.recognizer import Recognizer
+from facelens.video.frames import Frame
 from facelens.video.observation import Observer
-from facelens.video.reader import Frame
 from facelens.video.search import Pace
 from facelens.video.tracking import Tracker
 from facelens.video.voting import Ballot

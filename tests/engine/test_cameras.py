@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from facelens.errors import SourceError
-from facelens.video import cameras, reader
+from facelens.video import cameras
 from facelens.video.cameras import Camera, list_cameras, open_camera
 from facelens.video.capture import Capture, State
 from facelens.video.saved_sources import find_source, save_source
@@ -62,7 +62,7 @@ class Webcams:
 
 
 def test_a_camera_is_on_only_between_start_and_stop_and_survives_unplugging(monkeypatch):
-    monkeypatch.setattr(reader, "READ_SECONDS", 1.6)
+    monkeypatch.setattr("facelens.video.capture.FROZEN_SECONDS", 1.6)
     webcams = Webcams(monkeypatch)
     (camera,) = list_cameras()
     capture = Capture(camera)

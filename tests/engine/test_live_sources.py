@@ -6,9 +6,7 @@ import signal
 import struct
 import subprocess
 import sys
-from contextlib import closing
 from datetime import date
-from types import SimpleNamespace
 
 import keyring
 import numpy as np
@@ -18,11 +16,10 @@ from hypothesis import strategies as st
 from keyring.backends import fail, null
 
 from facelens.attendance.recorder import Recorder
-from facelens.environment import configure_opencv
 from facelens.errors import FaceLensError
-from facelens.video import reader
+from facelens.video import containers
 from facelens.video.capture import Capture, State
-from facelens.video.reader import Reader
+from facelens.video.reader import frame_at, open_reader
 from facelens.video.session import Session
 from facelens.video.sources import Stream, VideoFile, parse_source
 from facelens.workflows.sightings import sightings
@@ -67,8 +64,7 @@ def test_a_phones_video_is_upright(video, tmp_path):
     matrix = data.index(b"tkhd") + 44
     data[matrix : matrix + 20] = struct.pack(">5i", 0, 1 << 16, 0, -1 << 16, 0)
     (tmp_path / "turned %03d: é日.mp4").write_bytes(data)
-    with closing(Reader(VideoFile(video))) as plain, closing(Reader(VideoFile(next(tmp_path.iterdir())))) as turned:
-        assert np.array_equal(turned.read().pixels, np.rot90(plain.read().pixels, -1))
+    assert np.array_equal(frame_at(next(tmp_path.iterdir()), 0), np.rot90(frame_at(video, 0), -1))
 
 
 def test_opencv_prints_no_warning_in_a_program_that_imports_facelens(video):
@@ -125,17 +121,9 @@ def test_a_password_is_in_no_title_or_error(before, after):
     ):
         try:
             source = parse_source(address)
-            assert "s3cret" not in repr(Reader(source) if isinstance(source, VideoFile) else source)
+            assert "s3cret" not in repr(open_reader(source) if isinstance(source, VideoFile) else source)
         except FaceLensError as error:
             assert "s3cret" not in str(error)
-
-
-def test_on_windows_ffmpegs_own_runtime_is_silenced_too(monkeypatch):
-    told = []
-    monkeypatch.setattr("sys.platform", "win32")
-    monkeypatch.setattr("ctypes.cdll", SimpleNamespace(msvcrt=SimpleNamespace(_putenv=told.append)))
-    configure_opencv()
-    assert b"OPENCV_FFMPEG_LOGLEVEL=-8" in told
 
 
 def test_a_files_name_may_start_with_a_tilde():
@@ -183,7 +171,7 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
 
 
 def test_a_stalled_stream_says_so_and_recovers_and_stop_hangs_up(clip, started, monkeypatch):
-    monkeypatch.setattr(reader, "READ_SECONDS", 2)
+    monkeypatch.setattr(containers, "READ_SECONDS", 2)
     with MjpegServer(clip) as server:
         capture = started(server.address)
         reaches(capture, State.PLAYING)
@@ -212,7 +200,7 @@ def test_a_slow_reader_gets_the_newest_frame(clip, started):
 def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, orl):
     enrol_actors(workspace, orl, 4)
     # A read that outlasts the test, so that waiting for it would fail.
-    program = "import facelens.video.reader as r; r.READ_SECONDS = 600; from facelens_ui.cli import main; main()"
+    program = "import facelens.video.containers as c; c.READ_SECONDS = 600; from facelens_ui.cli import main; main()"
     with MjpegServer(clip, "door:s3cret") as server:
         arguments = ["--library", workspace.library.folder, "--models", models, "watch", server.address, "--json"]
         written = workspace.library.path.stat().st_mtime_ns

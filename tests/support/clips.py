@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from facelens.video.reader import Frame
+from facelens.video.frames import Frame
 from facelens.vision.photos import read_photo
 from facelens.workflows.enroll import enroll
 from tests.support.data import SHARED

@@ -1,7 +1,8 @@
-"""Finding and opening the cameras of this computer."""
+"""Finding, opening and reading the cameras of this computer."""
 
 import os
 import sys
+from collections.abc import Generator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
@@ -10,6 +11,10 @@ from pathlib import Path
 import cv2
 
 from facelens.errors import SourceError
+from facelens.video.frames import Frame, Span
+
+# OpenCV would print a warning for each camera that is busy.
+cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
 
 _ADVICE = {
     "darwin": "Allow FaceLens under System Settings > Privacy & Security > Camera, close other programs that use it,",
@@ -44,6 +49,23 @@ class Camera:
     def title(self) -> str:
         name = self.name or f"Camera {self.index}"
         return self.label or (f"{name} ({self.rank})" if self.namesakes > 1 else name)
+
+
+class CameraReader:
+    """A `Reader`. Its frames have no times of their own."""
+
+    def __init__(self, camera: Camera) -> None:
+        self.recording = False
+        self.duration = 0.0
+        self.gaps: list[Span] = []
+        self._video = open_camera(camera)
+
+    def frames(self, start: float = 0, every: float = 0) -> Generator[Frame, None, None]:
+        while self._video.grab() and (pixels := self._video.retrieve()[1]) is not None:
+            yield Frame(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB, dst=pixels), 0)
+
+    def close(self) -> None:
+        self._video.release()
 
 
 def list_cameras() -> list[Camera]:

@@ -4,27 +4,31 @@ import atexit
 import threading
 import time
 import weakref
-from collections import deque
 from contextlib import closing, suppress
 from dataclasses import replace
-from datetime import datetime, timedelta
+from datetime import datetime
 from enum import StrEnum
+from itertools import pairwise
 from queue import Empty, SimpleQueue
 
-import numpy as np
-
 from facelens.errors import SourceError
-from facelens.video import reader as reading
 from facelens.video.aspect import Stretch
 from facelens.video.cameras import Camera, ask_for_camera
-from facelens.video.gaps import Span
+from facelens.video.certificates import UntrustedCertificate
+from facelens.video.frames import Frame, Reader, Span
+from facelens.video.freezing import FreezeCheck
 from facelens.video.newest import Newest
-from facelens.video.reader import Frame, Reader, no_picture
-from facelens.video.sources import Source
+from facelens.video.reader import open_reader
+from facelens.video.sources import Source, no_picture
+
+FROZEN_SECONDS = 4.0
+"""A source that repeats one picture for so long is opened again."""
 
 _STALL_SECONDS = 1.5
 _RETRY_SECONDS = 0.5
 _RELEASE_SECONDS = 0.25
+_PUNCTUAL_SECONDS = 0.002
+_LISTED_OUTAGES = 5
 
 _captures: weakref.WeakSet["Capture"] = weakref.WeakSet()
 
@@ -46,10 +50,11 @@ class Capture:
     """
 
     def __init__(self, source: Source, stretch: Stretch | None = None) -> None:
-        self.source, self.stretch = source, stretch
+        self.source = source
+        self.stretch = stretch
         self.gaps: list[Span] = []
         """The parts of a recording that gave no picture."""
-        self._outages: deque[Span] = deque(maxlen=5)
+        self._watched: list[Span] = []
         self.frames: Newest[Frame] = Newest()
         self.error: Exception | None = None
         self.recording = False
@@ -57,8 +62,8 @@ class Capture:
         self.paused = False
         self._ended = False
         self._take = 0
-        self._raw = np.empty(0)
         self._began: float | None = None
+        self._freezing = FreezeCheck()
         self._seeks: SimpleQueue[float | None] = SimpleQueue()
         self._stopped = threading.Event()
         self._thread = threading.Thread(target=self._run, name="facelens-capture", daemon=True)
@@ -76,12 +81,16 @@ class Capture:
         return State.RECONNECTING if time.monotonic() - frame.captured > _STALL_SECONDS else State.PLAYING
 
     @property
+    def watched(self) -> list[tuple[datetime, datetime]]:
+        """The times during which a live source gave pictures, by the local clock. The last may still be growing."""
+        return [(datetime.fromtimestamp(start), datetime.fromtimestamp(end)) for start, end in self._watched.copy()]
+
+    @property
     def outages(self) -> list[tuple[datetime, datetime]]:
-        """The latest times during which a live source sent nothing, the present one included."""
-        spans, frame, now = list(self._outages.copy()), self.frames.value, time.monotonic()
-        spans += [(frame.captured, now)] if frame and self.state is State.RECONNECTING else []
-        zero = datetime.now() - timedelta(seconds=now)
-        return [(zero + timedelta(seconds=start), zero + timedelta(seconds=end)) for start, end in spans]
+        """The latest times during which a live source sent nothing new, the present one included."""
+        spans = self.watched[-_LISTED_OUTAGES - 1 :]
+        spans += [(datetime.now(), datetime.now())] if self.state is State.RECONNECTING else []
+        return [(before[1], after[0]) for before, after in pairwise(spans)]
 
     def start(self) -> None:
         """For a camera, call it on the main thread."""
@@ -105,72 +114,95 @@ class Capture:
 
     def _run(self) -> None:
         try:
-            with closing(Reader(self.source)) as reader:
-                self.recording, self.duration = reader.recording, reader.duration
+            with closing(open_reader(self.source)) as reader:
+                self.recording = reader.recording
+                self.duration = reader.duration
+                self.gaps = reader.gaps
                 (self._play if reader.recording else self._relay)(reader)
             if self.frames.value is None and not self._stopped.is_set():
                 raise no_picture(self.source)
             while not self._stopped.wait(_RETRY_SECONDS):
-                with suppress(SourceError), closing(Reader(self.source)) as reader:
-                    self._relay(reader)
+                self._reconnect()
         except Exception as error:
             self.error = error
+
+    def _reconnect(self) -> None:
+        try:
+            with closing(open_reader(self.source)) as reader:
+                self._relay(reader)
+        except UntrustedCertificate:
+            raise  # Only the user can put it right.
+        except SourceError:
+            pass
 
     def _relay(self, reader: Reader) -> None:
         """Pass on live frames until the source is lost."""
         fresh = time.monotonic()
-        while not self._stopped.is_set() and (frame := reader.read()):
-            if self._repeats(frame):
-                if frame.captured - fresh > reading.READ_SECONDS:
+        with closing(reader.frames()) as frames:
+            for frame in frames:
+                if self._stopped.is_set():
                     return
-                self._stopped.wait(0.01)
-                continue
-            fresh, last = frame.captured, self.frames.value
-            if last is not None and fresh - last.captured > _STALL_SECONDS:
-                self._take += 1
-                self._outages.append((last.captured, fresh))
-            self._began = self._began or fresh
-            self._raw = frame.pixels
-            self._give(replace(frame, time=fresh - self._began))
+                if not self._freezing.repeats(frame):
+                    fresh = frame.captured
+                    self._began = self._began or fresh
+                    self._note_picture()
+                    self._give(replace(frame, time=fresh - self._began))
+                elif frame.captured - fresh > FROZEN_SECONDS:
+                    return
+                elif isinstance(self.source, Camera):
+                    # A driver may repeat as fast as it is asked.
+                    self._stopped.wait(0.01)
 
-    def _repeats(self, frame: Frame) -> bool:
-        """Some drivers repeat the last frame of an unplugged camera. A sensor's noise never does; a stream's may."""
-        return isinstance(self.source, Camera) and np.array_equal(frame.pixels[::8], self._raw[::8])
+    def _note_picture(self) -> None:
+        # By the wall clock, which goes on while the computer sleeps.
+        now = time.time()
+        if self._watched and abs(now - self._watched[-1][1]) <= _STALL_SECONDS:
+            self._watched[-1] = (self._watched[-1][0], now)
+        else:
+            self._take = len(self._watched)
+            self._watched.append((now, now))
 
     def _play(self, reader: Reader) -> None:
         """Pass on a recording's frames as they fall due."""
-        zero = None
-        while not self._stopped.is_set():
-            resting = self.frames.value is not None and (self.paused or self._ended)
-            place = self._wanted_place(resting)
-            if place is not None:
-                reader.seek(place)
-                self._take += 1
-            if resting or place is not None:
-                zero = None
-            if resting and place is None:
-                continue
-            frame = reader.read()
-            self.gaps = reader.gaps(ended=frame is None)
-            self._ended = frame is None
-            if frame is None:
-                if self.frames.value is None:
-                    return
-                continue
-            now = time.monotonic()
-            # A computer that cannot keep up plays slower, and does not rush afterwards.
-            zero = now - frame.time if zero is None else max(zero, now - frame.time - 0.1)
-            self._stopped.wait(min(zero + frame.time - now, 1))
-            self._give(replace(frame, captured=time.monotonic()))
+        frames = reader.frames()
+        coming = zero = None
+        try:
+            while not self._stopped.is_set():
+                resting = self.frames.value is not None and (self.paused or self._ended)
+                wait = zero + coming.time - time.monotonic() if coming and zero is not None else 0
+                place = self._wanted_place(None if resting else max(wait, 0))
+                if place is not None:
+                    frames.close()
+                    frames = reader.frames(place)
+                    coming = zero = None
+                    self._take += 1
+                elif resting:
+                    zero = None
+                    continue
+                coming = coming or next(frames, None)
+                self._ended = coming is None
+                if coming is None:
+                    if self.frames.value is None:
+                        return
+                    continue
+                now = time.monotonic()
+                # A computer that cannot keep up plays slower, and does not rush afterwards.
+                zero = now - coming.time if zero is None else max(zero, now - coming.time - 0.1)
+                if zero + coming.time <= now + _PUNCTUAL_SECONDS:
+                    self._give(replace(coming, captured=now))
+                    coming = None
+        finally:
+            frames.close()
 
     def _give(self, frame: Frame) -> None:
         pixels = self.stretch(frame.pixels) if self.stretch else frame.pixels
         self.frames.put(replace(frame, pixels=pixels, take=self._take))
 
-    def _wanted_place(self, wait: bool) -> float | None:
-        """The last of the seeks that were asked for."""
-        places = [self._seeks.get()] if wait else []
+    def _wanted_place(self, seconds: float | None) -> float | None:
+        """The last of the seeks that were asked for. It waits so long for any request, or for ever."""
+        places = []
         with suppress(Empty):
+            places.append(self._seeks.get(timeout=seconds))
             while True:
                 places.append(self._seeks.get_nowait())
         return next((place for place in reversed(places) if place is not None), None)

@@ -9,7 +9,7 @@ from facelens.features.occlusion import is_covered
 from facelens.methods.base import Features
 from facelens.methods.embedding import Embedding
 from facelens.recognition.scoring import can_be_judged
-from facelens.video.reader import Frame
+from facelens.video.frames import Frame
 from facelens.vision.faces import Face
 from facelens.vision.quality import pose
 from facelens.vision.spots import Spot

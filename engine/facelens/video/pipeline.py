@@ -1,9 +1,9 @@
 """Frames in, sightings out: what a file, a camera and the window all go through."""
 
 from facelens.methods.embedding import Embedding
+from facelens.video.frames import Frame
 from facelens.video.hosts import Keeper
 from facelens.video.observation import Observer
-from facelens.video.reader import Frame
 from facelens.video.search import Pace
 from facelens.video.sightings import Sighting, SightingLog
 from facelens.video.tracking import Scene, Tracker

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from facelens.video.capture import Capture
+from facelens.video.frames import Frame
 from facelens.video.newest import Newest
-from facelens.video.reader import Frame
 from facelens.video.session import IDLE_SECONDS, Session
 from facelens.video.tracking import Scene
 from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace

@@ -5,7 +5,7 @@ import math
 import time
 from dataclasses import dataclass
 
-from facelens.video.reader import Frame
+from facelens.video.frames import Frame
 from facelens.vision.detection.search import TURNED_SIDE, USUAL_SIDE, Detector, by_confidence
 from facelens.vision.faces import Detection
 from facelens.vision.photos import Photo

@@ -14,15 +14,16 @@ from facelens.errors import Cancelled, FaceLensError
 from facelens.methods.registry import MethodChoice
 from facelens.progress import Step
 from facelens.video.capture import Capture, State
+from facelens.video.frames import Frame
 from facelens.video.hosts import Keeper, Recognizers
 from facelens.video.newest import Newest
 from facelens.video.pipeline import Pipeline
 from facelens.video.playback import Playback
-from facelens.video.reader import Frame
 from facelens.video.search import LIVE, RECORDED
 from facelens.video.sightings import Sighting
 from facelens.video.sources import VideoFile
 from facelens.video.tracking import Scene
+from facelens.video.tracks import FIRST_OBSERVATIONS
 from facelens.video.voting import Namer
 
 IDLE_SECONDS = 0.1
@@ -131,7 +132,7 @@ class Session:
             feed.start()
         self._tracking.set()
         try:
-            with closing(self._newest_frames(feed, pipeline) if isinstance(feed, Capture) else feed.frames()) as frames:
+            with closing(self._newest_frames(feed, pipeline) if isinstance(feed, Capture) else _held(feed)) as frames:
                 for frame in frames:
                     if not self.running:
                         break
@@ -209,3 +210,13 @@ class Session:
             tracking.join(2 * IDLE_SECONDS)
             self.writes += self._keeper.flush()
         self.writes += self._keeper.flush()
+
+
+def _held(playback: Playback) -> Generator[Frame, None, None]:
+    """In a slide show or a time-lapse, a face may have but one frame to be named in, so that frame is repeated."""
+    last = None
+    with closing(playback.frames()) as frames:
+        for frame in frames:
+            rare = last is not None and frame.time - last > 2 * RECORDED.search
+            yield from [frame] * (FIRST_OBSERVATIONS if rare else 1)
+            last = frame.time

@@ -1,20 +1,25 @@
 """What a watch did not see, in words."""
 
+import math
 from collections.abc import Sequence
 
 from facelens.video.capture import Capture
 from facelens.video.clock import clock
-from facelens.video.gaps import Span
+from facelens.video.frames import Span
 
 _MOST_LISTED = 5
 
 
 def unseen(title: str, gaps: Sequence[Span]) -> str:
     """Empty if there are no gaps."""
-    parts = [f"from {clock(start)} to {clock(max(end + 0.5, start + 1))}" for start, end in gaps]
+    parts = [_span(start, end) for start, end in gaps]
     more = f" and in {len(parts) - _MOST_LISTED} more places" if len(parts) > _MOST_LISTED else ""
     where = ", ".join(parts[:_MOST_LISTED]) + more
     return f"{title} is cut off or damaged: it gave no picture {where}, so nobody was seen there." if gaps else ""
+
+
+def _span(start: float, end: float) -> str:
+    return f"after {clock(start)}" if math.isinf(end) else f"from {clock(start)} to {clock(max(end + 0.5, start + 1))}"
 
 
 def reconnecting(title: str) -> str:

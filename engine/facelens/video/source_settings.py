@@ -17,10 +17,11 @@ _changing = threading.Lock()
 
 @dataclass(frozen=True)
 class SourceSettings:
-    """`saved` sources by their names, and `aspects` by a hash of the source."""
+    """`saved` sources by their names, `aspects` by a hash of the source, and trusted `certificates` by their host."""
 
     saved: dict[str, dict[str, Any]] = field(default_factory=dict)
     aspects: dict[str, str] = field(default_factory=dict)
+    certificates: dict[str, str] = field(default_factory=dict)
 
 
 def read_settings() -> SourceSettings:

@@ -1,10 +1,8 @@
 """The people in a video file, each by their best face, for the archive."""
 
-import itertools
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
-from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -15,8 +13,9 @@ from facelens.methods.embedding import Embedding
 from facelens.progress import silent
 from facelens.recognition.clustering import cluster_faces
 from facelens.recognition.scoring import can_be_judged
+from facelens.video.frames import Span
 from facelens.video.observation import Observation, Observer
-from facelens.video.reader import Reader, no_picture
+from facelens.video.playback import Playback
 from facelens.video.search import RECORDED
 from facelens.video.sources import VideoFile
 from facelens.video.tracking import Tracker
@@ -28,21 +27,26 @@ _WORTH = attrgetter("worth")
 
 @dataclass(frozen=True)
 class Survey:
-    """`people` are each one's best observation, and the second at which they first appear."""
+    """`people` are each one's best observation, and the second at which they first appear.
+
+    `gaps` are the parts that gave no picture. The last ends at infinity if the file does not say how long it should be.
+    """
 
     size: tuple[int, int]
     duration: float
     people: list[tuple[Observation, float]]
+    gaps: list[Span]
 
 
 def survey(method: Embedding, path: Path, check: Callable[[], object] = lambda: None) -> Survey:
     """One frame of each second is looked at. `check` is called for each, and raises to stop."""
-    tracker, best, firsts = Tracker(Observer(method), RECORDED), dict[int, Observation](), dict[int, float]()
+    tracker = Tracker(Observer(method), RECORDED)
+    playback = Playback(VideoFile(path), every=_STEP_SECONDS)
+    best: dict[int, Observation] = {}
+    firsts: dict[int, float] = {}
     try:
-        with closing(Reader(VideoFile(path))) as reader:
-            if (first := reader.read()) is None:
-                raise no_picture(VideoFile(path))
-            for frame in itertools.chain([first], iter(partial(reader.read, _STEP_SECONDS), None)):
+        with closing(playback.frames()) as frames:
+            for frame in frames:
                 check()
                 for face in tracker.update(frame, set()).faces:
                     firsts.setdefault(face.track, face.first)
@@ -58,4 +62,4 @@ def survey(method: Embedding, path: Path, check: Callable[[], object] = lambda: 
         for rows in groups
     ]
     people.sort(key=lambda each: -each[0].worth)
-    return Survey(first.size, max(reader.duration, frame.time), people[:_MOST_FACES])
+    return Survey(frame.size, max(playback.duration, frame.time), people[:_MOST_FACES], playback.gaps)

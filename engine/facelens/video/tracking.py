@@ -13,8 +13,8 @@ from functools import partial
 
 from facelens.compute.parallel import parallel_map
 from facelens.video.aspect import SqueezeCheck
+from facelens.video.frames import Frame
 from facelens.video.observation import Observation, Observer
-from facelens.video.reader import Frame
 from facelens.video.search import Pace, Search
 from facelens.video.tracks import FIRST_OBSERVATIONS, Track, TrackedFace
 from facelens.vision.detection.search import confirmed, distinct

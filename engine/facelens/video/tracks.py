@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from facelens.video.following import STEADY, Patch
+from facelens.video.frames import Frame
 from facelens.video.observation import Observation, Observer
-from facelens.video.reader import Frame
 from facelens.vision.faces import Detection
 
 FIRST_OBSERVATIONS = 3

@@ -18,7 +18,7 @@ from facelens.progress import Progress, Step, silent
 from facelens.video.aspect import AS_STORED
 from facelens.video.capture import State
 from facelens.video.playback import Playback
-from facelens.video.reader import Reader
+from facelens.video.reader import open_reader
 from facelens.video.saved_sources import find_source
 from facelens.video.session import IDLE_SECONDS
 from facelens.video.shortfalls import outages, reconnecting, unseen
@@ -92,7 +92,7 @@ def open_watch(workspace: Workspace, source: Source, method: str | MethodChoice)
 
 def find_recording(workspace: Workspace, path: Path) -> Recording:
     """With the time that its sightings get."""
-    with closing(Reader(VideoFile(path))) as reader:
+    with closing(open_reader(VideoFile(path))) as reader:
         recording = recording_of(VideoFile(path), reader.duration)
     with workspace.library.read() as db:
         return as_stored(db, recording)
