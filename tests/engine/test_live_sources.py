@@ -1,11 +1,10 @@
 """Files, cameras and streams: what they give, and what happens when they fail."""
 
-import os
-import shutil
 import signal
 import struct
 import subprocess
 import sys
+from contextlib import closing
 from datetime import date
 
 import keyring
@@ -19,15 +18,16 @@ from facelens.attendance.recorder import Recorder
 from facelens.errors import FaceLensError
 from facelens.video import containers
 from facelens.video.capture import Capture, State
+from facelens.video.door_labels import labelled
+from facelens.video.freezing import FreezeCheck
 from facelens.video.reader import frame_at, open_reader
+from facelens.video.saved_sources import find_source
 from facelens.video.session import Session
 from facelens.video.sources import Stream, VideoFile, parse_source
 from facelens.workflows.sightings import sightings
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
-from tests.support.streams import MjpegServer, RtspServer, wait_until
-
-# mediamtx is needed in CI only.
-PROTOCOLS = ["mjpeg", "rtsp"] if os.environ.get("CI") == "true" or shutil.which("mediamtx") else ["mjpeg"]
+from tests.support.streams import PROTOCOLS, MjpegServer, RtspServer, wait_until
+from tests.support.videos import write
 
 
 @pytest.fixture(scope="module")
@@ -171,7 +171,7 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
 
 
 def test_a_stalled_stream_says_so_and_recovers_and_stop_hangs_up(clip, started, monkeypatch):
-    monkeypatch.setattr(containers, "READ_SECONDS", 2)
+    monkeypatch.setattr(containers, "SILENCE_SECONDS", 2)
     with MjpegServer(clip) as server:
         capture = started(server.address)
         reaches(capture, State.PLAYING)
@@ -200,7 +200,7 @@ def test_a_slow_reader_gets_the_newest_frame(clip, started):
 def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, orl):
     enrol_actors(workspace, orl, 4)
     # A read that outlasts the test, so that waiting for it would fail.
-    program = "import facelens.video.containers as c; c.READ_SECONDS = 600; from facelens_ui.cli import main; main()"
+    program = "import facelens.video.containers as c; c.SILENCE_SECONDS = 600; from facelens_ui.cli import main; main()"
     with MjpegServer(clip, "door:s3cret") as server:
         arguments = ["--library", workspace.library.folder, "--models", models, "watch", server.address, "--json"]
         written = workspace.library.path.stat().st_mtime_ns
@@ -250,7 +250,53 @@ def test_saved_streams_are_watched_together_and_their_addresses_stay_in_the_keyr
 
 
 @pytest.mark.parametrize("backend", [fail.Keyring, null.Keyring])
-def test_without_a_keyring_no_address_is_saved(backend, cli, fresh_settings):
+def test_without_a_keyring_only_an_address_without_a_password_is_saved(backend, cli, fresh_settings):
     keyring.set_keyring(backend())
-    result = cli("sources", "--save", "Front", "rtsp://door:s3cret@host/live")
-    assert (result.status, "keyring is missing" in result.err, fresh_settings.exists()) == (1, True, False)
+    for secret in (
+        "door:s3cret@host/live",
+        "host/v?u=door&p=s3cret",
+        "host/user=a_password=b",
+        "host/Xq3vT8kLm2Rw9zPd",
+    ):
+        result = cli("sources", "--save", "Front", f"rtsp://{secret}")
+        assert (result.status, "keyring is missing" in result.err, fresh_settings.exists()) == (1, True, False)
+    for plain in ("host/Streaming/Channels/101", "host/cam/realmonitor?channel=2&subtype=0", "host/?action=stream"):
+        assert cli("sources", "--save", "Front", f"rtsp://{plain}").status == 0
+        assert find_source("Front") == Stream("Front", f"rtsp://{plain}")
+    assert cli("sources", "--remove", "Front").status == 0
+    assert "action" not in (fresh_settings / "sources.json").read_text()
+
+
+def test_two_doors_on_one_host_get_labels_that_last(clip, cli, workspace, orl):
+    enrol_actors(workspace, orl, 4)
+
+    def labels(*addresses):
+        return {line["source"] for line in cli("watch", *addresses, "--seconds", 2, "--json").lines}
+
+    with MjpegServer(clip) as server:
+        host = server.address.removesuffix("/video")
+        assert labels(f"{host}/front", f"{host}/back") == {host, f"{host} (2)"}
+    titles = [labelled(Stream.at(f"{host}/{door}")).title for door in ("back", "typo", "side", "front")]
+    assert titles == [f"{host} (2)", f"{host} (3)", f"{host} (3)", host]
+
+
+def test_a_stream_that_repeats_one_frame_is_an_outage(clip, orl, started):
+    with MjpegServer(clip) as server:
+        capture = started(server.address)
+        reaches(capture, State.PLAYING)
+        server.show(Clip(orl, [Actor(4, (88, 80))], 0.1, clip.size, clip.rate))
+        reaches(capture, State.RECONNECTING)
+        server.show(clip)
+        reaches(capture, State.PLAYING)
+    (_, lost), (found, _) = capture.watched[-2:]
+    assert (lost, found) in capture.outages
+
+
+@pytest.mark.parametrize(("noise", "frozen"), [(0, True), (1, False)])
+def test_a_quiet_scene_is_not_taken_for_a_frozen_one_under_heavy_compression(noise, frozen, clip, tmp_path):
+    def picture(number):
+        return (clip.pixels(0) + np.random.default_rng(number).normal(0, noise, (160, 176, 3))).astype(np.uint8)
+
+    check = FreezeCheck()
+    with closing(open_reader(VideoFile(write(tmp_path / "a.ts", range(100), picture, 20, qp="35")))) as reader:
+        assert set([check.repeats(frame) for frame in reader.frames()][50:]) == {frozen}

@@ -3,13 +3,19 @@
 import base64
 import contextlib
 import itertools
+import os
+import shutil
 import socket
+import ssl
 import subprocess
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from facelens.vision.photos import encode_jpeg
+
+# mediamtx is needed in CI only.
+PROTOCOLS = ["mjpeg", "rtsp"] if os.environ.get("CI") == "true" or shutil.which("mediamtx") else ["mjpeg"]
 
 
 def free_port():
@@ -28,9 +34,11 @@ def wait_until(condition, seconds=60):
 class MjpegServer:
     """Serves a clip in a loop, as an IP camera does. `sent` has the moment at which each frame last went out."""
 
-    def __init__(self, clip, login=""):
+    def __init__(self, clip, login="", certificate=None):
         self.port = free_port()
-        self.address = f"http://{login}{'@' * bool(login)}127.0.0.1:{self.port}/video"
+        self.certificate = certificate
+        self.address = f"http{'s' * bool(certificate)}://{login}{'@' * bool(login)}127.0.0.1:{self.port}/video"
+        self.requests = []
         self.viewers, self.stalled = 0, False
         self.sent = {}
         self.flowing = threading.Event()
@@ -53,6 +61,10 @@ class MjpegServer:
                 pass
 
         self._server = ThreadingHTTPServer(("127.0.0.1", self.port), Handler)
+        if self.certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self.certificate.path)
+            self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
         return self
 
@@ -68,6 +80,7 @@ class MjpegServer:
         self.kill()
 
     def _answer(self, request):
+        self.requests.append(request.headers)
         allowed = request.headers["Authorization"] == self._login
         request.send_response(200 if allowed else 401)
         request.send_header("WWW-Authenticate", 'Basic realm="camera"')
@@ -100,13 +113,17 @@ class MjpegServer:
 class RtspServer:
     """mediamtx, fed with a file in a loop by ffmpeg."""
 
-    def __init__(self, video, folder):
+    def __init__(self, video, folder, certificate=None):
         self.port = free_port()
-        self.address = f"rtsp://door:s3cret@127.0.0.1:{self.port}/camera"
+        self.address = self._plain = f"rtsp://door:s3cret@127.0.0.1:{self.port}/camera"
         self.processes = []
         self._video = video
         self._settings = folder / "mediamtx.yml"
         others = "".join(f"{protocol}: no\n" for protocol in ("rtmp", "hls", "webrtc", "srt"))
+        if certificate:
+            self.address = f"rtsps://door:s3cret@127.0.0.1:{(port := free_port())}/camera"
+            others += f"rtspEncryption: optional\nrtspsAddress: 127.0.0.1:{port}\n"
+            others += f"rtspServerKey: {certificate.path}\nrtspServerCert: {certificate.path}\n"
         self._settings.write_text(
             f"{others}logLevel: error\nrtspAddress: 127.0.0.1:{self.port}\nrtspTransports: [tcp]\npaths:\n  camera:\n"
             "authInternalUsers:\n- {user: door, pass: s3cret, permissions: [action: publish, action: read]}\n"
@@ -116,9 +133,9 @@ class RtspServer:
         self.processes = [subprocess.Popen(["mediamtx", self._settings], cwd=self._settings.parent)]
         wait_until(self._listening)
         feed = ["-re", "-stream_loop", "-1", "-i", self._video, "-c:v", "libx264", "-preset", "ultrafast"]
-        feed += ["-tune", "zerolatency", "-g", "10", "-f", "rtsp", "-rtsp_transport", "tcp", self.address]
+        feed += ["-tune", "zerolatency", "-g", "10", "-f", "rtsp", "-rtsp_transport", "tcp", self._plain]
         self.processes.append(subprocess.Popen(["ffmpeg", "-nostdin", "-v", "quiet", *feed]))
-        probe = ["ffprobe", "-v", "quiet", "-rtsp_transport", "tcp", "-analyzeduration", "1", self.address]
+        probe = ["ffprobe", "-v", "quiet", "-rtsp_transport", "tcp", "-analyzeduration", "1", self._plain]
         wait_until(lambda: subprocess.run(probe).returncode == 0)
         return self
 

@@ -17,6 +17,7 @@ from facelens.workflows.identify import identify
 from facelens.workflows.people import people
 from facelens.workflows.register import register
 from facelens.workflows.sightings import assign_sighting
+from tests.support.certificates import Certificate
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.streams import MjpegServer
 from tests.support.ui import click, drop, find_button, settle, visible_text
@@ -183,6 +184,24 @@ def test_two_doors_run_side_by_side_and_the_door_view_only_greets(live, server, 
         assert not live.door.isVisible()
         click(live.panes[1], "Stop this source")
         qtbot.waitUntil(lambda: (back.viewers, server.viewers) == (0, 1), timeout=PATIENCE)
+
+
+def test_a_second_door_on_one_host_is_typed_afresh_and_gets_its_own_label(live, server, qtbot):
+    connect(live, server)
+    live.sources.box.activated.emit(live.sources.box.findText("Network stream…"))
+    QTest.keyClicks(live.sources.address, f"{server.address}2\r")
+    assert [pane.source.address for pane in live.panes] == [server.address, f"{server.address}2"]
+    assert live.panes[1].source.title == f"{live.panes[0].source.title} (2)"
+    click(live.window(), "Stop")
+
+
+def test_a_cameras_own_certificate_is_shown_and_can_be_trusted(live, orl, qtbot, tmp_path):
+    certificate = Certificate(tmp_path / "camera.pem")
+    with MjpegServer(Clip(orl, [Actor(4, swaying(90, 80))], 1, (256, 160), 10), certificate=certificate) as server:
+        connect(live, server)
+        qtbot.waitUntil(lambda: certificate.fingerprint in visible_text(live), timeout=PATIENCE)
+        click(live, "Trust this certificate")
+        qtbot.waitUntil(lambda: names(live) == [None], timeout=PATIENCE)
 
 
 def test_a_stranger_at_the_camera_is_assigned_from_memory(live, server, workspace, orl, qtbot, window):

@@ -15,6 +15,7 @@ from facelens.errors import SourceError
 from facelens.video.aspect import Stretch
 from facelens.video.cameras import Camera, ask_for_camera
 from facelens.video.certificates import UntrustedCertificate
+from facelens.video.door_labels import keep_label
 from facelens.video.frames import Frame, Reader, Span
 from facelens.video.freezing import FreezeCheck
 from facelens.video.newest import Newest
@@ -160,6 +161,7 @@ class Capture:
             self._watched[-1] = (self._watched[-1][0], now)
         else:
             self._take = len(self._watched)
+            keep_label(self.source)
             self._watched.append((now, now))
 
     def _play(self, reader: Reader) -> None:

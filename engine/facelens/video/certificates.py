@@ -1,5 +1,6 @@
-"""Whom an https or rtsps stream may come from: a host that the system's authorities vouch for, or the one certificate
-that the user has trusted for that host.
+"""Whom an https or rtsps stream may come from.
+
+That is a host which the system's authorities vouch for, or else the one certificate that the user has trusted for it.
 """
 
 import hashlib
@@ -7,7 +8,7 @@ import re
 import socket
 import ssl
 import sys
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -44,10 +45,13 @@ def trust(stream: Stream, fingerprint: str) -> None:
         settings.certificates[_host_key(stream)] = fingerprint
 
 
-def distrust(stream: Stream) -> None:
-    if _trusted(stream):
-        with changing_settings() as settings:
-            del settings.certificates[_host_key(stream)]
+def trust_if_shown(stream: Stream, fingerprints: Container[str]) -> None:
+    """Trust its certificate, if that needs trusting and has one of the fingerprints."""
+    try:
+        check_certificate(stream)
+    except UntrustedCertificate as shown:
+        if shown.fingerprint in fingerprints:
+            trust(stream, shown.fingerprint)
 
 
 def parse_fingerprint(text: str) -> str:
@@ -62,29 +66,30 @@ def parse_fingerprint(text: str) -> str:
 def secured(stream: Stream) -> Iterator[tuple[str, dict[str, str]]]:
     """The address that FFmpeg is to open, and its options."""
     options = {"tls_verify": "1"} | _authorities()
-    if not _trusted(stream):
+    # FFmpeg cannot be held to one certificate, and checks none for a playlist's parts, which get the password too.
+    playlist_with_login = stream.encrypted and stream.login and ".m3u8" in stream.resource
+    if not (_trusted(stream) or playlist_with_login):
         yield stream.address, options
         return
-    # FFmpeg cannot be held to one certificate, so it gets the plain protocol through a connection that is.
-    with tunnel(partial(_connect_to_trusted, stream)) as port:
+    with tunnel(partial(_connect_checked, stream)) as port:
         plain = {"http_proxy": "none", "headers": f"Host: {stream.host}\r\n", "rtsp_transport": "tcp"}
         yield stream.moved(stream.protocol.removesuffix("s"), f"127.0.0.1:{port}"), options | plain
 
 
 def check_certificate(stream: Stream) -> None:
     """Raises if the certificate is why the stream did not open. FFmpeg does not tell."""
+    if stream.encrypted:
+        with suppress(OSError, OverflowError, UnicodeError):
+            _connect_checked(stream).close()
+
+
+def _connect_checked(stream: Stream) -> ssl.SSLSocket:
     import truststore
 
-    if not stream.encrypted:
-        return
-    with suppress(OSError, OverflowError, UnicodeError):
-        if _trusted(stream):
-            _connect_to_trusted(stream).close()
-            return
-        try:
-            _connect(stream, truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)).close()
-        except ssl.SSLCertVerificationError:
-            _connect_to_trusted(stream).close()
+    if not _trusted(stream):
+        with suppress(ssl.SSLCertVerificationError):
+            return _connect(stream, truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    return _connect_to_trusted(stream)
 
 
 def _connect_to_trusted(stream: Stream) -> ssl.SSLSocket:

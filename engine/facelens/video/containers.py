@@ -12,8 +12,8 @@ from facelens.errors import SourceError
 from facelens.video.certificates import check_certificate, secured
 from facelens.video.sources import Stream, VideoFile, missing_file, no_picture
 
-OPEN_SECONDS = 10.0
-READ_SECONDS = 4.0
+SILENCE_SECONDS = 8.0
+"""A stream that sends nothing for so long is given up."""
 
 # A damaged stretch of a file can fail so many reads in a row before its packets go on.
 _MOST_FAILED_READS = 200
@@ -104,16 +104,13 @@ def _open_file(path: Path) -> InputContainer:
 
 def _open_stream(stream: Stream, stack: ExitStack) -> InputContainer:
     address, options = stack.enter_context(secured(stream))
+    # FFmpeg's own timeouts. PyAV's call into Python while they wait, which crashes a program that is quitting.
+    timeouts = dict.fromkeys(("timeout", "rw_timeout"), str(round(1e6 * SILENCE_SECONDS)))
     try:
-        return av.open(
-            address,
-            container_options=_STREAM_OPTIONS | options,
-            metadata_errors="replace",
-            timeout=(OPEN_SECONDS, READ_SECONDS),
-        )
+        return av.open(address, container_options=_STREAM_OPTIONS | timeouts | options, metadata_errors="replace")
     except av.FFmpegError as error:
         # FFmpeg's error quotes the address, password included, so it goes no further.
-        timed_out = isinstance(error, av.ExitError)
+        timed_out = isinstance(error, av.TimeoutError)
     if not timed_out:
         check_certificate(stream)
     raise SourceError(

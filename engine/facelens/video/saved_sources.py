@@ -1,4 +1,8 @@
-"""Sources that the user has named. A stream's address is in the system's keyring, and nowhere else."""
+"""Sources that the user has named.
+
+A stream's address is in the system's keyring. Without one, an address that shows no sign of a password is kept with the
+settings.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,8 +30,9 @@ def find_source(source: Source | str | int | Path) -> Source:
         return parse_source(source)
     if "camera" in entry:
         return replace(Camera(**entry["camera"]), label=source)
-    with _keyring() as keyring:
-        address = keyring.get_password(_SERVICE, source)
+    if not (address := entry.get("address")):
+        with _keyring() as keyring:
+            address = keyring.get_password(_SERVICE, source)
     if not address:
         raise SourceError(f"The keyring no longer holds the address of {source}. Save the source again.")
     return replace(Stream.at(address), title=source)
@@ -40,11 +45,13 @@ def save_source(name: str, source: Source) -> Source:
     if (name := clean_name(name)).isdecimal() or "://" in name:
         raise UsageError("A source's name cannot be a number or an address.")
     if isinstance(source, Stream):
-        with _keyring() as keyring:
-            keyring.set_password(_SERVICE, name, source.address)
-            if keyring.get_password(_SERVICE, name) != source.address:
-                raise keyring.errors.NoKeyringError
         entry: dict[str, object] = {"title": Stream.at(source.address).title}
+        try:
+            _put_in_keyring(name, source.address)
+        except SourceError:
+            if source.may_hold_secret:
+                raise
+            entry["address"] = source.address
     else:
         entry = {"title": replace(source, label="").title, "camera": asdict(source)}
     with changing_settings() as settings:
@@ -56,9 +63,16 @@ def remove_source(name: str) -> None:
     with changing_settings() as settings:
         if name not in settings.saved:
             raise SourceError(f"There is no saved source called “{name}”.")
-        if "camera" not in settings.saved.pop(name):
+        if settings.saved.pop(name).keys().isdisjoint({"camera", "address"}):
             with _keyring() as keyring, suppress(keyring.errors.PasswordDeleteError):
                 keyring.delete_password(_SERVICE, name)
+
+
+def _put_in_keyring(name: str, address: str) -> None:
+    with _keyring() as keyring:
+        keyring.set_password(_SERVICE, name, address)
+        if keyring.get_password(_SERVICE, name) != address:
+            raise keyring.errors.NoKeyringError
 
 
 @contextmanager
@@ -69,6 +83,7 @@ def _keyring() -> Iterator[ModuleType]:
         yield keyring
     except keyring.errors.KeyringError as error:
         raise SourceError(
-            "The system's keyring is missing or locked, and FaceLens keeps a stream's address nowhere else. "
+            "The system's keyring is missing or locked, and FaceLens keeps an address that may hold a password "
+            "nowhere else. "
             "Unlock the keyring, or install one such as GNOME Keyring or KWallet."
         ) from error

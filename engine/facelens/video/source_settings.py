@@ -1,4 +1,4 @@
-"""What is remembered about sources between runs. It holds no address and no path."""
+"""What is remembered about sources between runs. It holds no password and no file's path."""
 
 import json
 import threading
@@ -17,11 +17,15 @@ _changing = threading.Lock()
 
 @dataclass(frozen=True)
 class SourceSettings:
-    """`saved` sources by their names, `aspects` by a hash of the source, and trusted `certificates` by their host."""
+    """`saved` sources are by their names, `aspects` by a hash of the source, and trusted `certificates` by their host.
+
+    `labels` are the titles that streams have been given, each with a mark of its stream.
+    """
 
     saved: dict[str, dict[str, Any]] = field(default_factory=dict)
     aspects: dict[str, str] = field(default_factory=dict)
     certificates: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, int] = field(default_factory=dict)
 
 
 def read_settings() -> SourceSettings:

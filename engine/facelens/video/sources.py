@@ -4,6 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from urllib.parse import unquote
 
 from facelens.errors import SourceError, UsageError
 from facelens.video.cameras import Camera, camera_error, list_cameras
@@ -14,6 +15,11 @@ _BEGINNINGS = "A stream's address starts with rtsp://, rtsps://, http:// or http
 _ADDRESS = re.compile(r"(?P<protocol>[a-z][a-z0-9+.-]+)://(?:.*@)?(?P<host>[^/?#]*)", re.IGNORECASE | re.DOTALL)
 # As FFmpeg splits it, for which the host ends at the first "/", "?" or "#".
 _PARTS = re.compile(r"(?P<protocol>\w+)://(?P<login>[^/?#]*@)?(?P<host>[^/?#]*)(?P<resource>.*)", re.DOTALL)
+# A word for a secret, a parameter that is not a short number, or a run of letters and digits that may be a token.
+_SECRET = re.compile(
+    r"(?i:pass|pw|token|key|auth|secret|user|login|[?&](?!action=)[^=&]*=(?!\d{1,3}(&|$))[^&])"
+    r"|[A-Za-z0-9]{12,}|[0-9]{6,}|[0-9A-Fa-f]{4}-[0-9A-Fa-f]{4}"
+)
 _HOST = re.compile(r"([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?", re.IGNORECASE)
 
 
@@ -64,6 +70,10 @@ class Stream:
     def resource(self) -> str:
         """The path and the query."""
         return self._parts["resource"]
+
+    @property
+    def may_hold_secret(self) -> bool:
+        return "@" in self.address or bool(_SECRET.search(unquote(self.resource)))
 
     def moved(self, protocol: str, host: str) -> str:
         """The same address on another host."""

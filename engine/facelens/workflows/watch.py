@@ -17,13 +17,15 @@ from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, Step, silent
 from facelens.video.aspect import AS_STORED
 from facelens.video.capture import State
+from facelens.video.certificates import UntrustedCertificate, parse_fingerprint, trust_if_shown
+from facelens.video.door_labels import labelled
 from facelens.video.playback import Playback
 from facelens.video.reader import open_reader
 from facelens.video.saved_sources import find_source
 from facelens.video.session import IDLE_SECONDS
 from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sightings import Sighting
-from facelens.video.sources import Source, VideoFile
+from facelens.video.sources import Source, Stream, VideoFile
 from facelens.workflows.workspace import Workspace
 
 Given = Source | str | int | Path
@@ -35,6 +37,9 @@ class WatchOptions:
 
     An `aspect` such as "16:9" is remembered for the source. `warn` is told what the user should know but need not
     stop for, and `squeezed` of an aspect that would suit a source better.
+
+    `trust` has the SHA-256 fingerprints of cameras' own certificates, each of which is remembered for the host that
+    shows it. `untrusted` is told of any other certificate.
     """
 
     seconds: float = math.inf
@@ -43,6 +48,8 @@ class WatchOptions:
     warn: Callable[[str], object] = lambda message: None
     aspect: str | None = None
     squeezed: Callable[[Source, str], object] = lambda source, aspect: None
+    trust: Sequence[str] = ()
+    untrusted: Callable[[UntrustedCertificate], object] = lambda error: None
 
 
 def watch(
@@ -58,7 +65,7 @@ def watch(
     or not kept is raised at the end. When `progress` cancels, the sightings that were going on are given first.
     """
     options = options or WatchOptions()
-    sources = list(dict.fromkeys(map(find_source, [source] if isinstance(source, Given) else source)))
+    sources = _sources([source] if isinstance(source, Given) else source, options)
     if options.recorded and not all(isinstance(each, VideoFile) for each in sources):
         raise UsageError("Only a video file has a time of recording.")
     if options.recorded and len(sources) > 1:
@@ -104,6 +111,16 @@ def date_recording(workspace: Workspace, recording: Recording, started: datetime
     with workspace.library.write() as db:
         keep_recording(db, recording)
     return recording
+
+
+def _sources(given: Sequence[Given], options: WatchOptions) -> list[Source]:
+    fingerprints = set(map(parse_fingerprint, options.trust))
+    sources: list[Source] = []
+    for source in dict.fromkeys(map(find_source, given)):
+        sources.append(labelled(source, sources))
+        if fingerprints and isinstance(source, Stream):
+            trust_if_shown(source, fingerprints)
+    return sources
 
 
 class _Watch:
@@ -184,6 +201,8 @@ class _Watch:
         session.join()
         self._tell_once()
         self.problems += filter(None, [session.error or session.naming_error])
+        if isinstance(session.error, UntrustedCertificate):
+            self._options.untrusted(session.error)
         shortfalls = (unseen(self.feed.source.title, self.feed.gaps), self._recorder.shortfall)
         self.problems += [IncompleteWatch(text) for text in shortfalls if text]
         if aspect := session.suggested_aspect:

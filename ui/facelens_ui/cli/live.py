@@ -32,7 +32,7 @@ _MOMENT = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S
 def watch(
     context: typer.Context,
     source: Annotated[
-        list[str], typer.Argument(help="Cameras' indices, video files, saved sources, or rtsp:// or http:// addresses.")
+        list[str], typer.Argument(help="Cameras' indices, video files, saved sources, or streams' addresses.")
     ],
     method: MethodOption = "embedding",
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after so many seconds of the source.")] = None,
@@ -43,6 +43,10 @@ def watch(
     aspect: Annotated[
         str | None, typer.Option(metavar="W:H", help="Stretch squeezed frames, as to 16:9; “auto” undoes it.")
     ] = None,
+    trust: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FINGERPRINT", help="Trust the camera's own certificate with this SHA-256, from now on."),
+    ] = None,
     preset: PresetOption = None,
     settings: SetOption = None,
     seed: SeedOption = 0,
@@ -50,6 +54,7 @@ def watch(
 ) -> None:
     """Say who appears before a camera, in a stream or in a video file, and when. Ctrl+C stops it."""
     from facelens.video.aspect import AS_STORED, aspect_ratio
+    from facelens.video.certificates import UntrustedCertificate
     from facelens.video.saved_sources import find_source
     from facelens.video.sources import Source, VideoFile
     from facelens.workflows import watch as workflow
@@ -61,7 +66,19 @@ def watch(
     def squeezed(which: Source, better: str) -> None:
         say(f"The faces in {which.title} look squeezed, which hides who they are. Watch it with --aspect {better}.")
 
-    options = workflow.WatchOptions(math.inf if seconds is None else seconds, keep, recorded, say, aspect, squeezed)
+    def untrusted(error: UntrustedCertificate) -> None:
+        say(f"To trust the certificate of {error.stream.title}, check its fingerprint and pass it with --trust.")
+
+    options = workflow.WatchOptions(
+        seconds=math.inf if seconds is None else seconds,
+        keep=keep,
+        recorded=recorded,
+        warn=say,
+        aspect=aspect,
+        squeezed=squeezed,
+        trust=trust or (),
+        untrusted=untrusted,
+    )
     total, signals = 0, list[int]()
     with progress_bar() as bar, _until_signal(bar, signals) as progress:
         for sighting in workflow.watch(workspace, parsed, choice, progress, options):

@@ -2,8 +2,8 @@
 
 from enum import Enum
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PySide6.QtCore import QStringListModel, Signal
+from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QWidget
 
 from facelens.errors import SourceError
 from facelens.video.cameras import Camera, list_cameras
@@ -53,7 +53,9 @@ class SourcePicker(QWidget):
         self.box = _Choices(minimumContentsLength=18, placeholderText="No camera found")
         self.box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.box.setAccessibleName("Source")
-        self.address = QLineEdit(str(context.state.value("live/stream") or ""))
+        self.address = QLineEdit()
+        self._last_host = QStringListModel([str(context.state.value("live/stream") or "")], self)
+        self.address.setCompleter(QCompleter(self._last_host, self))
         self.address.setPlaceholderText("rtsp://user:password@host/path")
         self.address.setAccessibleName("Stream address")
         self.address.setMinimumWidth(200)
@@ -83,10 +85,12 @@ class SourcePicker(QWidget):
         if saved or isinstance(source, Camera):
             self._context.state.setValue("live/camera", source.title)
         else:
-            self._opened = [source, *(each for each in self._opened if type(each) is not type(source))]
+            self._opened = [source, *(each for each in self._opened if not _replaces(source, each))]
         if isinstance(source, Stream) and "://" in source.title:
-            self._context.state.setValue("live/stream", source.title)
-        self.address.setText(str(self._context.state.value("live/stream") or ""))
+            host = Stream.at(source.address).title
+            self._context.state.setValue("live/stream", host)
+            self._last_host.setStringList([host])
+        self.address.clear()
         self._picked = source.title if saved else source
         self._fill()
 
@@ -100,9 +104,9 @@ class SourcePicker(QWidget):
             self._picked = self._usual_camera()
             self._fill()
 
-    def ask_for_stream(self, address: str | None = None) -> None:
+    def ask_for_stream(self, address: str = "") -> None:
         """`address` is one that has just failed, to be mended."""
-        self.address.setText(address or self.address.text())
+        self.address.setText(address)
         self._picked = _New.STREAM
         self._fill()
         self.address.setFocus()
@@ -122,7 +126,7 @@ class SourcePicker(QWidget):
 
     def _forget_saved(self) -> None:
         name = str(self._picked)
-        if confirm(self, "Forget the source", f"Forget {name}, and take its address out of the keyring?", "Forget"):
+        if confirm(self, "Forget the source", f"Forget {name}, and its address?", "Forget"):
             self._context.jobs.run(self, lambda _: remove_source(name), lambda _: self.look_for_sources())
 
     def _set_cameras(self, cameras: list[Camera]) -> None:
@@ -157,6 +161,11 @@ class SourcePicker(QWidget):
         else:
             self._picked = choice
             self._fill()
+
+
+def _replaces(new: Source, old: Source) -> bool:
+    """Every door stays in the list, but only the latest video."""
+    return new.title == old.title or (isinstance(new, VideoFile) and isinstance(old, VideoFile))
 
 
 def _caption(choice: Choice) -> tuple[str, str]:

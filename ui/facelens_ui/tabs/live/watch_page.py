@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QStackedWidget, QWidget
 
 from facelens.errors import FaceLensError
 from facelens.video.cameras import Camera
+from facelens.video.certificates import UntrustedCertificate, trust
+from facelens.video.door_labels import labelled
 from facelens.video.guided_enrolment import Guidance
 from facelens.video.preview import ShownFace
 from facelens.video.saved_sources import find_source
@@ -155,6 +157,11 @@ class WatchPage(QWidget):
 
     def _open(self, source: Source, moment: float | None) -> None:
         self.notice.hide()
+        try:
+            source = labelled(source, [pane.source for pane in self.panes])
+        except FaceLensError as error:
+            self.notice.show_error(error)
+            return
         for pane in list(self.panes):
             if pane.source == source or (isinstance(source, VideoFile) and isinstance(pane.source, VideoFile)):
                 self._close(pane)
@@ -201,11 +208,21 @@ class WatchPage(QWidget):
         self._close(pane)
         if not self.isVisible():
             self._context.failed.emit(error)
-        if isinstance(pane.source, Stream) and self.sources.picked == pane.source:
+        if isinstance(error, UntrustedCertificate):
+            self.notice.warn(explain(error), ("Trust this certificate", partial(self._trust, error)))
+        elif isinstance(pane.source, Stream) and self.sources.picked == pane.source:
             self.sources.ask_for_stream(pane.source.address)
             self.notice.warn(explain(error), ("Try again", self.start))
         else:
             self.notice.warn(explain(error), ("Try again", partial(self.start, pane.source)))
+
+    def _trust(self, shown: UntrustedCertificate) -> None:
+        self._context.jobs.run(
+            self,
+            lambda _: trust(shown.stream, shown.fingerprint),
+            lambda _: self.start(shown.stream),
+            self.notice.show_error,
+        )
 
     def _arrange(self) -> None:
         for at, pane in enumerate(self.panes):
