@@ -2,6 +2,8 @@ import json
 import os
 import shutil
 import tempfile
+import threading
+import time
 from types import SimpleNamespace
 
 # Before anything reads them: no test sees the user's folders, screen or the model hub.
@@ -46,6 +48,18 @@ def pytest_unconfigure():
 def fresh_settings():
     shutil.rmtree(settings_folder(), ignore_errors=True)
     return settings_folder()
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_thread():
+    """Whatever a test starts must have ended soon after it. Qt's pool has threads that Python only knows as dummies."""
+    before = set(threading.enumerate())
+    yield
+    started = [each for each in threading.enumerate() if each not in before and not each.name.startswith("Dummy")]
+    deadline = time.monotonic() + 20
+    for thread in started:
+        thread.join(max(deadline - time.monotonic(), 0))
+    assert not [thread.name for thread in started if thread.is_alive()]
 
 
 @pytest.fixture

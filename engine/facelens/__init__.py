@@ -8,6 +8,7 @@ from facelens.environment import configure_opencv
 if TYPE_CHECKING:
     from facelens.errors import Cancelled as Cancelled
     from facelens.errors import FaceLensError as FaceLensError
+    from facelens.errors import NearName as NearName
     from facelens.library.members import Member as Member
     from facelens.methods.registry import MethodChoice as MethodChoice
     from facelens.workflows.backup import backup as backup
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from facelens.workflows.people import redo as redo
     from facelens.workflows.people import reject_faces as reject_faces
     from facelens.workflows.people import rename as rename
+    from facelens.workflows.people import set_birthday as set_birthday
     from facelens.workflows.people import undo as undo
     from facelens.workflows.register import register as register
     from facelens.workflows.register import tick as tick
@@ -55,12 +57,12 @@ configure_opencv()
 
 # Imported on first use, so that `import facelens` and `facelens --help` load no vision library.
 _HOMES = {
-    **dict.fromkeys(("Cancelled", "FaceLensError"), "errors"),
+    **dict.fromkeys(("Cancelled", "FaceLensError", "NearName"), "errors"),
     "MethodChoice": "methods.registry",
     "Workspace": "workflows.workspace",
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
     **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
-    **dict.fromkeys(("choose_portrait", "name_faces", "reject_faces"), "workflows.people"),
+    **dict.fromkeys(("choose_portrait", "name_faces", "reject_faces", "set_birthday"), "workflows.people"),
     **dict.fromkeys(("folders", "exclude_folder", "move_folder", "remove_folder"), "workflows.folders"),
     **dict.fromkeys(("missing", "clear_missing"), "workflows.folders"),
     **dict.fromkeys(("import_members", "member_lists", "put_members"), "workflows.members"),

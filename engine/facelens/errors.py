@@ -25,6 +25,35 @@ class LibraryError(FaceLensError):
     """The library cannot be opened or changed."""
 
 
+class DamagedLibrary(LibraryError):
+    """The library's file is cut off, emptied or scrambled."""
+
+
+class NoStep(LibraryError):
+    """There is nothing to undo, or nothing to redo."""
+
+
+class UnknownPerson(LibraryError):
+    """Nobody has the name."""
+
+
+class NameTaken(LibraryError):
+    """Another person already has the name, which they spell `name`."""
+
+    def __init__(self, message: str, name: str) -> None:
+        super().__init__(message)
+        self.name = name
+
+
+class NearName(LibraryError):
+    """Nobody has `name`, but it differs from those that are `near` only in accents, punctuation or spaces."""
+
+    def __init__(self, message: str, name: str, near: list[str]) -> None:
+        super().__init__(message)
+        self.name = name
+        self.near = near
+
+
 class SourceError(FaceLensError):
     """A camera, stream or video file gives no frames."""
 

@@ -22,11 +22,11 @@ def build(folder):
     from dataclasses import replace
 
     from facelens.library.answers import name_faces
-    from facelens.library.faces import Status, add_face
+    from facelens.library.faces import FoundBy, add_face
     from facelens.library.history import editing
     from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, mark_scanned
     from facelens.vision.photos import read_photo
-    from facelens.workflows.suggest import refresh_suggestions
+    from facelens.workflows.review import refresh_suggestions
     from facelens.workflows.workspace import Workspace
     from tests.benchmarks.grouping import synthetic_faces
     from tests.support.vectors import as_features
@@ -44,7 +44,7 @@ def build(folder):
             mark_scanned(edit.db, photo, workspace.models.detector.identity)
             named = label < PEOPLE and (index % 6 < 5 or not owned[label])
             face = replace(real[index % len(real)], features={key: features})
-            number = add_face(edit.db, photo, face, Status.UNNAMED)
+            number = add_face(edit.db, photo, face, FoundBy.SCAN)
             if named:
                 owned[label].append(number)
         for person, faces in owned.items():
@@ -124,7 +124,7 @@ def erase(folder):
     """As `facelens forget` does it, with nothing in memory."""
     from facelens.workflows.erase import forget
     from facelens.workflows.people import people
-    from facelens.workflows.suggest import refresh_suggestions
+    from facelens.workflows.review import refresh_suggestions
     from facelens.workflows.workspace import Workspace
 
     refresh_suggestions(Workspace(folder, MODELS))

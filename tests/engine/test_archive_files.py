@@ -1,78 +1,28 @@
 """What people have in their folders: dates, formats, bins, videos and rosters."""
 
 import io
-import json
 import os
 import shutil
 from collections import Counter
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from PIL import Image
 
 import facelens
 from facelens.errors import PhotoError
-from facelens.metadata.dates import capture_date, date_in_name
 from facelens.vision import photo_files
 from facelens.vision.photo_files import Found, is_roster, name_in_file
 from facelens.vision.photos import decode_photo, read_photo
+from facelens.workflows.export import write_sidecars
 from facelens.workflows.find import describe_photo
-from facelens.workflows.review import Kind, piles
+from facelens.workflows.records import Kind
+from facelens.workflows.review import piles
 from facelens.workflows.scan import scan_each
-from facelens.workflows.sidecars import write_sidecars
 from tests.support.clips import Actor, Clip
 from tests.support.data import SHARED, needs_shared
 from tests.support.library import copy_photos, counts, side_by_side
-
-TAKEN, EDITED = "2009:06:14 10:30:00", "2021:02:03 08:00:00"
-TAG = ExifTags.Base
-
-
-def dated(path, original=None, digitized=None, edited=None, xmp=b""):
-    exif = Image.Exif()
-    exif.update({TAG.DateTime: edited} if edited else {})
-    tags = {TAG.DateTimeOriginal: original, TAG.DateTimeDigitized: digitized}
-    exif.get_ifd(ExifTags.IFD.Exif).update({tag: text for tag, text in tags.items() if text})
-    Image.new("L", (8, 8)).save(path, exif=exif, xmp=xmp)
-    with Image.open(path) as header:
-        return capture_date(path, header)
-
-
-@pytest.mark.parametrize(
-    ("name", "tags"),
-    [
-        ("a.jpg", {"original": "2009-06-14 10:30:00"}),
-        ("a.jpg", {"digitized": TAKEN, "edited": EDITED}),
-        ("a.jpg", {"original": "0000:00:00 00:00:00", "digitized": TAKEN}),
-        ("a.jpg", {"original": "1970:01:01 00:00:00", "edited": TAKEN}),
-        ("a.jpg", {"digitized": EDITED, "xmp": b'<a photoshop:DateCreated="2009-06-14T10:30:00+02:00"/>'}),
-        ("a.jpg", {"original": TAKEN, "xmp": b"<photoshop:DateCreated>2009</photoshop:DateCreated>"}),
-        ("IMG_20090614_103000.jpg", {"edited": EDITED}),
-        ("IMG_20010101_000001.jpg", {"original": TAKEN}),
-    ],
-)
-def test_the_capture_date_beats_the_day_of_an_edit(tmp_path, name, tags):
-    assert dated(tmp_path / name, **tags) == datetime(2009, 6, 14, 10, 30)
-
-
-@pytest.mark.parametrize(
-    ("photo", "beside"),
-    [("a.jpg", "a.jpg.json"), ("a(1).jpg", "a.jpg.supplemental-metadata(1).json"), ("a-edited.jpg", "a.jpg.json")],
-)
-def test_takeout_dates_a_photo(tmp_path, photo, beside):
-    taken = datetime(2009, 6, 14, 10, 30)
-    (tmp_path / beside).write_text(json.dumps({"photoTakenTime": {"timestamp": str(int(taken.timestamp()))}}))
-    assert dated(tmp_path / photo, edited=EDITED) == taken
-    (tmp_path / beside).write_text("[1")
-    assert dated(tmp_path / photo) is None
-
-
-def test_only_a_date_in_a_name_is_taken_for_one():
-    names = ("IMG-20090614-WA0001", "Screenshot 2009-06-14 at 10.30.00", "PXL_20090614_103000123", "2009_06_14")
-    assert {date_in_name(name).date().isoformat() for name in names} == {"2009-06-14"}
-    assert [date_in_name(name) for name in ("DSC_2009", "120090614", "20091399", "2009-0614")] == [None] * 4
 
 
 def test_a_jpeg_without_its_end_marker_is_read_but_a_cut_one_is_not(orl):

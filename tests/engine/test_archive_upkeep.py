@@ -8,8 +8,8 @@ from PIL import Image
 
 import facelens
 from facelens.vision.photos import read_photo
+from facelens.workflows.export import write_sidecars
 from facelens.workflows.review import activity, piles
-from facelens.workflows.sidecars import write_sidecars
 from tests.support.library import copy_photos, counts, query, side_by_side
 
 

@@ -7,7 +7,8 @@ import pytest
 
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
-from facelens.workflows.review import Kind, label_audit
+from facelens.workflows.records import Kind
+from facelens.workflows.review import label_audit
 from facelens.workflows.scan import scan
 from tests.support.library import copy_photos, counts
 from tests.support.people_folders import people_folder

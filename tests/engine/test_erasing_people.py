@@ -13,11 +13,11 @@ from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces
 from facelens.workflows.erase import forget
+from facelens.workflows.export import write_sidecars
 from facelens.workflows.find import find
-from facelens.workflows.review import piles
-from facelens.workflows.scan import Outcome, scan
-from facelens.workflows.sidecars import write_sidecars
-from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.records import Outcome
+from facelens.workflows.review import piles, refresh_suggestions
+from facelens.workflows.scan import scan
 from facelens.workflows.train import saved_models, train
 from tests.support.data import needs_shared
 from tests.support.library import copy_photos, counts, every_byte, query, side_by_side
@@ -83,13 +83,13 @@ def test_neighbours_crops_lose_the_face(known, orl, tmp_path, neighbour):
 def test_an_ignored_face_of_theirs_goes_and_a_strangers_stays(workspace, orl, tmp_path, suggested_first):
     scan(workspace, copy_photos(orl, tmp_path / "pile", (2, 5), [4]))
     if not suggested_first:
-        people.remove_faces(workspace, [1, 2])
+        people.ignore_faces(workspace, [1, 2])
     enroll(workspace, [orl / f"s2/{number}.pgm" for number in (1, 2, 3)], "Ada")
     refresh_suggestions(workspace)
-    people.remove_faces(workspace, [1, 2])
+    people.ignore_faces(workspace, [1, 2])
     scan(workspace, orl / "s6/1.pgm")
     forget(workspace, "Ada")
-    assert query(workspace, "SELECT id FROM faces WHERE status = 'ignored'") == [(2,)]
+    assert query(workspace, "SELECT id FROM faces_with_answers WHERE status = 'ignored'") == [(2,)]
 
 
 @pytest.mark.parametrize("change", ["rename", "merge", "move"])

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from facelens.library.database import DamagedLibrary
+from facelens.errors import DamagedLibrary
 from tests.support.library import add_unnamed, contents, every_byte, made_up_face
 
 
@@ -17,7 +17,7 @@ def add_and_delete_people(workspace):
     names = [chance.randbytes(chance.randrange(8, 90)).hex() for _ in range(3000)]
     gone = chance.sample(names, 2000)
     with workspace.library.write() as db:
-        db.executemany("INSERT INTO people (name) VALUES (?)", zip(names))
+        db.executemany("INSERT INTO people (name, name_key, near_key) VALUES (?1, '', '')", zip(names))
         db.executemany("DELETE FROM people WHERE name = ?", zip(gone))
     return gone
 

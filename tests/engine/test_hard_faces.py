@@ -13,8 +13,8 @@ from facelens.workflows import people
 from facelens.workflows.doctor import doctor
 from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.portraits import face_at
-from facelens.workflows.review import Kind, piles
-from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.records import Kind
+from facelens.workflows.review import piles, refresh_suggestions
 from tests.support.data import SHARED, needs_shared
 from tests.support.library import add_unnamed, query, side_by_side
 from tests.support.vectors import COSINE

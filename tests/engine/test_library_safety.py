@@ -13,9 +13,8 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from facelens.errors import Cancelled, LibraryError, UsageError
-from facelens.library.backup import read_only_uri
-from facelens.library.database import DamagedLibrary
+from facelens.errors import Cancelled, DamagedLibrary, LibraryError, UsageError
+from facelens.library.database import read_only_uri
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore
 from facelens.workflows.enroll import enroll
@@ -87,7 +86,9 @@ def test_a_full_disk_loses_nothing(workspace, orl, tmp_path):
     enroll(workspace, orl / "s1/1.pgm", "Ada")
     backup(workspace, tmp_path / "backup")
     before, saved = contents(workspace), (tmp_path / "backup").read_bytes()
-    with disk_full_at(workspace.library.path.stat().st_size), pytest.raises(LibraryError, match="disk is full"):
+    with disk_full_at(0):
+        assert counts(workspace) == {"Ada": 1}
+    with disk_full_at(40_000), pytest.raises(LibraryError, match="disk is full"):
         enroll(workspace, orl / "s2", "Bob")
     with disk_full_at(len(saved) // 2), pytest.raises(LibraryError, match="could not be written"):
         backup(workspace, tmp_path / "backup")
@@ -138,7 +139,7 @@ for face in range(1, 61, 2):
     assert (found["Shared"], len(found)) == (40, 21)
 
 
-@pytest.mark.parametrize("kept", [1, 100, 8192, -4096, -1])
+@pytest.mark.parametrize("kept", [0, 1, 100, 8192, -4096, -1])
 def test_a_truncated_library_is_refused_with_the_way_to_restore(filled, tmp_path, kept):
     backup(filled, tmp_path / "backup")
     cut = filled.library.path.read_bytes()[:kept]
@@ -193,7 +194,7 @@ def test_a_backup_replaces_only_its_own_librarys(filled, tmp_path):
     restore(moved := Workspace(tmp_path / "new computer"), tmp_path / "backup")
     backup(moved, tmp_path / "backup")
     saved = (tmp_path / "backup").read_bytes()
-    filled.library.path.write_bytes(b"")
+    filled.library.path.unlink()
     with pytest.raises(LibraryError, match="no library"):
         backup(filled, tmp_path / "backup")
     add_unnamed(filled, [made_up_face()])
@@ -250,3 +251,21 @@ def test_a_cancelled_restore_changes_nothing(filled, tmp_path):
     with pytest.raises(Cancelled):
         restore(filled, tmp_path / "a #1%3F.facelens", cancel)
     assert counts(filled) == {"Bob": 100, "Eve": 300}
+
+
+def test_nobody_waits_for_a_backup_or_for_a_writer(filled, tmp_path, monkeypatch):
+    with filled.library.write() as db:
+        db.execute("UPDATE crops SET jpeg = zeroblob(10000)")
+    monkeypatch.setattr("facelens.library.database._WAIT_SECONDS", 0)
+
+    def edit_and_read(step):
+        if step.stage == "Backing up" and "Ada" in counts(filled):
+            people.rename(filled, "Ada", "Eve")
+            with filled.library.write() as db:
+                db.execute("UPDATE crops SET jpeg = zeroblob(20000)")
+                assert counts(filled) == {"Bob": 100, "Eve": 300}
+
+    backup(filled, tmp_path / "backup", edit_and_read)
+    assert "Eve" in counts(filled)
+    restore(filled, tmp_path / "backup")
+    assert counts(filled) == {"Ada": 300, "Bob": 100}

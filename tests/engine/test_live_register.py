@@ -7,8 +7,9 @@ from datetime import date, datetime, timedelta
 import pytest
 
 from facelens.attendance.recorder import Recorder
+from facelens.attendance.sightings import keep_sighting
 from facelens.library.recordings import DatedBy, Recording
-from facelens.library.sightings import SightingRecord, put_sighting
+from facelens.library.sightings import SightingRecord
 from facelens.video.cameras import Camera
 from facelens.video.sightings import Sighting
 from facelens.workflows import register as log
@@ -37,7 +38,7 @@ def visit(orl, tmp_path_factory):
 
 def seen(workspace, name, started, hours=0.01):
     with workspace.library.write() as db:
-        put_sighting(db, None, SightingRecord(name, started, started + timedelta(hours=hours), 0.7, "Door", THUMBNAIL))
+        keep_sighting(db, None, SightingRecord(name, started, started + timedelta(hours=hours), 0.7, "Door", THUMBNAIL))
 
 
 def test_watch_reports_each_appearance_and_keeps_no_strangers_picture(club, visit, cli):

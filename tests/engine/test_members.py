@@ -6,9 +6,10 @@ import pytest
 
 import facelens
 from facelens.attendance.members_file import AmbiguousDates, read_members
+from facelens.attendance.sightings import keep_sighting
 from facelens.errors import FaceLensError
 from facelens.library.members import Member
-from facelens.library.sightings import SightingRecord, put_sighting
+from facelens.library.sightings import SightingRecord
 from facelens.workflows.members import remove_members, set_dates
 
 JOINED = date(2026, 2, 1)
@@ -17,7 +18,7 @@ READ = [Member("Zoë Müller", JOINED), Member("Bo Lind", date(2025, 9, 15), dat
 
 def seen(workspace, name, day):
     with workspace.library.write() as db:
-        put_sighting(db, None, SightingRecord(name, datetime(2026, 3, day, 9), datetime(2026, 3, day, 9), 0.7, "Door"))
+        keep_sighting(db, None, SightingRecord(name, datetime(2026, 3, day, 9), datetime(2026, 3, day, 9), 0.7, "Door"))
 
 
 def absences(workspace, title=None):

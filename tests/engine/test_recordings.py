@@ -100,7 +100,7 @@ def test_sightings_that_the_library_refuses_are_reported(clip, club, cli, tmp_pa
     def refuse(*arguments):
         raise LibraryError("The disk is full.")
 
-    monkeypatch.setattr("facelens.attendance.recorder.put_sighting", refuse)
+    monkeypatch.setattr("facelens.attendance.recorder.keep_sighting", refuse)
     result = cli("watch", encode(clip, tmp_path / "door.mp4"))
     assert (result.status, "s4" in result.out) == (1, True)
     assert "door.mp4 from 0:00 to 0:01 were not kept. The disk is full." in result.err

@@ -15,9 +15,9 @@ from facelens.workflows.enroll import enroll, enroll_faces
 from facelens.workflows.erase import forget
 from facelens.workflows.export import export_photos
 from facelens.workflows.find import find, locate_faces
-from facelens.workflows.review import Kind, label_audit, piles
-from facelens.workflows.scan import Outcome, missing_folders, scan, scan_each
-from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.records import Kind, Outcome
+from facelens.workflows.review import label_audit, piles, refresh_suggestions
+from facelens.workflows.scan import missing_folders, scan, scan_each
 from tests.support.library import copy_photos, every_byte, query, side_by_side
 from tests.support.platforms import needs_links
 
@@ -69,10 +69,10 @@ def test_faces_taken_out_or_ignored_stay_so(workspace, pile, orl):
     scan(workspace, pile)
     larger, smaller, _ = piles(workspace)
     people.ungroup_faces(workspace, larger.faces[:1])
-    people.remove_faces(workspace, smaller.faces)
+    people.ignore_faces(workspace, smaller.faces)
     scan(workspace, copy_photos(orl, pile, [3], [4, 5]))
     assert sorted_piles(workspace) == [(Kind.GROUP, None, 4), (Kind.LONE, None, 2), (Kind.IGNORED, None, 2)]
-    people.restore_faces(workspace, smaller.faces)
+    people.unignore_faces(workspace, smaller.faces)
     assert (Kind.GROUP, None, 2) in sorted_piles(workspace)
 
 
@@ -109,7 +109,7 @@ def test_a_photo_whose_tags_were_edited_keeps_its_names(workspace, orl, tmp_path
 
 
 def test_a_cancelled_scan_resumes(workspace, pile, monkeypatch):
-    monkeypatch.setattr("facelens.workflows.enroll._COMMIT_SECONDS", -1)
+    monkeypatch.setattr("facelens.archive.batching._COMMIT_SECONDS", -1)
 
     def cancel(step):
         if step.stage == "Scanning" and step.done == 2:
@@ -168,7 +168,7 @@ def test_a_drawn_box_is_enrolled_only_if_it_holds_a_face(workspace, orl, tmp_pat
     photo = read_photo(tmp_path / "photo.png")
     for name, box in (("Ada", (48, 60, 78, 88)), ("Back of a head", (290, 60, 70, 80))):
         enroll_faces(workspace, name, [(photo, workspace.models.detector.face_in(photo, box))], tmp_path / "photo.png")
-    assert query(workspace, "SELECT status FROM faces") == [("enrolled",), ("tagged",)]
+    assert query(workspace, "SELECT status FROM faces_with_answers") == [("enrolled",), ("tagged",)]
     assert len(find(workspace, ["Ada", "Back of a head"])) == 1
 
 
@@ -205,7 +205,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     side_by_side(orl, (3, 5), (5, 5)).save(root / "Quill, Zenobia.png")
     scan(workspace, root)
     people.rename(workspace, "Zenobia Qill", name)
-    people.remove_faces(workspace, [2])
+    people.ignore_faces(workspace, [2])
     theirs = (1, 2, *piles(workspace)[0].faces)
     traces = [b"Zenobia", b"zenobia"]
     traces += [jpeg[-200:-150] for (jpeg,) in query(workspace, f"SELECT jpeg FROM crops WHERE face_id IN {theirs}")]
@@ -226,7 +226,8 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     assert sum(result.faces for result in scan(workspace)) == 0
     assert sorted_piles(workspace) == [(Kind.GROUP, None, 3)]
     assert name.encode() not in every_byte(workspace.library.folder)
-    assert enroll(workspace, root / name, name)[0].added
+    assert enroll(workspace, root / name, name)[0].held
+    assert enroll(workspace, root / name, name, sure=True)[0].added
 
 
 def test_erasure_refreshes_the_persons_suggestions_and_leaves_the_others(workspace, pile):

@@ -8,14 +8,15 @@ from PIL import Image
 
 from facelens.metadata.xmp.files import sidecar_of
 from facelens.metadata.xmp.packet import MICROSOFT, MWG, Packet, XmpError
-from facelens.metadata.xmp.regions import Doubt, Frame
+from facelens.metadata.xmp.regions import Conflict, Frame
 from facelens.vision.faces import overlap
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import erase
-from facelens.workflows.review import Kind, piles
+from facelens.workflows.export import write_sidecars
+from facelens.workflows.records import Kind
+from facelens.workflows.review import piles
 from facelens.workflows.scan import scan
-from facelens.workflows.sidecars import write_sidecars
 from facelens.workflows.workspace import Workspace
 from tests.support.data import SHARED, needs_shared
 from tests.support.library import counts, every_byte, query, side_by_side
@@ -189,7 +190,7 @@ def test_a_mirrored_frame_that_the_faces_cannot_tell_is_asked_about(workspace, t
     stated = b'xmlns:tiff="http://ns.adobe.com/tiff/1.0/" tiff:Orientation="2" rdf:about'
     sidecar_of(tagged).write_bytes(packet.replace(b"rdf:about", stated))
     assert scan(workspace, tagged)[0].names == ()
-    assert offered(workspace) == [("Ada", None, Doubt.MOVED.note), ("Bob", None, Doubt.MOVED.note)]
+    assert offered(workspace) == [("Ada", None, Conflict.MOVED.note), ("Bob", None, Conflict.MOVED.note)]
 
 
 def test_a_crop_of_the_same_shape_confirms_nobody(workspace, orl, tmp_path):
@@ -200,13 +201,13 @@ def test_a_crop_of_the_same_shape_confirms_nobody(workspace, orl, tmp_path):
     (result,) = scan(workspace, path)
     assert (result.names, people.people(workspace)) == ((), [])
     assert "cropped" in result.note
-    assert {note for *_, note in offered(workspace)} == {Doubt.MOVED.note}
+    assert {note for *_, note in offered(workspace)} == {Conflict.MOVED.note}
 
 
 def test_a_name_on_someone_elses_face_waits_in_review_until_it_is_answered(workspace, tagged, orl):
     enroll(workspace, [orl / "s2/2.pgm", orl / "s2/3.pgm"], "Ada")
     assert scan(workspace, tagged)[0].names == ()
-    assert offered(workspace) == [("Zenobia", None, Doubt.SOMEONE_ELSE.note)]
+    assert offered(workspace) == [("Zenobia", None, Conflict.SOMEONE_ELSE.note)]
     people.reject_faces(workspace, next(pile.faces for pile in piles(workspace) if pile.note), "Zenobia")
     assert (offered(workspace), counts(workspace)) == ([], {"Ada": 2})
     people.undo(workspace)
@@ -262,7 +263,7 @@ def test_undoing_an_import_takes_nothing_from_another_programs_sidecar(workspace
     people.undo(workspace)
     list(write_sidecars(workspace))
     assert names_in(sidecar_of(tagged).read_bytes()) == ["Zenobia"]
-    assert offered(workspace) == [("Zenobia", None, Doubt.UNDONE.note)]
+    assert offered(workspace) == [("Zenobia", None, Conflict.UNDONE.note)]
 
 
 @pytest.mark.parametrize("sync", [scan, lambda workspace: list(write_sidecars(workspace))])
@@ -289,7 +290,7 @@ def test_a_name_changed_on_both_sides_is_asked_about(workspace, tagged, kept):
     assert "Review" in next(write_sidecars(workspace)).error
     scan(workspace, tagged)
     assert (counts(workspace), names_in(sidecar_of(tagged).read_bytes())) == ({"Ada": 1}, ["Zoe"])
-    assert offered(workspace) == [("Zoe", "Ada", Doubt.BOTH_CHANGED.note)]
+    assert offered(workspace) == [("Zoe", "Ada", Conflict.BOTH_CHANGED.note)]
     (people.name_faces if kept == "Zoe" else people.reject_faces)(workspace, [face.id], "Zoe")
     assert next(write_sidecars(workspace)).error is None
     assert (counts(workspace), names_in(sidecar_of(tagged).read_bytes()), offered(workspace)) == ({kept: 1}, [kept], [])
@@ -302,7 +303,7 @@ def test_a_name_taken_off_in_another_program_is_asked_about_but_a_lost_sidecar_i
     assert (offered(workspace), next(write_sidecars(workspace)).written) == ([], True)
     sidecar_of(tagged).write_bytes(described())
     assert not next(write_sidecars(workspace)).written
-    assert offered(workspace) == [("Zenobia", None, Doubt.REMOVED.note)]
+    assert offered(workspace) == [("Zenobia", None, Conflict.REMOVED.note)]
 
 
 @pytest.mark.parametrize("link", [os.symlink, os.link])
@@ -329,5 +330,22 @@ def test_other_programs_regions_land_on_the_faces(workspace):
         "Pierre Curie": 4,
     }
     assert all(overlap(box, (262, 146, 95, 139)) > 0.5 for box in found["Marie Curie"])
-    assert query(workspace, "SELECT status, count(*) FROM faces GROUP BY 1") == [("enrolled", 8), ("marked", 1)]
-    assert offered(workspace) == [("Æske Øllegård", None, Doubt.NO_FACE.note)]
+    assert query(workspace, "SELECT status, count(*) FROM faces_with_answers GROUP BY 1") == [
+        ("enrolled", 8),
+        ("marked", 1),
+    ]
+    assert offered(workspace) == [("Æske Øllegård", None, Conflict.NO_FACE.note)]
+
+
+def test_the_library_can_be_changed_while_a_sidecar_is_written(workspace, orl, tmp_path, monkeypatch):
+    def slow_drive(path, data):
+        people.rename(workspace, "Ada", "Eve")
+        path.write_bytes(data)
+
+    enroll(workspace, shutil.copy(orl / "s1/1.pgm", tmp_path), "Ada")
+    monkeypatch.setattr("facelens.library.database._WAIT_SECONDS", 0)
+    with monkeypatch.context() as patched:
+        patched.setattr("facelens.archive.sidecars.rewrite_file", slow_drive)
+        list(write_sidecars(workspace))
+    (result,) = write_sidecars(workspace)
+    assert names_in(result.path.read_bytes()) == ["Eve"]

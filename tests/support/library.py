@@ -8,7 +8,7 @@ from contextlib import closing
 import numpy as np
 from PIL import Image
 
-from facelens.library.faces import PackedFace, Status, add_face
+from facelens.library.faces import FoundBy, PackedFace, add_face
 from facelens.library.photos import PhotoRecord, add_photo
 from facelens.vision.faces import Face, detection_from_box
 from facelens.workflows.people import people
@@ -25,7 +25,7 @@ def add_unnamed(workspace, faces):
         (start,) = db.execute("SELECT count(*) FROM photos").fetchone()
         digests = (hashlib.sha256(str(start + index).encode()).hexdigest() for index in range(len(faces)))
         photos = [add_photo(db, PhotoRecord(digest, (100, 100), None, None)) for digest in digests]
-        return [add_face(db, photo, face, Status.UNNAMED) for photo, face in zip(photos, faces, strict=True)]
+        return [add_face(db, photo, face, FoundBy.SCAN) for photo, face in zip(photos, faces, strict=True)]
 
 
 def counts(workspace):

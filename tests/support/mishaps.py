@@ -12,6 +12,7 @@ import pytest
 # One process loads the models, and forks a victim for each line that it reads.
 KILLER = """
 import os, random, signal, sqlite3, sys
+from facelens.archive import batching
 from facelens.workflows import backup, enroll, people, scan
 from facelens.workflows.workspace import Workspace
 
@@ -19,7 +20,7 @@ library, models, action = sys.argv[1:]
 workspace = Workspace(library, models)
 if "people" not in action and "restore" not in action:
     workspace.method()
-enroll._COMMIT_SECONDS = -1
+batching._COMMIT_SECONDS = -1
 connect = sqlite3.connect
 
 def run(fatal):

@@ -1,9 +1,9 @@
 """XMP as FaceLens and other programs write it."""
 
-from facelens.library.faces import FaceRecord, Status
 from facelens.metadata.xmp.packet import MWG, Packet
 from facelens.metadata.xmp.regions import Frame
 from facelens.metadata.xmp.writing import FaceToWrite, write_names
+from facelens.vision.faces import detection_from_box
 
 FRAME = Frame(1, (200, 100))
 FOREIGN = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
@@ -25,8 +25,7 @@ FOREIGN = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 def with_names(data, boxes, frame=FRAME):
     """The packet `data`, with a region for each name of `boxes`."""
     packet = Packet(data)
-    faces = [FaceRecord(n, 1, name, Status.ENROLLED, box, 0) for n, (name, box) in enumerate(boxes.items())]
-    write_names(packet, frame, [FaceToWrite(face.detection, face.name, set()) for face in faces], [])
+    write_names(packet, frame, [FaceToWrite(detection_from_box(box), name, set()) for name, box in boxes.items()], [])
     return packet.to_bytes()
 
 

@@ -1,7 +1,6 @@
 """The timeline, the viewer, search, the folders, and answering many piles at once."""
 
 import itertools
-from datetime import datetime
 
 import pytest
 from hypothesis import given
@@ -10,6 +9,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import facelens
+from facelens.dates import PartialDate
 from facelens.library.photos import StoredPhoto
 from facelens_ui.tabs.gallery.timeline_layout import SPACING, TimelineLayout
 from tests.support.clips import Actor, Clip
@@ -38,7 +38,9 @@ def open_photos(user, *names):
 )
 def test_every_photo_has_one_place_within_the_width(shapes, width):
     shapes.sort(key=lambda each: each[2])
-    photos = [StoredPhoto(n, "", (w, h), datetime(2020, month, 1), None, ()) for n, (w, h, month) in enumerate(shapes)]
+    photos = [
+        StoredPhoto(n, "", (w, h), PartialDate.of(f"2020-{month}"), None, ()) for n, (w, h, month) in enumerate(shapes)
+    ]
     layout = TimelineLayout(photos, width)
     assert list(itertools.chain(*(own for *_, own in layout.rows if isinstance(own, range)))) == list(
         range(len(photos))

@@ -12,7 +12,8 @@ import facelens
 from facelens.compute.catalogue import default_models
 from facelens.compute.folders import cache_folder, downloaded_models, settings_folder
 from facelens.features.models import Models
-from facelens.workflows.review import Kind, piles
+from facelens.workflows.records import Kind
+from facelens.workflows.review import piles
 from facelens_ui import launch
 from facelens_ui.cli.app import run
 from facelens_ui.settings_dialog import SettingsDialog

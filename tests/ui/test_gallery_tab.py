@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication
 
 from facelens.errors import LibraryError
 from facelens.library.database import Library
-from facelens.workflows import people, suggest
+from facelens.workflows import people
 from facelens.workflows.enroll import enroll
 from facelens.workflows.scan import scan
 from facelens_ui.tabs.gallery.file_list import Remark
@@ -153,7 +153,7 @@ def test_a_folder_of_several_people_is_added_only_on_the_users_word(start, works
     user = start()
     user.drop(tmp_path / "people")
     assert counts(workspace) == {}
-    assert "4 photos seem to show somebody else" in user.tab.desk.notice.message.text()
+    assert "4 photos may show somebody else" in user.tab.desk.notice.message.text()
     user.click("The names are right")
     assert counts(workspace) == {"Class": 4}
 
@@ -184,7 +184,7 @@ def test_a_persons_page_fits_a_small_screen_under_a_list_of_files(start, workspa
 
 
 def test_a_scan_is_reviewed_by_keyboard(start, orl, tmp_path, workspace, monkeypatch):
-    monkeypatch.setattr(suggest, "_AUTOMATIC_TIMES", 1e30)
+    monkeypatch.setattr("facelens.archive.suggestions._AUTOMATIC_SHARE_OF_RISK", 1e-30)
     enroll(workspace, orl / "s2/9.pgm", "Ada")
     for person, numbers in ((2, [1, 2, 3, 4]), (5, [1, 2, 3]), (6, [1, 2])):
         copy_photos(orl, tmp_path / "pile", [person], numbers)

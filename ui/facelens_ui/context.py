@@ -7,9 +7,8 @@ from typing import Any
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
 from facelens.compute.folders import settings_folder
-from facelens.workflows.erase import erasures
 from facelens.workflows.sightings import expire_thumbnails
-from facelens.workflows.workspace import Workspace
+from facelens.workflows.workspace import LibraryState, Workspace
 from facelens_ui.jobs import Job, JobRunner
 from facelens_ui.preferences import Preferences
 
@@ -111,15 +110,13 @@ class AppContext(QObject):
             return
         workspace = self.workspace
         # A library that cannot be read is reported by the tab that wants it, and not again every second.
-        self.jobs.run(
-            self, lambda _: (workspace.library.state(), erasures(workspace)), self._compare, lambda _: None, "poll"
-        )
+        self.jobs.run(self, lambda _: workspace.library_state(), self._compare, lambda _: None, "poll")
 
-    def _compare(self, found: tuple[object, int]) -> None:
-        state, erased = found
-        someone_went = self._erasures is not None and erased > self._erasures
+    def _compare(self, state: LibraryState) -> None:
+        someone_went = self._erasures is not None and state.erasures > self._erasures
         changed = self._seen not in (None, state)
-        self._seen, self._erasures = found
+        self._seen = state
+        self._erasures = state.erasures
         if someone_went:
             self.person_erased.emit()
         if changed or someone_went:

@@ -67,10 +67,10 @@ class FolderWatcher(QObject):
 
 def _rescan(workspace: Workspace, progress: Progress) -> tuple[list[Path], int]:
     from facelens.workflows.folders import watched_folders
-    from facelens.workflows.scan import Outcome, scan
-    from facelens.workflows.suggest import may_sort_unasked
+    from facelens.workflows.records import Outcome
+    from facelens.workflows.scan import may_scan_unasked, scan
 
     folders = sorted(watched_folders(workspace), key=lambda path: len(path.parts))[:_MOST_WATCHED]
-    if not folders or not may_sort_unasked(workspace):
+    if not folders or not may_scan_unasked(workspace):
         return folders, 0
     return folders, sum(result.outcome is Outcome.READ for result in scan(workspace, (), progress))

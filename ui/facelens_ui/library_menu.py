@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
-from facelens.library.history import History, NoStep
+from facelens.errors import NoStep
 from facelens.progress import Progress
 from facelens.workflows import backup, people
-from facelens.workflows.sidecars import Sidecar, write_sidecars
+from facelens.workflows.export import write_sidecars
+from facelens.workflows.records import History, Sidecar
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import count, explain

@@ -1,13 +1,13 @@
 """Wording that the window and the command line share."""
 
 import os
-import re
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from facelens.errors import FaceLensError, UsageError
+from facelens.dates import PartialDate
+from facelens.errors import FaceLensError
 
 if TYPE_CHECKING:
     from facelens.workflows.models import OwnCheck
@@ -47,13 +47,7 @@ def passed_over(kinds: Mapping[Any, int]) -> str:
 
 def typed_date(text: str) -> datetime:
     """The start of a year, a month, a day or a time."""
-    try:
-        year, *rest = map(int, re.split(r"[-/.:T ]+", text.strip()))
-        if year > 999:
-            return datetime(year, *rest, *[1] * (2 - len(rest)))  # type: ignore[arg-type]
-    except (ValueError, OverflowError, TypeError):
-        pass
-    raise UsageError(f"“{text}” is not a date. Write the year first.")
+    return PartialDate.of(text).start
 
 
 def explain(error: BaseException) -> str:

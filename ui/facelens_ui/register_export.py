@@ -12,7 +12,7 @@ from facelens.files import atomic_path
 from facelens_ui.exports import write_csv
 
 if TYPE_CHECKING:
-    from facelens.workflows.register import Attendance, Register
+    from facelens.workflows.records import Attendance, Register
 
 Days = Sequence["Attendance"]
 

@@ -90,7 +90,7 @@ class SettingsDialog(Dialog):
         )
 
         def try_out(workspace: Workspace) -> object:
-            return workspace.models, workspace.library.state()
+            return workspace.models, workspace.library_state()
 
         self._context.jobs.run(
             self, lambda _: try_out(chosen.workspace()), lambda _: self._save(chosen), self.notice.show_error, "check"

@@ -13,10 +13,9 @@ from facelens.errors import LibraryError
 from facelens.features.models import Models
 from facelens.library.crops import StoredCrop, load_crops
 from facelens.library.database import Library
-from facelens.library.erasure import count_erasures
 from facelens.library.faces import PackedFace, enrolled_faces
 from facelens.library.features import load_features, store_features
-from facelens.library.suggestions import cluster_state, stranger_scores
+from facelens.library.suggestions import stranger_scores
 from facelens.library.trained_models import model_id
 from facelens.methods.base import Describe, Features, Method
 from facelens.methods.embedding import Embedding
@@ -59,8 +58,6 @@ class FeatureIndex:
         self._models: Models | None = None
         self._memory = _Memory()
         self._lock = threading.Lock()
-        self.sorting = threading.Lock()
-        """Held while the unnamed faces are sorted, which a second thread need not repeat."""
 
     @property
     def models(self) -> Models:
@@ -70,8 +67,8 @@ class FeatureIndex:
 
     @property
     def memory(self) -> _Memory:
-        with self.library.read() as db:
-            era = (cluster_state(db).epoch, count_erasures(db))
+        state = self.library.state()
+        era = (state.epoch, state.erasures)
         if self._memory.era != era:
             self._memory = _Memory(era)
         return self._memory
@@ -140,15 +137,11 @@ class FeatureIndex:
     def gallery(self, method: Method, progress: Progress = silent) -> Gallery:
         with self.library.read() as db:
             rows = enrolled_faces(db)
-        found = self.features(method, [row[0] for row in rows], progress)
-        rows = [row for row in rows if row[0] in found]
-        return Gallery(
-            list(found),
-            [row[1] for row in rows],
-            list(found.values()),
-            [row[2] for row in rows],
-            [row[3] for row in rows],
-        )
+        found = self.features(method, [row.id for row in rows], progress)
+        rows = [row for row in rows if row.id in found]
+        names = [row.name for row in rows]
+        vouched = [row.vouched for row in rows]
+        return Gallery(list(found), names, list(found.values()), vouched, [row.person for row in rows])
 
     def recognizer(self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent) -> Recognizer:
         """It takes under a millisecond while the library is unchanged."""

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from facelens.errors import PhotoError
-from facelens.library.paths import spelling
 from facelens.library.photos import StoredPhoto
 from facelens.metadata.xmp.files import embedded_xmp, possible_sidecars, read_sidecar
 from facelens.metadata.xmp.packet import Packet, XmpError
 from facelens.metadata.xmp.regions import SCHEMAS, Frame, coincides
+from facelens.names import spelling
 from facelens.progress import Progress, counted
 from facelens.vision.faces import Box
 from facelens.vision.photos import file_header

@@ -1,83 +1,46 @@
-"""Keeping the library's names and those in XMP in step.
+"""Keeping the library's names and those in files in step.
 
-The library remembers what each file's XMP last called each face. So it knows which side has changed since: that side
-wins, and where both have, the user is asked.
+The library remembers what each file last called each face. So it knows which side has changed since: that side wins,
+and where both have, the user is asked.
 """
 
-import hashlib
-import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Connection
-from typing import NamedTuple
 
 from facelens.library.answers import name_faces
-from facelens.library.faces import FaceRecord, Status, faces_in_photo
+from facelens.library.erasure import ErasedName, erased_name
+from facelens.library.faces import FaceRecord, Status, faces_in_photo, people_rejected_for
+from facelens.library.file_names import FileName, file_name, file_names_of, put_file_name
 from facelens.library.history import Edit
-from facelens.library.people import NAMED, all_names
-from facelens.metadata.xmp.regions import Doubt, Region, pair_up
-
-_LIBRARY_NAME = f"(SELECT name FROM people WHERE id = faces.person_id AND {NAMED})"
-_WAITING = f"""xmp_names JOIN faces ON faces.id = face_id
-WHERE NOT answered AND status != 'ignored' AND xmp_names.name IS NOT {_LIBRARY_NAME}"""
+from facelens.library.people import all_names, near_names, respelt
+from facelens.metadata.xmp.regions import Conflict, Region, pair_up
+from facelens.names import name_key
 
 
-class Offer(NamedTuple):
-    """XMP calls the face `name`, or has dropped its name, and the library calls it `current`."""
-
-    face: int
-    name: str | None
-    current: str | None
-    doubt: Doubt
-
-
-class _Seen(NamedTuple):
-    name: str | None
-    doubt: str | None
-    answered: bool
-
-
-def offers(db: Connection, photo: int | None = None) -> list[Offer]:
-    rows = db.execute(
-        f"""SELECT face_id, xmp_names.name, {_LIBRARY_NAME}, min(doubt) FROM {_WAITING}
-        {"AND photo_id = :photo" if photo else ""} GROUP BY 1, 2""",
-        {"photo": photo},
-    )
-    return [Offer(face, name, current, Doubt(doubt or Doubt.UNDONE)) for face, name, current, doubt in rows]
-
-
-def photos_with_xmp_names(db: Connection, names: Sequence[str]) -> list[int]:
-    """Those whose XMP has any of `names`, or any name at all."""
-    rows = db.execute("SELECT DISTINCT photo_id, name FROM xmp_names JOIN faces ON faces.id = face_id")
-    return [photo for photo, name in rows if not names or name in names]
-
-
-def regions_by_face(regions: Sequence[Region], faces: Sequence[FaceRecord]) -> dict[int, Region]:
+def regions_by_face(db: Connection, regions: Sequence[Region], faces: Sequence[FaceRecord]) -> dict[int, Region]:
+    """With the names as the library spells them."""
     pairs = pair_up([region.box for region in regions], [face.box for face in faces])
-    return {faces[face].id: regions[region] for region, face in pairs.items()}
-
-
-def outdated_names(db: Connection, face: FaceRecord) -> set[str]:
-    """The names that the user has taken off this face, or has changed for its person."""
-    rows = db.execute(
-        "SELECT person_id FROM rejections WHERE face_id = ?1 UNION SELECT person_id FROM faces WHERE id = ?1",
-        (face.id,),
-    ).fetchall()
-    return {name for (person,) in rows for name in all_names(db, person)} - {face.current_name}
+    found = {faces[face].id: regions[region] for region, face in pairs.items()}
+    return {
+        face: replace(region, names=tuple(dict.fromkeys(respelt(db, name) for name in region.names)))
+        for face, region in found.items()
+    }
 
 
 def overruled_names(db: Connection, face: FaceRecord) -> set[str]:
-    """The names in the face's XMP against which the library's word stands."""
-    rows = db.execute("SELECT name FROM xmp_names WHERE face_id = ? AND answered AND name NOT NULL", (face.id,))
-    return ({name for (name,) in rows} | outdated_names(db, face)) - {face.current_name}
+    """The names in the face's files against which the library's word stands."""
+    answered = {each.name for each in file_names_of(db, face.id) if each.answered and each.name}
+    return (answered | _outdated_names(db, face)) - {face.current_name}
 
 
 def read_names(
     edit: Edit,
     photo: int,
     path: Path,
-    claims: Mapping[int, Region],
+    regions: Mapping[int, Region],
     complete: bool,
     only: Sequence[FaceRecord] | None = None,
 ) -> list[str]:
@@ -85,74 +48,66 @@ def read_names(
 
     If the regions are `complete`, a name that is not among them was taken off by another program.
     """
-    db, faces, source = edit.db, faces_in_photo(edit.db, photo), _source(path)
+    db = edit.db
+    faces = faces_in_photo(db, photo)
     news = {}
     for face in faces if only is None else only:
-        seen, region = _last_seen(db, face.id, source), claims.get(face.id)
-        if region is None:
-            if complete and seen and seen.name:
-                removed = seen.name == face.current_name
-                _put(db, face.id, source, _Seen(None, Doubt.REMOVED, False) if removed else None)
-        elif fresh := _fresh_names(db, face, source, region, seen):
-            news[face] = (fresh[0], _doubt(face, region, seen, fresh))
+        before = file_name(db, face.id, path)
+        if region := regions.get(face.id):
+            if fresh := _fresh_names(db, face, path, region, before):
+                news[face] = (fresh[0], _conflict(face, region, before, fresh) or _name_conflict(db, fresh[0]))
+        elif complete and before and before.name:
+            removed = before.name == face.current_name
+            put_file_name(db, face.id, path, FileName(None, Conflict.REMOVED, False) if removed else None)
 
-    wearers = Counter(news[face][0] if face in news else face.current_name for face in faces)
+    bearers = Counter(news[face][0] if face in news else face.current_name for face in faces)
     confirmed = []
-    for face, (name, doubt) in news.items():
-        doubt = doubt or (Doubt.TWO_FACES if wearers[name] > 1 else None)
-        _put(db, face.id, source, _Seen(name, doubt, False))
-        if not doubt and face.status != Status.IGNORED:
-            name_faces(edit, [face.id], name)
+    for face, (name, conflict) in news.items():
+        conflict = conflict or (Conflict.TWO_FACES if bearers[name] > 1 else None)
+        put_file_name(db, face.id, path, FileName(name, conflict, False))
+        if not conflict and face.status != Status.IGNORED:
+            name_faces(edit, [face.id], name, new=True)
             confirmed.append(name)
     return confirmed
 
 
-def note_written(db: Connection, path: Path, faces: Iterable[int], claims: Mapping[int, Region]) -> None:
-    """The file's XMP now says what `claims` do, and the library has had its say on `faces`."""
+def note_written(db: Connection, path: Path, faces: Iterable[int], regions: Mapping[int, Region]) -> None:
+    """The file now has these `regions`, and the library has had its say on `faces`."""
     for face in faces:
-        _put(db, face, _source(path), _Seen(claims[face].names[0], None, True) if face in claims else None)
+        put_file_name(db, face, path, FileName(regions[face].names[0], None, True) if face in regions else None)
 
 
-def _fresh_names(db: Connection, face: FaceRecord, source: bytes, region: Region, seen: _Seen | None) -> list[str]:
+def _outdated_names(db: Connection, face: FaceRecord) -> set[str]:
+    """The names that the user has taken off this face, or has changed for its person."""
+    people = [*people_rejected_for(db, face.id), *filter(None, [face.person])]
+    return {name for person in people for name in all_names(db, person)} - {face.current_name}
+
+
+def _fresh_names(db: Connection, face: FaceRecord, path: Path, region: Region, before: FileName | None) -> list[str]:
     """The region's names that are news to the library. If there are none, that is noted."""
     # A file that was moved or copied brings no news with it.
-    elsewhere = db.execute("SELECT name, doubt, answered FROM xmp_names WHERE face_id = ? ORDER BY id", (face.id,))
-    known = {seen.name: seen} if seen else {row[0]: _Seen(*row) for row in elsewhere}
-    outdated = outdated_names(db, face)
-    fresh = [name for name in region.names if name not in {face.current_name, *known, *outdated}]
+    known = {each.name: each for each in ([before] if before else file_names_of(db, face.id))}
+    old = {name_key(name) for name in (face.current_name, *known, *_outdated_names(db, face)) if name}
+    fresh = [name for name in region.names if name_key(name) not in old]
     if not fresh:
         name = next((name for name in region.names if name in known), region.names[0])
-        _put(db, face.id, source, known.get(name, _Seen(name, None, True)))
+        put_file_name(db, face.id, path, known.get(name, FileName(name, None, True)))
     return fresh
 
 
-def _doubt(face: FaceRecord, region: Region, seen: _Seen | None, fresh: Sequence[str]) -> Doubt | None:
+def _conflict(face: FaceRecord, region: Region, before: FileName | None, fresh: Sequence[str]) -> Conflict | None:
     if len(fresh) > 1 or face.current_name in region.names:
-        return Doubt.TWO_NAMES
+        return Conflict.TWO_NAMES
     if not face.named:
-        return region.doubt
-    if region.shadowed or seen is None or seen.name != face.current_name:
-        return Doubt.BOTH_CHANGED
+        return region.conflict
+    if region.shadowed or before is None or before.name != face.current_name:
+        return Conflict.BOTH_CHANGED
     # A correction is bound to look like the person whose name it replaces.
-    return None if region.doubt is Doubt.SOMEONE_ELSE else region.doubt
+    return None if region.conflict is Conflict.SOMEONE_ELSE else region.conflict
 
 
-def _source(path: Path) -> bytes:
-    """Not the path itself, which may spell a name."""
-    return hashlib.sha256(os.fsencode(os.path.realpath(path))).digest()[:8]
-
-
-def _last_seen(db: Connection, face: int, source: bytes) -> _Seen | None:
-    query = "SELECT name, doubt, answered FROM xmp_names WHERE face_id = ? AND source = ?"
-    row = db.execute(query, (face, source)).fetchone()
-    return row and _Seen(*row)
-
-
-def _put(db: Connection, face: int, source: bytes, seen: _Seen | None) -> None:
-    """As a new row, so that undoing the answer to an earlier name leaves this one alone."""
-    if seen != _last_seen(db, face, source):
-        db.execute("DELETE FROM xmp_names WHERE face_id = ? AND source = ?", (face, source))
-        if seen:
-            db.execute(
-                "INSERT INTO xmp_names SELECT NULL, id, ?2, ?3, ?4, ?5 FROM faces WHERE id = ?1", (face, source, *seen)
-            )
+def _name_conflict(db: Connection, name: str) -> Conflict | None:
+    near = near_names(db, name)
+    if near and name not in near:
+        return Conflict.NEAR_NAME
+    return Conflict.ONCE_ERASED if erased_name(db, name) is ErasedName.FORMER else None

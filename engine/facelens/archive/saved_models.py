@@ -1,13 +1,21 @@
 """A stored model as a recognizer again."""
 
 from collections.abc import Callable, Container
+from typing import TYPE_CHECKING
+
+import numpy as np
 
 from facelens.errors import ModelError, UsageError
 from facelens.library import trained_models as store
 from facelens.library.database import Library
 from facelens.methods.base import Method
+from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import MethodChoice
+from facelens.progress import Progress
+
+if TYPE_CHECKING:
+    from facelens.evaluation.dataset import Dataset
 
 Builder = Callable[[MethodChoice], Method]
 
@@ -23,7 +31,7 @@ def load_recognizer(library: Library, build: Builder, name: str, risk: float) ->
     if problem := mismatch(build, stored):
         raise ModelError(f"The {name} model cannot be used. {problem} Train it again.")
     method = build(choice_of(stored))
-    return Recognizer(method, method.restore(arrays), stored.names, risk)
+    return Recognizer(method, method.restore(arrays), stored.names, risk, stored.people)
 
 
 def choice_of(stored: store.StoredModel) -> MethodChoice:
@@ -49,3 +57,9 @@ def refuse_other_settings(wanted: Method, given: Container[str], trained: Method
                 f"The {wanted.name} model was trained with {key}={trained.settings[key]}. "
                 f"To use {key}={value}, train it with that."
             )
+
+
+def folder_samples(method: Embedding, dataset: "Dataset", progress: Progress) -> np.ndarray:
+    """The template of each face that a model learnt from a folder, by which an erasure finds the model."""
+    dataset.describe([method], progress=progress)
+    return method.scorer.templates([each.features for each in dataset.described(method) if each.features])

@@ -18,21 +18,24 @@ from facelens.errors import PhotoError
 from facelens.library import erasure, photos
 from facelens.library.faces import (
     FaceRecord,
+    FoundBy,
     PackedFace,
     Status,
     add_face,
-    add_video_face,
     faces_in_photo,
     move_face,
+    note_found_by_scan,
     same_face,
 )
-from facelens.library.history import Edit, editing, keep_through_undo
+from facelens.library.file_names import waiting_names
+from facelens.library.history import Edit, editing
 from facelens.library.photos import PhotoFile, PhotoRecord, StoredPhoto, file_stamp
-from facelens.metadata.dates import capture_date
+from facelens.metadata.dates import photo_date, video_date
 from facelens.metadata.xmp.files import sidecar_of
-from facelens.metadata.xmp.regions import Doubt, PhotoXmp, Region, coincides, pair_up
+from facelens.metadata.xmp.regions import Conflict, PhotoXmp, Region, coincides, pair_up
 from facelens.methods.base import Features
 from facelens.methods.recognizer import Recognizer
+from facelens.names import name_key
 from facelens.recognition.scoring import can_be_judged
 from facelens.vision.faces import Box, Face, cut_face, detection_from_box
 from facelens.vision.photo_files import is_video
@@ -120,10 +123,9 @@ class Scanner:
         return results
 
     def _read_video(self, file: PhotoFile, check: Callable[[], object]) -> _Read:
-        from facelens.attendance.recording_time import recording_date
         from facelens.video.survey import survey
 
-        digest, taken = photos.video_digest(file.path), recording_date(file.path)
+        digest, taken = photos.video_digest(file.path), video_date(file.path)
         with self._index.library.read() as db:
             known, was = photos.photo_with_digest(db, digest), photos.photo_at(db, file.path)
             # Its faces have no places by which a second reading could tell them, or the erased, again.
@@ -156,7 +158,7 @@ class Scanner:
         gone += [(face.in_photo.box, face) for face in found if self._erased.shown_by(face, size)]
         faces = self._index.pack(found)
         with read_header(data, is_raw(file.path)) as image:
-            record = PhotoRecord(digest, size, capture_date(file.path, image), file)
+            record = PhotoRecord(digest, size, photo_date(file.path, image), file)
             xmp = PhotoXmp.read(file.path, image, size)
             pages = "It has several pages, and only the first was read." if has_more_pages(image) else None
 
@@ -172,7 +174,11 @@ class Scanner:
         regions, problem = xmp.regions(places + [face.in_photo for face in missed if face.detection.confidence])
         if regions:
             with self._index.library.read() as db:
-                banned = [r.box for r in regions if any(erasure.was_erased(db, name) for name in r.names)]
+                banned = [
+                    r.box
+                    for r in regions
+                    if any(erasure.erased_name(db, name) is erasure.ErasedName.LAST for name in r.names)
+                ]
             gone += [(box, _cut(photo(), box)) for box in banned if not coincides(box, erased)]
             regions = self._checked(regions, [*faces, *marked], stored)
         edited, twins = False, {}
@@ -191,15 +197,21 @@ class Scanner:
     def _checked(
         self, regions: list[Region], faces: Sequence[PackedFace], stored: Sequence[FaceRecord]
     ) -> list[Region]:
-        """With a doubt on each region whose face the library knows as someone else."""
+        """With a conflict on each region whose face the library knows as someone else."""
         key = self._index.method().feature_key
         kept = self._index.features(self._index.method(), [face.id for face in stored if not face.named])
         probes: list[tuple[Box, Features]] = [(face.in_photo.box, face.features[key]) for face in faces]
         probes += [(face.box, kept[face.id]) for face in stored if face.id in kept]
         pairs = pair_up([region.box for region in regions], [box for box, _ in probes])
         verdicts = self._known_people().identify([probes[index][1] for index in pairs.values()])
-        wrong = {i for i, verdict in zip(pairs, verdicts, strict=True) if verdict.name not in (None, *regions[i].names)}
-        return [replace(r, doubt=r.doubt or Doubt.SOMEONE_ELSE) if i in wrong else r for i, r in enumerate(regions)]
+        wrong = {
+            i
+            for i, verdict in zip(pairs, verdicts, strict=True)
+            if verdict.name and name_key(verdict.name) not in map(name_key, regions[i].names)
+        }
+        return [
+            replace(r, conflict=r.conflict or Conflict.SOMEONE_ELSE) if i in wrong else r for i, r in enumerate(regions)
+        ]
 
     def _known_people(self) -> Recognizer:
         with self._lock:
@@ -258,30 +270,34 @@ class Scanner:
         if record.duration is not None:
             if not faces_in_photo(db, photo):
                 for packed, moment in zip(read.faces, read.moments, strict=True):
-                    add_video_face(db, photo, packed, moment)
+                    add_face(db, photo, packed, FoundBy.SCAN, moment)
             return replace(read.result, faces=len(read.faces))
         for box, shown in read.erased:
             erasure.note_erased(db, photo, box, shown)
         if read.erased:
             erasure.blank_photo(db, photo)
         stored, erased, added = faces_in_photo(db, photo), erasure.erased_boxes(db, photo), 0
-        for status, faces in ((Status.UNNAMED, read.faces), (Status.MARKED, read.marked)):
+        for found_by, faces in ((FoundBy.SCAN, read.faces), (FoundBy.REGION, read.marked)):
             for face in faces:
                 if twin := same_face(stored, face.in_photo.box):
-                    keep_through_undo(db, twin.id)
+                    note_found_by_scan(db, twin.id)
                 elif not coincides(face.in_photo.box, erased):
-                    add_face(db, photo, face, status)
-                    added += status is Status.UNNAMED
+                    add_face(db, photo, face, found_by)
+                    added += found_by is FoundBy.SCAN
         result = replace(read.result, faces=added)
         if erased:
             erasure.drop_paths_if_nobody_left(db, photo)
         if not read.regions and not read.complete:
             return result
-        regions = [r for r in read.regions if not any(erasure.was_erased(db, name) for name in r.names)]
-        claims = name_sync.regions_by_face(regions, faces_in_photo(db, photo))
+        regions = [
+            r
+            for r in read.regions
+            if not any(erasure.erased_name(db, name) is erasure.ErasedName.LAST for name in r.names)
+        ]
+        claims = name_sync.regions_by_face(db, regions, faces_in_photo(db, photo))
         names = name_sync.read_names(edit, photo, result.path, claims, read.complete)
-        doubts = dict.fromkeys(offer.doubt.note for offer in name_sync.offers(db, photo))
-        note = " ".join([*doubts, "Its names wait for you in Review."]) if doubts else None
+        conflicts = dict.fromkeys(Conflict(each.conflict or Conflict.UNDONE).note for each in waiting_names(db, photo))
+        note = " ".join([*conflicts, "Its names wait for you in Review."]) if conflicts else None
         return replace(result, names=tuple(names), note=result.note or note)
 
     def _has_gone(self, path: Path) -> bool:

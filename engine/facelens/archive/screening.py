@@ -7,7 +7,7 @@ import numpy as np
 
 from facelens.archive.index import FeatureIndex
 from facelens.library.faces import PackedFace, enrolled_faces
-from facelens.library.people import different_pairs
+from facelens.library.people import different_pairs, names_by_number
 from facelens.methods.base import Features
 from facelens.recognition.clustering import link_threshold
 from facelens.recognition.impostors import DEFAULT_RISK
@@ -21,23 +21,28 @@ _FACES_OF_EACH = 12
 
 
 class Objection(NamedTuple):
-    """Unless it `holds` the face back, it is only a remark."""
+    """What speaks against a face. It `holds` the face back, or is only a remark. The face may be a `namesake`'s."""
 
     text: str
     holds: bool
+    namesake: bool = False
 
 
 class Screening:
-    """It remembers the faces that it let through, so later people in one import are checked against earlier ones."""
+    """It remembers the faces that it let through, so later people in one import are checked against earlier ones.
 
-    def __init__(self, index: FeatureIndex) -> None:
+    With `namesakes`, the names come from files, and may be those of other people than the library knows by them.
+    """
+
+    def __init__(self, index: FeatureIndex, namesakes: bool) -> None:
         method = index.default_method()
         self._scorer, self._key = method.scorer, method.feature_key
         faces: dict[str, list[int]] = {}
         with index.library.read() as db:
-            self._different = different_pairs(db)
-            for face, name, *_ in enrolled_faces(db):
-                faces.setdefault(name, []).append(face)
+            names = names_by_number(db)
+            self._different = {frozenset(map(names.get, pair)) for pair in different_pairs(db)}
+            for face in enrolled_faces(db):
+                faces.setdefault(face.name, []).append(face.id)
         faces = {name: own[:: -(-len(own) // _FACES_OF_EACH)] for name, own in faces.items()}
         known = index.features(method, [face for own in faces.values() for face in own])
         self._numbers: dict[str, int] = {}
@@ -45,6 +50,7 @@ class Screening:
         self._centres = np.empty((0, 0), np.float32)
         for name, own in faces.items():
             self._remember(name, self._scorer.templates([known[f] for f in own if f in known and _telling(known[f])]))
+        self._may_have_namesakes = set(self._own) if namesakes else set()
 
     def judge(self, name: str, faces: Sequence[PackedFace]) -> list[Objection | None]:
         features = [face.features[self._key] for face in faces]
@@ -56,16 +62,25 @@ class Screening:
         everyone = np.concatenate([new, self._own.get(name, new[:0])])
         main, alike = main_person(self._scorer, everyone), self._scorer(new, everyone)
         np.fill_diagonal(alike, -np.inf)
+        against_known = alike[:, len(new) :]
+        namesake = knows and name in self._may_have_namesakes
+        namesake = namesake and against_known.max() < self._scorer.impostors.score_at(DEFAULT_RISK / against_known.size)
         for row, (index, (rival, score)) in enumerate(zip(telling, self._rivals(name, new), strict=True)):
             better = score >= alike[row].max() + self._scorer.impostors.step(RIVAL_LEAD)
-            if rival and better and not main[row]:
+            if rival and better and (namesake or not main[row]):
                 objections[index] = Objection(f"It seems to show {rival}, not {name}.", True)
+            elif namesake:
+                text = f"It does not look like the {name} in the library. A namesake needs a name that differs."
+                objections[index] = Objection(text, True, namesake=True)
             elif knows and not main.any() and len(everyone) > 2:
                 objections[index] = Objection(f"The photos of {name} seem to show several people.", True)
             elif rival and (better or name not in self._own):
                 objections[index] = Objection(f"It looks like {rival}, who is also in the library.", False)
             elif knows and not main[row]:
                 objections[index] = Objection(f"It is unlike the other photos of {name}. Check it in Review.", False)
+        if namesake:
+            # Their covered and poor photos are no more the known person's than their clear ones.
+            return [each or objections[telling[0]] for each in objections]
         self._remember(name, new[main[: len(new)]])
         return objections
 

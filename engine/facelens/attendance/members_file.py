@@ -49,8 +49,8 @@ def read_members(path: Path, order: DateOrder | None = None) -> list[Member]:
             name = f"{name} {row.get('name', '')}" if row.get("first") and "last" not in row else name
             if name and not any(map(str.isalnum, name)):
                 raise UsageError(f"“{name}” is not a name.")
-            days = (_day(row.get(field, ""), order) for field in ("joined", "left"))
-            member = Member(clean_name(name), *days)
+            joined, left = (_day(row.get(field, ""), order) for field in ("joined", "left"))
+            member = Member(clean_name(name), joined, left)
             if any(each.belongs(member.joined or date.min, member.left or date.max) for each in terms[member.name]):
                 raise UsageError(f"{member.name} is listed twice. If they are two people, make their names differ.")
             terms[member.name].append(member)

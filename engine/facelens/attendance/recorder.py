@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from facelens.attendance.glimpses import Glimpses
-from facelens.attendance.recording_time import recording_of
+from facelens.attendance.recording_time import as_stored, recording_of
+from facelens.attendance.sightings import keep_sighting
 from facelens.errors import LibraryError
 from facelens.library.database import Library
-from facelens.library.recordings import Recording, as_stored, keep_recording
-from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, put_sighting
+from facelens.library.recordings import Recording, keep_recording
+from facelens.library.sightings import SightingRecord, delete_expired_thumbnails
 from facelens.video.best_frames import thumbnail
 from facelens.video.cameras import Camera
 from facelens.video.clock import clock
@@ -119,7 +120,7 @@ class Recorder:
             for entry, record in self._unwritten.values():
                 shift = (zero or entry.zero) - entry.zero
                 record = replace(record, started=record.started + shift, ended=record.ended + shift)
-                rows.append(put_sighting(db, entry.row, record, recording))
+                rows.append(keep_sighting(db, entry.row, record, recording))
             delete_expired_thumbnails(db)
         return rows
 
@@ -130,4 +131,6 @@ class Recorder:
         place = f"Video at {clock(sighting.start)}" if isinstance(self.source, VideoFile) else self.source.title
         picture = thumbnail(best.face, bool(sighting.name)) if best else None
         trail = (best.spot, *sighting.trail) if best else ()
-        return SightingRecord(sighting.name, started, ended, sighting.score, place, picture, sighting.maybe, trail)
+        return SightingRecord(
+            sighting.name, started, ended, sighting.score, place, picture, sighting.maybe, trail, person=sighting.person
+        )

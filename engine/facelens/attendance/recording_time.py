@@ -1,15 +1,19 @@
-"""When a video was recorded."""
+"""When a video that is watched for the register was recorded."""
 
 import hashlib
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
+from sqlite3 import Connection
 from urllib.parse import unquote, urlsplit
 
+from facelens.dates import DateSource, Dating, Precision
 from facelens.library.photos import video_digest
-from facelens.library.recordings import DatedBy, Recording
-from facelens.metadata.dates import best_date, date_in_name, written_date
+from facelens.library.recordings import DatedBy, Recording, stored_start
+from facelens.metadata.dates import video_date
+from facelens.metadata.written_dates import date_in_name
 from facelens.video.sources import Stream, VideoFile
 
+_GUESSES = (DatedBy.SAVING, DatedBy.WATCHING)
 _ORIGINS = {
     DatedBy.USER: "as you said",
     DatedBy.NAME: "as its name says",
@@ -25,45 +29,40 @@ def time_in_words(recording: Recording) -> str:
 
 
 def origin(recording: Recording) -> str:
-    return _ORIGINS[recording.dated_by]
-
-
-def recording_date(path: Path) -> datetime | None:
-    """For the archive: from the file's metadata, or else its name."""
-    return best_date(path, [_stated_time(path)])
+    rival = f", though it may be of {recording.rival.in_words()}" if recording.rival else ""
+    return _ORIGINS[recording.dated_by] + rival
 
 
 def recording_of(source: VideoFile | Stream, duration: float) -> Recording:
-    """For the register. A time in the name comes first, as metadata often tell when a recorder exported the clip."""
+    """With the time that the file or the address itself gives."""
     if isinstance(source, Stream):
-        path, place = None, unquote(urlsplit(source.address).path)
-        name = place.rpartition("/")[2]
+        place = unquote(urlsplit(source.address).path)
+        named = date_in_name(place.rpartition("/")[2])
         # An address without a date may give another video every day.
-        known_by = (source.title, place, date_in_name(name) or date.today(), duration)
+        known_by = (source.title, place, named.start if named else date.today(), duration)
         digest = hashlib.sha256(ascii(known_by).encode()).hexdigest()
-    else:
-        path, name, digest = source.path.absolute(), source.path.stem, video_digest(source.path)
-    named, stated = date_in_name(name), path and _stated_time(path)
-    if named and named.time() != time.min:
-        return Recording(digest, path, named, DatedBy.NAME)
-    if stated and (not named or named.date() == stated.date()):
-        return Recording(digest, path, stated, DatedBy.METADATA)
-    if named:
-        return Recording(digest, path, named, DatedBy.DAY_IN_NAME)
-    if path:
-        saved = datetime.fromtimestamp(path.stat().st_mtime) - timedelta(seconds=duration)
-        return Recording(digest, path, saved.replace(microsecond=0), DatedBy.SAVING)
-    return Recording(digest, path, datetime.now().replace(microsecond=0), DatedBy.WATCHING)
+        if named:
+            return _dated(digest, None, Dating(named, DateSource.FILE_NAME))
+        return Recording(digest, None, datetime.now().replace(microsecond=0), DatedBy.WATCHING)
+    path = source.path.absolute()
+    digest = video_digest(path)
+    # When the file was saved tells more of the hour than a folder's name does.
+    if (dating := video_date(path)) and dating.source is not DateSource.FOLDER_NAME:
+        return _dated(digest, path, dating)
+    saved = datetime.fromtimestamp(path.stat().st_mtime) - timedelta(seconds=duration)
+    return Recording(digest, path, saved.replace(microsecond=0), DatedBy.SAVING)
 
 
-def _stated_time(path: Path) -> datetime | None:
-    """By the local clock."""
-    import av  # Slow to import.
+def as_stored(db: Connection, recording: Recording) -> Recording:
+    """With the time that its sightings already go by, unless that was a guess and this is none."""
+    stored = stored_start(db, recording.digest)
+    if stored is None or (stored[1] in _GUESSES and recording.dated_by not in _GUESSES):
+        return recording
+    return Recording(recording.digest, recording.path, *stored, None if stored[1] is DatedBy.USER else recording.rival)
 
-    try:
-        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
-            tags = {key.lower(): value for key, value in container.metadata.items()}
-    except (OSError, av.FFmpegError):
-        return None
-    local, universal = (written_date(tags.get(tag)) for tag in ("com.apple.quicktime.creationdate", "creation_time"))
-    return local or (universal and universal.replace(tzinfo=UTC).astimezone().replace(tzinfo=None))
+
+def _dated(digest: str, path: Path | None, dating: Dating) -> Recording:
+    dated_by = DatedBy.NAME if dating.source is DateSource.FILE_NAME else DatedBy.METADATA
+    if dating.date.precision is not Precision.SECOND:
+        dated_by = DatedBy.DAY_IN_NAME
+    return Recording(digest, path, dating.date.start, dated_by, dating.rival)

@@ -5,11 +5,10 @@ import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path, PurePath
-from urllib.parse import quote
+from pathlib import Path
 
 from facelens.errors import LibraryError, UsageError
-from facelens.library.database import Library, copy_to_file, empty_database
+from facelens.library.database import Library, copy_to_file, empty_database, read_only_uri
 from facelens.library.formats import APPLICATION_ID, FORMAT_VERSION, library_identity
 from facelens.library.scratch import scratch_copy
 from facelens.progress import Progress, Step
@@ -23,7 +22,7 @@ _SCHEMA = "SELECT type, name, tbl_name, sql FROM sqlite_master ORDER BY name"
 
 def write_backup(library: Library, target: Path, progress: Progress) -> None:
     """`target` may be an earlier backup of this library, but no other file."""
-    if not library.path.exists() or _is_empty_file(library.path):
+    if not library.path.exists():
         raise LibraryError(f"There is no library in {library.folder} to back up.")
     unwritten = f"The backup {target} could not be written"
     with _explained(unwritten):
@@ -63,11 +62,6 @@ def restore_backup(library: Library, source: Path, progress: Progress) -> None:
         if application != APPLICATION_ID or version < 1 or not _is_sound(db, version):
             raise LibraryError(f"{damaged}. Nothing was changed.")
         library.replace_with(db, progress)
-
-
-def read_only_uri(path: PurePath) -> str:
-    """With every slash escaped, since SQLite would take the server of a network share for a host, and refuse it."""
-    return f"file:{quote(os.fsencode(path), safe='')}?immutable=1"
 
 
 def _open_backup(path: Path) -> sqlite3.Connection:

@@ -48,7 +48,7 @@ def load_crops(db: Connection, faces: Sequence[int]) -> dict[int, StoredCrop]:
     return {row[0]: StoredCrop(*row[1:]) for row in rows}
 
 
-def blank_erased(db: Connection, faces: Sequence[int]) -> None:
+def paint_out_erased(db: Connection, faces: Sequence[int]) -> None:
     """Paint out the erased people who stand in these faces' crops."""
     erased: dict[int, list[Box]] = {}
     for face, *box in db.execute(

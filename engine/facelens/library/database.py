@@ -3,30 +3,47 @@
 import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
-from pathlib import Path
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
+from pathlib import Path, PurePath
+from typing import NamedTuple
+from urllib.parse import quote
 
-from facelens.errors import LibraryError
+from facelens.errors import DamagedLibrary, LibraryError
 from facelens.library.formats import APPLICATION_ID, FORMAT_VERSION, migrate
-from facelens.library.scratch import remove_abandoned_copy, scratch_copy
-from facelens.progress import Progress, Step
+from facelens.library.scratch import remove_abandoned_copy, scratch_copy, scratch_new_library
+from facelens.progress import Progress, Step, silent
 
 FILE_NAME = "library.sqlite3"
 _WAIT_SECONDS = 60
 _PAGE_BYTES = 4096
 # A larger library is checked before its first change, so that opening it stays quick.
 _CHECK_ON_OPEN_BYTES = 64 * 2**20
+_UNWRITABLE = (sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+_REASONS = {
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full or failing",
+    sqlite3.SQLITE_READONLY: "it is read-only",
+    sqlite3.SQLITE_CANTOPEN: "it is read-only or not yours",
+    sqlite3.SQLITE_BUSY: "another program has kept it busy for a minute",
+}
 
 
-class DamagedLibrary(LibraryError):
-    """The file is cut off or scrambled."""
+class LibraryState(NamedTuple):
+    """How a program notices what another has done.
+
+    With another `epoch`, numbers may mean other faces. `revision` changes with the enrolled faces and their people.
+    """
+
+    epoch: int
+    revision: int
+    erasures: int
 
 
 class Library:
     """Threads and processes may share a library. One that does not exist yet reads as empty.
 
-    Each transaction has its own connection, and the journal is SQLite's rollback journal: between transactions there
-    is a single file, with nothing left in a write-ahead log for an erasure to miss.
+    It has a write-ahead log, so that readers and the writer do not wait for each other. Each transaction has its own
+    connection, and SQLite removes the log when the last one closes, so a library at rest is a single file.
     """
 
     def __init__(self, folder: Path) -> None:
@@ -37,20 +54,21 @@ class Library:
 
     @contextmanager
     def read(self) -> Iterator[sqlite3.Connection]:
-        """A consistent view. Writers wait for it, so keep it short."""
+        """A consistent view."""
         with self._explained():
             if self.folder.is_file():
                 raise LibraryError(f"{self.folder} is a file, but a library is a folder.")
             remove_abandoned_copy(self.folder)
-            version = 0
-            if self.path.exists():
-                with closing(self._connect()) as db:
-                    db.execute("BEGIN")
-                    version = self._format(db, check=self.path.stat().st_size <= _CHECK_ON_OPEN_BYTES)
-                    if version == FORMAT_VERSION:
-                        yield db
-                        return
-            with self._migrated() if version else closing(empty_database()) as db:
+            if not self.path.exists():
+                with closing(empty_database()) as db:
+                    yield db
+                return
+            with closing(self._connect_to_read()) as db:
+                db.execute("BEGIN")
+                if self._format(db, check=self.path.stat().st_size <= _CHECK_ON_OPEN_BYTES) == FORMAT_VERSION:
+                    yield db
+                    return
+            with self._migrated() as db:
                 yield db
 
     @contextmanager
@@ -59,15 +77,17 @@ class Library:
         with self._explained():
             self._create_file()
             with closing(self._connect()) as db:
+                self._prepare(db)
                 db.execute("BEGIN IMMEDIATE")
-                migrate(db, self._format(db, check=True))
+                # A restore may have put an earlier format there meanwhile.
+                if self._format(db, check=False) != FORMAT_VERSION:
+                    raise LibraryError("The library was being restored. Nothing was changed, so try again.")
                 yield db
                 db.execute("COMMIT")
 
-    def state(self) -> tuple[int, int]:
-        """The epoch, and a revision that differs whenever the enrolled faces or their names do."""
+    def state(self) -> LibraryState:
         with self.read() as db:
-            return db.execute("SELECT epoch, revision FROM state").fetchone()
+            return LibraryState(*db.execute("SELECT epoch, revision, erasures FROM state").fetchone())
 
     def verify(self) -> None:
         """Raise unless every page of the file is sound, however large it is."""
@@ -77,12 +97,16 @@ class Library:
                 self._format(db, check=True)
 
     def compact(self) -> None:
-        """Rewrite the file, so that no page keeps a stale copy of anything deleted."""
+        """Rewrite the file and empty its log, so that no page keeps a stale copy of anything deleted."""
         if not self.path.exists():
             raise LibraryError(f"There is no library in {self.folder}.")
         self.verify()
         with self._explained(), closing(self._connect()) as db:
             db.execute("VACUUM")
+            if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                raise LibraryError(
+                    f"The library in {self.folder} was not compacted: another program is still reading it."
+                )
 
     def replace_with(self, source: sqlite3.Connection, progress: Progress) -> None:
         """Become a copy of `source`, in one transaction. A damaged file can hold none, and is swapped whole."""
@@ -91,7 +115,8 @@ class Library:
         except DamagedLibrary:
             with self._explained(), scratch_copy(self.folder, self.path) as scratch:
                 copy_to_file(source, scratch, "Restoring", progress)
-                self.path.with_name(f"{FILE_NAME}-journal").unlink(missing_ok=True)
+                for ending in ("journal", "wal", "shm"):
+                    self.path.with_name(f"{FILE_NAME}-{ending}").unlink(missing_ok=True)
         else:
             with self._explained():
                 self._create_file()
@@ -99,6 +124,14 @@ class Library:
                     _copy(source, db, "Restoring", progress)
         with self.write() as db:
             db.execute("UPDATE state SET epoch = random()")
+
+    def _prepare(self, db: sqlite3.Connection) -> None:
+        """Check the file, and bring it to the present format."""
+        if self._format(db, check=True) < FORMAT_VERSION:
+            upgrade(db)
+        # Without the log the library works too, but readers wait. The next write tries again.
+        with suppress(sqlite3.OperationalError):
+            db.execute("PRAGMA journal_mode = WAL")
 
     def _migrated(self) -> AbstractContextManager[sqlite3.Connection]:
         """A view of a file in an earlier format. One that cannot be changed is migrated in memory."""
@@ -112,16 +145,20 @@ class Library:
                 raise
             except LibraryError:
                 copy = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-                with closing(self._connect()) as db:
+                with closing(self._connect_to_read()) as db:
                     db.backup(copy)
-                migrate(copy, copy.execute("PRAGMA user_version").fetchone()[0])
+                upgrade(copy)
                 self._in_memory = (self.path.stat().st_mtime_ns, copy)
         return nullcontext(self._in_memory[1])
 
     def _create_file(self) -> None:
-        if not self.path.exists():
-            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.path.touch(mode=0o600)
+        """It appears whole, so a file without tables can only be a damaged one."""
+        if self.path.exists():
+            return
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with closing(empty_database()) as new, scratch_new_library(self.path) as scratch:
+            new.execute("UPDATE state SET identity = random(), epoch = random()")
+            copy_to_file(new, scratch, "", silent)
 
     def _connect(self) -> sqlite3.Connection:
         db = sqlite3.connect(os.fspath(self.path), timeout=_WAIT_SECONDS, isolation_level=None)
@@ -129,14 +166,26 @@ class Library:
         db.execute("PRAGMA secure_delete = ON")
         return db
 
+    def _connect_to_read(self) -> sqlite3.Connection:
+        """Reading needs room for the log's index. Where there is none and no log, the file alone is the library."""
+        db = self._connect()
+        try:
+            db.execute("PRAGMA user_version")
+            return db
+        except sqlite3.Error as error:
+            db.close()
+            logs = (self.path.with_name(f"{FILE_NAME}-{ending}") for ending in ("journal", "wal"))
+            if _code(error) not in _UNWRITABLE or any(log.exists() and log.stat().st_size for log in logs):
+                raise
+        return sqlite3.connect(read_only_uri(self.path.absolute()), uri=True, isolation_level=None)
+
     def _format(self, db: sqlite3.Connection, check: bool) -> int:
-        """0 for a file that has no tables yet."""
         application, version = db.execute("SELECT * FROM pragma_application_id, pragma_user_version").fetchone()
         # SQLite itself notices missing pages, but not a last page that is cut short.
         if self.path.stat().st_size % db.execute("PRAGMA page_size").fetchone()[0]:
             raise self._damaged()
         if not application and not db.execute("SELECT 1 FROM sqlite_master").fetchone():
-            return 0
+            raise self._damaged()
         if application != APPLICATION_ID:
             raise LibraryError(f"{self.path} is not a FaceLens library. It was left as it is.")
         if version > FORMAT_VERSION:
@@ -150,8 +199,9 @@ class Library:
         return version
 
     def _damaged(self) -> DamagedLibrary:
+        state = "damaged" if self.path.stat().st_size else "damaged: its file has been emptied"
         return DamagedLibrary(
-            f"The library {self.path} is damaged, and was left as it is. "
+            f"The library {self.path} is {state}. It was left as it is. "
             "Restore a backup with “facelens restore FILE” or from the File menu, or choose another library folder."
         )
 
@@ -163,20 +213,10 @@ class Library:
             # SQLite's own message quotes the scrambled part.
             raise self._damaged() from error
         except (sqlite3.Error, OSError) as error:
-            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
-            if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+            if _code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
                 raise self._damaged() from error
-            reason = _REASONS.get(code) or getattr(error, "strerror", None) or str(error)
+            reason = _REASONS.get(_code(error)) or getattr(error, "strerror", None) or str(error)
             raise LibraryError(f"The library in {self.folder} cannot be used: {reason}. Nothing was lost.") from error
-
-
-_REASONS = {
-    sqlite3.SQLITE_FULL: "the disk is full",
-    sqlite3.SQLITE_IOERR: "the disk is full or failing",
-    sqlite3.SQLITE_READONLY: "it is read-only",
-    sqlite3.SQLITE_CANTOPEN: "it is read-only or not yours",
-    sqlite3.SQLITE_BUSY: "another program has kept it busy for a minute",
-}
 
 
 def empty_database(version: int = FORMAT_VERSION) -> sqlite3.Connection:
@@ -184,6 +224,22 @@ def empty_database(version: int = FORMAT_VERSION) -> sqlite3.Connection:
     migrate(db, 0, version)
     db.execute("UPDATE state SET epoch = 0")
     return db
+
+
+def upgrade(db: sqlite3.Connection) -> None:
+    """Bring a library to the present format, in a transaction of its own."""
+    db.execute("PRAGMA foreign_keys = OFF")
+    # The migration's working copies hold names, which must not reach the system's temporary folder.
+    db.execute("PRAGMA temp_store = MEMORY")
+    db.execute("BEGIN IMMEDIATE")
+    migrate(db, db.execute("PRAGMA user_version").fetchone()[0])
+    db.execute("COMMIT")
+    db.execute("PRAGMA foreign_keys = ON")
+
+
+def read_only_uri(path: PurePath) -> str:
+    """With every slash escaped, since SQLite would take the server of a network share for a host, and refuse it."""
+    return f"file:{quote(os.fsencode(path), safe='')}?immutable=1"
 
 
 def copy_to_file(source: sqlite3.Connection, scratch: Path, stage: str, progress: Progress) -> None:
@@ -201,3 +257,8 @@ def _copy(source: sqlite3.Connection, target: sqlite3.Connection, stage: str, pr
             progress(Step(stage, (total - left) * _PAGE_BYTES, total * _PAGE_BYTES))
 
     source.backup(target, pages=256, progress=report)
+
+
+def _code(error: Exception) -> int:
+    """SQLite's primary result code, or 0."""
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF

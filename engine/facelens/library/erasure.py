@@ -6,21 +6,28 @@ import secrets
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from sqlite3 import Connection
 
 from facelens.errors import LibraryError
-from facelens.library.crops import StoredCrop, blank_erased, load_crops
+from facelens.library.crops import StoredCrop, load_crops, paint_out_erased
 from facelens.library.database import Library
 from facelens.library.history import clear_history
-from facelens.library.paths import hide_names, spelling
+from facelens.library.paths import hide_names
 from facelens.library.people import NAMED, all_names, find_person, require_person
 from facelens.library.recordings import drop_unused_recordings
-from facelens.names import clean_name
+from facelens.names import clean_name, name_key, near_key, spelling
 from facelens.vision.faces import Box, Face, overlap
 from facelens.vision.redaction import fingerprint, same_picture
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _SAME_PLACE = 0.6
+
+
+class ErasedName(Enum):
+    LAST = auto()
+    FORMER = auto()
+    """It may have been a mistake, so a file that has it may well show somebody else."""
 
 
 @dataclass(frozen=True)
@@ -39,9 +46,9 @@ class Traces:
 def their_faces(db: Connection, person: int) -> list[int]:
     """The faces named as the person, removed from them, or suggested as theirs, even if ignored since."""
     rows = db.execute(
-        """SELECT id FROM faces WHERE person_id = :person UNION
-        SELECT face_id FROM suggestions JOIN faces ON id = face_id WHERE suggestions.person_id = :person
-        AND sure AND faces.person_id IS NULL
+        """SELECT face_id FROM face_answers WHERE person_id = :person UNION
+        SELECT face_id FROM suggestions JOIN faces_with_answers AS faces ON id = face_id
+        WHERE suggestions.person_id = :person AND sure AND faces.person_id IS NULL
         AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
         {"person": person},
     )
@@ -51,8 +58,8 @@ def their_faces(db: Connection, person: int) -> list[int]:
 def unsuggested_faces(db: Connection, person: int) -> list[int]:
     """Faces that could be the person's and yet get no suggestion: those set aside, and others in their photos."""
     rows = db.execute(
-        f"""SELECT id FROM faces WHERE NOT {NAMED} AND confidence > 0
-        AND (status != 'unnamed' OR photo_id IN (SELECT photo_id FROM faces WHERE person_id = :person))
+        f"""SELECT id FROM faces_with_answers WHERE NOT {NAMED} AND confidence > 0
+        AND (status != 'unnamed' OR photo_id IN (SELECT photo_id FROM faces_with_answers WHERE person_id = :person))
         AND id NOT IN (SELECT face_id FROM rejections WHERE person_id = :person)""",
         {"person": person},
     )
@@ -62,7 +69,7 @@ def unsuggested_faces(db: Connection, person: int) -> list[int]:
 def crops_with_bystanders(db: Connection, person: int) -> list[tuple[int, int]]:
     """(face, photo) for other people's faces from videos and unscanned photos, whose other faces are unknown."""
     return db.execute(
-        """SELECT faces.id, photo_id FROM faces JOIN photos ON photos.id = photo_id
+        """SELECT faces.id, photo_id FROM faces_with_answers AS faces JOIN photos ON photos.id = photo_id
         WHERE (scanned_by IS NULL OR duration NOT NULL) AND person_id IS NOT ?""",
         (person,),
     ).fetchall()
@@ -73,7 +80,10 @@ def erase_person(library: Library, name: str, traces: Traces) -> int:
     with library.write() as db:
         person = require_person(db, name)
         names = all_names(db, person)
-        (count,) = db.execute(f"SELECT count(*) FROM faces WHERE person_id = ? AND {NAMED}", (person,)).fetchone()
+        _remember_names(db, person, names)
+        (count,) = db.execute(
+            f"SELECT count(*) FROM face_answers WHERE person_id = ? AND {NAMED}", (person,)
+        ).fetchone()
         faces = [json.dumps([*their_faces(db, person), *traces.faces])]
         theirs = dict(db.execute(f"SELECT id, photo_id FROM faces WHERE id {_CHOSEN}", faces))
         for face, photo in theirs.items():
@@ -84,11 +94,12 @@ def erase_person(library: Library, name: str, traces: Traces) -> int:
         db.execute(f"DELETE FROM models WHERE method {_CHOSEN}", [json.dumps(traces.methods)])
         db.execute(f"DELETE FROM models WHERE id IN (SELECT model_id FROM model_faces WHERE face_id {_CHOSEN})", faces)
         db.execute(f"DELETE FROM sighting_thumbnails WHERE sighting_id {_CHOSEN}", [json.dumps(traces.thumbnails)])
-        # The person goes first, while the faces still tell which trained models learnt from them.
+        db.execute("DELETE FROM sightings WHERE ?1 IN (person_id, maybe_id)", (person,))
+        db.execute("UPDATE state SET erasures = erasures + 1")
         db.execute("DELETE FROM people WHERE id = ?", (person,))
         db.execute(f"DELETE FROM faces WHERE id {_CHOSEN}", faces)
         drop_unused_recordings(db)
-        _forget_names(db, names)
+        _remove_names(db, names)
         clear_history(db)
         for photo in {*theirs.values(), *(photo for photo, _ in traces.bystanders)}:
             blank_photo(db, photo)
@@ -97,11 +108,6 @@ def erase_person(library: Library, name: str, traces: Traces) -> int:
     for scratch in library.folder.glob(f".*.part{library.path.suffix}"):
         scratch.unlink()
     return count
-
-
-def count_erasures(db: Connection) -> int:
-    """It rises with each erasure."""
-    return db.execute("SELECT count(*) FROM erased_names").fetchone()[0]
 
 
 def erased_boxes(db: Connection, photo: int) -> list[Box]:
@@ -113,10 +119,15 @@ def boxes_without_fingerprint(db: Connection, photo: int) -> list[Box]:
     return db.execute(query, (photo,)).fetchall()
 
 
-def was_erased(db: Connection, name: str) -> bool:
-    """Whether the name is an erased person's, and the user has given it to nobody since."""
-    erased = any(_hashed(name, salt) == known for salt, known in db.execute("SELECT salt, hash FROM erased_names"))
-    return erased and find_person(db, name) is None
+def erased_name(db: Connection, name: str) -> ErasedName | None:
+    """Whether the name was an erased person's, and the user has given it to nobody since."""
+    # Formats 1 and 2 hashed the name in lower case.
+    keys = {name_key(name), clean_name(name).casefold()}
+    rows = db.execute("SELECT salt, hash, former FROM erased_names")
+    formers = [former for salt, known, former in rows if any(_hashed(key, salt) == known for key in keys)]
+    if not formers or find_person(db, name):
+        return None
+    return ErasedName.FORMER if all(formers) else ErasedName.LAST
 
 
 def note_erased(db: Connection, photo: int, box: Box, shown: Face | StoredCrop | None) -> None:
@@ -130,14 +141,14 @@ def note_erased(db: Connection, photo: int, box: Box, shown: Face | StoredCrop |
 
 
 def blank_photo(db: Connection, photo: int) -> None:
-    blank_erased(db, [face for (face,) in db.execute("SELECT id FROM faces WHERE photo_id = ?", (photo,))])
+    paint_out_erased(db, [face for (face,) in db.execute("SELECT id FROM faces WHERE photo_id = ?", (photo,))])
 
 
 def drop_paths_if_nobody_left(db: Connection, photo: int) -> None:
     """A photo of none but erased people keeps no path."""
     db.execute(
         """DELETE FROM paths WHERE photo_id = :photo AND EXISTS (SELECT 1 FROM erased_boxes WHERE photo_id = :photo)
-        AND NOT EXISTS (SELECT 1 FROM faces WHERE photo_id = :photo AND status != 'blank')""",
+        AND NOT EXISTS (SELECT 1 FROM faces_with_answers WHERE photo_id = :photo AND status != 'withdrawn')""",
         {"photo": photo},
     )
 
@@ -161,17 +172,36 @@ class ErasedPictures:
         )
 
 
-def _forget_names(db: Connection, names: Sequence[str]) -> None:
+def _remember_names(db: Connection, person: int, names: Sequence[str]) -> None:
+    """A former name is kept only if it resembles the last one, or if a file gave it to one of their faces.
+
+    Any other was most likely a mistake, and is somebody else's.
+    """
+    query = (
+        "SELECT DISTINCT name FROM file_names JOIN face_answers USING (face_id) WHERE person_id = ? AND name NOT NULL"
+    )
+    in_files = {name_key(name) for (name,) in db.execute(query, (person,))}
     for name in names:
-        salt = secrets.token_bytes(16)
-        db.execute("INSERT INTO erased_names VALUES (?, ?)", (salt, _hashed(name, salt)))
+        if name_key(name) in in_files or _resemble(name, names[0]):
+            salt = secrets.token_bytes(16)
+            row = (salt, _hashed(name_key(name), salt), person, name != names[0])
+            db.execute("INSERT INTO erased_names VALUES (?, ?, ?, ?)", row)
+
+
+def _resemble(first: str, second: str) -> bool:
+    """Whether a word of one starts as a word of the other does, as with a nickname or a maiden name."""
+    starts = [{near_key(word)[:3] for word in name_key(name).split()} for name in (first, second)]
+    return not starts[0].isdisjoint(starts[1])
+
+
+def _remove_names(db: Connection, names: Sequence[str]) -> None:
     spelt = spelling(names)
-    for table in ("xmp_names", "former_names"):
-        others = f"SELECT DISTINCT name FROM {table} WHERE name NOT IN (SELECT name FROM people WHERE name NOT NULL)"
+    for table in ("file_names", "former_names"):
+        others = f"SELECT DISTINCT name FROM {table} WHERE name NOT IN (SELECT name FROM people)"
         gone = [(name,) for (name,) in db.execute(others) if name and spelt.fullmatch(name)]
         db.executemany(f"DELETE FROM {table} WHERE name = ?", gone)
     hide_names(db, spelt)
 
 
-def _hashed(name: str, salt: bytes) -> bytes:
-    return hashlib.sha256(salt + clean_name(name).casefold().encode()).digest()
+def _hashed(key: str, salt: bytes) -> bytes:
+    return hashlib.sha256(salt + key.encode()).digest()

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass, field
 from enum import StrEnum
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import numpy as np
 
-from facelens.library.crops import StoredCrop, blank_erased
+from facelens.library.crops import StoredCrop, paint_out_erased
 from facelens.library.features import Arrays, store_features
 from facelens.library.people import NAMED
 from facelens.vision.faces import Box, Detection, Face, overlap
@@ -18,6 +19,14 @@ SAME_FACE = 0.4
 SMALLEST_ENROLLED = 20
 
 
+class FoundBy(StrEnum):
+    SCAN = "scan"
+    REGION = "region"
+    """Another program marked it, and the scan's own search missed it."""
+    USER = "user"
+    """It was enrolled or pointed out. No scan has found it, so it counts only while the user's answer stands."""
+
+
 class Status(StrEnum):
     ENROLLED = "enrolled"
     TAGGED = "tagged"
@@ -25,8 +34,8 @@ class Status(StrEnum):
     UNNAMED = "unnamed"
     IGNORED = "ignored"
     MARKED = "marked"
-    """Only a region in XMP says that there is a face. It is not grouped."""
-    BLANK = "blank"
+    """Only another program's region says that there is a face. It is not grouped."""
+    WITHDRAWN = "withdrawn"
     """Its enrolment was undone, and it is kept only for redo."""
 
 
@@ -45,6 +54,8 @@ class PackedFace:
 
 @dataclass(frozen=True)
 class FaceRecord:
+    """An ignored face keeps its `person` and their `name`, but is not `named`."""
+
     id: int
     photo: int
     name: str | None
@@ -53,6 +64,7 @@ class FaceRecord:
     angle: float
     moment: float | None = None
     """In a video, the second at which the person first appears."""
+    person: int | None = None
 
     @property
     def named(self) -> bool:
@@ -60,7 +72,6 @@ class FaceRecord:
 
     @property
     def current_name(self) -> str | None:
-        """An ignored face keeps `name`, but does not bear it."""
         return self.name if self.named else None
 
     @property
@@ -73,83 +84,94 @@ class FaceRecord:
         return Detection(self.box, np.empty((0, 2)), angle=self.angle)
 
 
-def add_face(db: Connection, photo: int, face: PackedFace, status: Status) -> int:
-    """It belongs to nobody yet. A face that is about to be named starts blank, so that undo removes it."""
+class EnrolledFace(NamedTuple):
+    id: int
+    photo: int
+    person: int
+    name: str
+    vouched: bool
+
+
+def add_face(db: Connection, photo: int, face: PackedFace, found_by: FoundBy, moment: float | None = None) -> int:
+    """It belongs to nobody yet."""
     found = face.in_photo
     (face_id,) = db.execute(
-        """INSERT INTO faces (photo_id, status, x, y, width, height, angle, confidence)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
-        (photo, status, *map(float, (*found.box, found.angle, found.confidence))),
+        """INSERT INTO faces (photo_id, found_by, moment, x, y, width, height, angle, confidence)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
+        (photo, found_by, moment, *map(float, (*found.box, found.angle, found.confidence))),
     ).fetchone()
-    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, *astuple(face.crop)))
-    for key, arrays in face.features.items():
-        store_features(db, key, {face_id: arrays})
-    blank_erased(db, [face_id])
+    _store_picture(db, face_id, face)
     return face_id
 
 
-def add_video_face(db: Connection, video: int, face: PackedFace, moment: float) -> None:
-    """It may be suggested as a known person's, but joins no group."""
-    db.execute(
-        "UPDATE faces SET moment = ?, alone = 1 WHERE id = ?", (moment, add_face(db, video, face, Status.UNNAMED))
-    )
-
-
 def move_face(db: Connection, old: int, photo: int, face: PackedFace) -> None:
-    """The face `old`, with its name and all that the user has said of it, is now `face` of another photo."""
-    new = add_face(db, photo, face, Status.BLANK)
-    columns = "photo_id, x, y, width, height, angle, confidence, quality"
-    db.execute(f"UPDATE faces SET ({columns}) = (SELECT {columns} FROM faces WHERE id = ?) WHERE id = ?", (new, old))
+    """The face `old`, with its name and all that the user has said of it, is now `face` of `photo`."""
+    found = face.in_photo
+    db.execute(
+        "UPDATE faces SET (photo_id, x, y, width, height, angle, confidence) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
+        (photo, *map(float, (*found.box, found.angle, found.confidence)), old),
+    )
     for table in ("crops", "features"):
         db.execute(f"DELETE FROM {table} WHERE face_id = ?", (old,))
-        db.execute(f"UPDATE {table} SET face_id = ? WHERE face_id = ?", (old, new))
-    db.execute("DELETE FROM faces WHERE id = ?", (new,))
+    _store_picture(db, old, face)
 
 
-def searchable_faces(db: Connection, name: str | None) -> list[int]:
+def note_found_by_scan(db: Connection, face: int) -> None:
+    """From now on, undoing its enrolment leaves it unnamed rather than gone."""
+    if db.execute("UPDATE faces SET found_by = 'scan' WHERE id = ? AND found_by = 'user'", (face,)).rowcount:
+        db.execute("UPDATE state SET activity = random()")
+
+
+def searchable_faces(db: Connection, person: int | None) -> list[int]:
     """Those of the listed photos, but for any that the user has said are not this person's."""
     rows = db.execute(
-        """SELECT faces.id FROM faces JOIN photos ON photos.id = photo_id
-        WHERE listed AND status IN ('enrolled', 'unnamed') AND faces.id NOT IN (
-            SELECT face_id FROM rejections JOIN people ON people.id = person_id WHERE name = ?)""",
-        (name,),
+        """SELECT faces.id FROM faces_with_answers AS faces JOIN photos ON photos.id = photo_id
+        WHERE listed AND status IN ('enrolled', 'unnamed')
+        AND faces.id NOT IN (SELECT face_id FROM rejections WHERE person_id = ?)""",
+        (person,),
     )
     return [face for (face,) in rows]
 
 
-def enrolled_faces(db: Connection) -> list[tuple[int, str, bool, int]]:
-    """The id and name of each, oldest first, and whether the user has vouched for it."""
-    return db.execute(
-        """SELECT faces.id, name, checked, person_id FROM faces NOT INDEXED CROSS JOIN people ON people.id = person_id
+def ignored_faces(db: Connection) -> list[int]:
+    return [face for (face,) in db.execute("SELECT face_id FROM face_answers WHERE status = 'ignored' ORDER BY 1")]
+
+
+def enrolled_faces(db: Connection) -> list[EnrolledFace]:
+    """Oldest first."""
+    rows = db.execute(
+        """SELECT face_id, photo_id, person_id, name, vouched FROM face_answers NOT INDEXED
+        CROSS JOIN people ON people.id = person_id CROSS JOIN faces ON faces.id = face_id
         WHERE status = 'enrolled' ORDER BY 1"""
-    ).fetchall()
+    )
+    return list(map(EnrolledFace._make, rows))
 
 
-def enrolled_photos(db: Connection) -> set[tuple[str, str]]:
-    """(digest, name) for every person named in a photo."""
+def enrolled_photos(db: Connection) -> set[tuple[str, int]]:
+    """(digest, person) for everyone who is named in a photo."""
     return set(
         db.execute(
-            f"""SELECT digest, name FROM faces JOIN photos ON photos.id = photo_id JOIN people ON people.id = person_id
-            WHERE {NAMED}"""
+            f"""SELECT digest, person_id FROM face_answers
+            JOIN faces ON faces.id = face_id JOIN photos ON photos.id = photo_id WHERE {NAMED}"""
         )
     )
 
 
-def photos_of_enrolled(db: Connection) -> dict[int, int]:
-    return dict(db.execute("SELECT id, photo_id FROM faces WHERE status = 'enrolled'"))
+def people_rejected_for(db: Connection, face: int) -> list[int]:
+    return [person for (person,) in db.execute("SELECT person_id FROM rejections WHERE face_id = ?", (face,))]
 
 
-def faces_of_person(db: Connection, name: str) -> list[FaceRecord]:
-    return _records(db, f"name = ? AND {NAMED}", name)
+def faces_of_person(db: Connection, person: int) -> list[FaceRecord]:
+    return _records(db, f"person_id = ? AND {NAMED}", person)
 
 
 def faces_in_photo(db: Connection, photo: int) -> list[FaceRecord]:
-    """Blank ones too."""
+    """Withdrawn ones too."""
     return _records(db, "photo_id = ?", photo)
 
 
 def faces_with_ids(db: Connection, faces: Sequence[int]) -> list[FaceRecord]:
-    return _records(db, "faces.id IN (SELECT value FROM json_each(?)) AND status != 'blank'", json.dumps(faces))
+    return _records(db, "faces.id IN (SELECT value FROM json_each(?)) AND status != 'withdrawn'", json.dumps(faces))
 
 
 def same_face(stored: Sequence[FaceRecord], box: Box) -> FaceRecord | None:
@@ -158,10 +180,17 @@ def same_face(stored: Sequence[FaceRecord], box: Box) -> FaceRecord | None:
     return nearest if nearest and overlap(nearest.box, box) > SAME_FACE else None
 
 
+def _store_picture(db: Connection, face_id: int, face: PackedFace) -> None:
+    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, *astuple(face.crop)))
+    for key, arrays in face.features.items():
+        store_features(db, key, {face_id: arrays})
+    paint_out_erased(db, [face_id])
+
+
 def _records(db: Connection, condition: str, value: str | int) -> list[FaceRecord]:
     rows = db.execute(
-        f"""SELECT faces.id, photo_id, name, status, x, y, width, height, angle, moment
-        FROM faces LEFT JOIN people ON people.id = person_id WHERE {condition} ORDER BY 1""",
+        f"""SELECT faces.id, photo_id, name, status, x, y, width, height, angle, moment, person_id
+        FROM faces_with_answers AS faces LEFT JOIN people ON people.id = person_id WHERE {condition} ORDER BY 1""",
         (value,),
     )
     return [FaceRecord(row[0], row[1], row[2], row[3], row[4:8], *row[8:]) for row in rows]

@@ -1,22 +1,25 @@
 """Lists of members, such as a class or a team."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from sqlite3 import Connection
 
 from facelens.errors import UsageError
 from facelens.library.history import Edit
-from facelens.library.people import ensure_person
 
 
 @dataclass(frozen=True)
 class Member:
-    """`joined` and `left` are the first and the last day of the membership, where it has them."""
+    """`joined` and `left` are the first and the last day of the membership, where it has them.
+
+    `person` is their number in the library, once they are in it.
+    """
 
     name: str
     joined: date | None = None
     left: date | None = None
+    person: int | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         if self.joined and self.left and self.left < self.joined:
@@ -30,23 +33,19 @@ class Member:
 def member_lists(db: Connection) -> dict[str, list[Member]]:
     """Someone who left and came back is on a list twice."""
     lists: dict[str, list[Member]] = {}
-    for title, name, *days in db.execute(
-        """SELECT DISTINCT list, name, joined, left_on FROM memberships JOIN people ON people.id = person_id
-        WHERE name NOT NULL"""
-    ):
-        lists.setdefault(title, []).append(Member(name, *(day and date.fromisoformat(day) for day in days)))
+    rows = db.execute(
+        "SELECT DISTINCT list, name, joined, left_on, person_id FROM memberships JOIN people ON people.id = person_id"
+    )
+    for title, name, joined, left, person in rows:
+        member = Member(name, joined and date.fromisoformat(joined), left and date.fromisoformat(left), person)
+        lists.setdefault(title, []).append(member)
     return lists
 
 
-def add_members(edit: Edit, title: str, members: Iterable[Member]) -> None:
-    """A name that nobody has makes a person without a face."""
-    for member in members:
-        days = [day and day.isoformat() for day in (member.joined, member.left)]
-        row = edit.db.execute("INSERT INTO memberships VALUES (NULL, NULL, ?, ?, ?)", (title, *days)).lastrowid
-        edit.set("memberships.person_id", ensure_person(edit, member.name), [row or 0])
+def add_membership(edit: Edit, title: str, person: int, joined: date | None, left: date | None) -> None:
+    days = [day and day.isoformat() for day in (joined, left)]
+    edit.db.execute("INSERT INTO memberships VALUES (NULL, ?, ?, ?, ?)", (person, title, *days))
 
 
-def remove_members(edit: Edit, title: str, names: Iterable[str]) -> None:
-    query = "SELECT memberships.id FROM memberships JOIN people ON people.id = person_id WHERE list = ? AND name = ?"
-    rows = [row for name in names for (row,) in edit.db.execute(query, (title, name))]
-    edit.set("memberships.person_id", None, rows)
+def remove_memberships(edit: Edit, title: str, people: Iterable[int]) -> None:
+    edit.db.executemany("DELETE FROM memberships WHERE list = ? AND person_id = ?", [(title, each) for each in people])

@@ -8,7 +8,6 @@ import hashlib
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from sqlite3 import Connection
@@ -51,15 +50,6 @@ def real_path(stored: bytes) -> Path:
 def path_key(stored: bytes) -> bytes:
     """`os.fsencode(real_path(stored))`, quickly."""
     return os.fsencode(real_path(stored)) if _HIDDEN.encode() in stored else stored
-
-
-def spelling(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the names as files spell them: "Ada Byron" may be ada_byron, AdaByron or "Byron, Ada"."""
-    orders = []
-    for name in names:
-        words = [re.escape(word) for word in re.findall(r"[^ _,.-]+", name) or [name]]
-        orders += ["[ _.,-]*".join(order) for order in (words, words[-1:] + words[:-1], words[1:] + words[:1])]
-    return re.compile(rf"(?<![^\W\d_])(?:{'|'.join(orders)})(?![^\W\d_])", re.IGNORECASE)
 
 
 def hide_names(db: Connection, spelt: re.Pattern[str]) -> None:

@@ -1,12 +1,16 @@
-"""People and their names."""
+"""People, and the one resolver that turns typed text into a person."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from sqlite3 import Connection
 
-from facelens.errors import LibraryError, UsageError
-from facelens.library.history import Edit, person_places
-from facelens.names import clean_name
+from facelens.dates import PartialDate
+from facelens.errors import LibraryError, NameTaken, NearName, UnknownPerson, UsageError
+from facelens.library.history import Edit
+from facelens.names import clean_name, name_key, near_key
+
+Who = int | str
+"""A person's number in the library, or their name or member's number as somebody typed it."""
 
 NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
@@ -15,8 +19,8 @@ NAMED = "status IN ('enrolled', 'tagged')"
 _PORTRAIT = (
     "iif(faces.id = portrait, 9, coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled'))"
 )
-# These are about a person, but are no reason to keep one.
-_REMARKS = ("suggestions", "rejections", "different_people", "former_names", "sightings.maybe_id")
+# Rows that are about a person, but are no reason to keep one.
+_REMARKS = ("suggestions", "rejections", "different_people", "former_names")
 
 
 @dataclass(frozen=True)
@@ -27,124 +31,186 @@ class Person:
     name: str
     faces: int
     portrait: int | None
+    birthday: PartialDate | None = None
+    member_number: str | None = None
+    favourite: bool = False
+    hidden: bool = False
+    recognised: bool = True
 
 
-class NameTaken(LibraryError):
-    """Another person already has the name."""
+def find_person(db: Connection, who: Who) -> int | None:
+    """Case, invisible marks and kinds of apostrophe or hyphen do not count, and a surname may come first."""
+    if isinstance(who, int):
+        return who if db.execute("SELECT 1 FROM people WHERE id = ?", (who,)).fetchone() else None
+    name = clean_name(who)
+    found = dict(db.execute("SELECT name, id FROM people WHERE name_key = ?", (name_key(name),)))
+    if not found and any(map(str.isdigit, name)):
+        found = dict(db.execute("SELECT name, id FROM people WHERE member_number = ?", (name,)))
+    if len(found) < 2:
+        return next(iter(found.values()), None)
+    if exact := found.get(who) or found.get(name):
+        return exact
+    raise LibraryError(f"“{name}” could be {_either(found)}. Type one exactly, or merge them if they are one person.")
 
 
-class UnknownPerson(LibraryError):
-    """Nobody has the name."""
+def require_person(db: Connection, who: Who) -> int:
+    if person := find_person(db, who):
+        return person
+    if isinstance(who, int):
+        raise UnknownPerson("This person is no longer in the library.")
+    near = near_names(db, who)
+    hint = f" Did you mean {_either(near)}?" if near else ""
+    raise UnknownPerson(f"There is nobody called “{clean_name(who)}” in the library.{hint}")
 
 
-def as_known(name: str, known: Collection[str]) -> str:
-    """As it is spelt among `known`, if it is there: "BYRON, ada" and Ada_Byron are Ada Byron."""
-
-    def plain(text: str) -> list[str]:
-        last, _, first = text.casefold().replace("_", " ").partition(",")
-        return f"{first} {last}".split()
-
-    if (name := clean_name(name)) in known:
-        return name
-    words = plain(name)
-    return next((each for each in known if plain(each) == words), name)
-
-
-def list_people(db: Connection) -> list[Person]:
-    # With max(), SQLite takes the other columns from the row that has the maximum.
-    rows = db.execute(
-        f"""SELECT people.id, name, count(faces.id), faces.id, max({_PORTRAIT}) FROM people
-        LEFT JOIN faces ON person_id = people.id AND {NAMED} WHERE name IS NOT NULL GROUP BY people.id"""
-    )
-    return [Person(*row[:4]) for row in rows]
+def ensure_person(edit: Edit, who: Who, new: bool = False) -> int:
+    """A name that nobody has makes a person. One that is nearly somebody's does so only if it is known to be `new`."""
+    if isinstance(who, int):
+        return require_person(edit.db, who)
+    if person := find_person(edit.db, who):
+        return person
+    name = clean_name(who)
+    if not new and (near := near_names(edit.db, name)):
+        raise NearName(f"Is “{name}” the same person as {_either(near)}?", name, near)
+    insert = "INSERT INTO people (name, name_key, near_key) VALUES (?, ?, ?) RETURNING id"
+    return edit.db.execute(insert, (name, name_key(name), near_key(name))).fetchone()[0]
 
 
-def best_faces(db: Connection, name: str, count: int) -> list[int]:
-    query = f"SELECT faces.id FROM faces JOIN people ON people.id = person_id WHERE name = ? AND {NAMED}"
-    return [face for (face,) in db.execute(f"{query} ORDER BY {_PORTRAIT} DESC LIMIT ?", (name, count))]
+def near_names(db: Connection, name: str) -> list[str]:
+    """The people's names that differ from this one at most in accents, punctuation and spaces."""
+    return [each for (each,) in db.execute("SELECT name FROM people WHERE near_key = ?", (near_key(name),))]
 
 
-def find_person(db: Connection, name: str) -> int | None:
-    row = db.execute("SELECT id FROM people WHERE name = ?", (clean_name(name),)).fetchone()
-    return row[0] if row else None
-
-
-def require_person(db: Connection, name: str) -> int:
-    person = find_person(db, name)
-    if person is None:
-        raise UnknownPerson(f"There is nobody called “{clean_name(name)}” in the library.")
-    return person
-
-
-def person_name(db: Connection, name: str) -> str:
+def person_name(db: Connection, who: Who) -> str:
     """The name as the library spells it."""
-    return all_names(db, require_person(db, name))[0]
+    return db.execute("SELECT name FROM people WHERE id = ?", (require_person(db, who),)).fetchone()[0]
+
+
+def respelt(db: Connection, name: str) -> str:
+    """As the library spells it, if it is the name of exactly one person."""
+    found = db.execute("SELECT name FROM people WHERE name_key = ?", (name_key(name),)).fetchall()
+    return found[0][0] if len(found) == 1 else clean_name(name)
+
+
+def present_number(db: Connection, person: int) -> int | None:
+    """The number that someone has now, which is another's after a merge. None if they have gone."""
+    query = "SELECT id FROM people WHERE id = ?1 UNION ALL SELECT person_id FROM former_names WHERE former_id = ?1"
+    return next((found for (found,) in db.execute(query, (person,))), None)
+
+
+def names_by_number(db: Connection) -> dict[int, str]:
+    return dict(db.execute("SELECT id, name FROM people"))
 
 
 def all_names(db: Connection, person: int) -> list[str]:
     """The person's name, then their former ones that nobody else has now."""
     rows = db.execute(
-        """SELECT name FROM people WHERE id = :person AND name NOT NULL UNION ALL SELECT DISTINCT name FROM former_names
-        WHERE person_id = :person AND name NOT IN (SELECT name FROM people WHERE name NOT NULL)""",
+        """SELECT name FROM people WHERE id = :person UNION ALL SELECT DISTINCT name FROM former_names
+        WHERE person_id = :person AND name NOT IN (SELECT name FROM people)""",
         {"person": person},
     )
     return [name for (name,) in rows]
 
 
-def ensure_person(edit: Edit, name: str) -> int:
-    if person := find_person(edit.db, name):
-        return person
-    (person,) = edit.db.execute("INSERT INTO people DEFAULT VALUES RETURNING id").fetchone()
-    rename_person(edit, person, name)
-    return person
+def list_people(db: Connection) -> list[Person]:
+    # With max(), SQLite takes the other columns from the row that has the maximum.
+    rows = db.execute(
+        f"""SELECT people.id, name, count(faces.id), faces.id, birthday, member_number, favourite, hidden, recognised,
+        max({_PORTRAIT}) FROM people
+        LEFT JOIN face_answers ON person_id = people.id AND {NAMED} LEFT JOIN faces ON faces.id = face_id
+        GROUP BY people.id"""
+    )
+    return [
+        Person(person, name, faces, portrait, birthday and PartialDate.parse(birthday), number, *map(bool, flags))
+        for person, name, faces, portrait, birthday, number, *flags, _ in rows
+    ]
+
+
+def best_faces(db: Connection, person: int, count: int) -> list[int]:
+    rows = db.execute(
+        f"""SELECT faces.id FROM faces_with_answers AS faces JOIN people ON people.id = person_id
+        WHERE person_id = ? AND {NAMED} ORDER BY {_PORTRAIT} DESC LIMIT ?""",
+        (person, count),
+    )
+    return [face for (face,) in rows]
+
+
+def describe_person(edit: Edit, person: int, **values: object) -> None:
+    """Set columns of `people` other than the name."""
+    assignments = ", ".join(f"{column} = ?" for column in values)
+    edit.db.execute(f"UPDATE people SET {assignments} WHERE id = ?", (*values.values(), person))
 
 
 def rename_person(edit: Edit, person: int, name: str) -> None:
-    if find_person(edit.db, name) not in (None, person):
-        raise NameTaken(f"There is already someone called “{clean_name(name)}”.")
+    name = clean_name(name)
+    if name == person_name(edit.db, person):
+        return
+    query = "SELECT name FROM people WHERE name_key = ? AND id != ?"
+    if taken := edit.db.execute(query, (name_key(name), person)).fetchone():
+        raise NameTaken(f"There is already someone called “{taken[0]}”.", taken[0])
     _keep_name(edit.db, person)
-    edit.set("people.name", clean_name(name), [person])
+    describe_person(edit, person, name=name, name_key=name_key(name), near_key=near_key(name))
 
 
 def merge_person(edit: Edit, person: int, into: int) -> None:
     """Everything of `person`'s, sightings and trained models included, passes to `into`."""
     if person == into:
         raise UsageError("A person cannot be merged with themselves.")
-    _keep_name(edit.db, person)
-    for place in person_places(edit.db):
-        edit.set(place, into, [row for (row,) in _rows_of(edit.db, place, person)])
-    edit.set("people.name", None, [person])
+    db = edit.db
+    for table, column in _references(db):
+        db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (into, person))
+    db.execute("DELETE FROM different_people WHERE person_id = other_id")
+    db.execute(
+        """UPDATE people SET birthday = coalesce(people.birthday, other.birthday),
+        member_number = coalesce(people.member_number, other.member_number),
+        favourite = people.favourite OR other.favourite
+        FROM people AS other WHERE people.id = ? AND other.id = ?""",
+        (into, person),
+    )
+    _give_way(db, person, into)
 
 
 def drop_if_empty(edit: Edit, people: Iterable[int], heir: int) -> None:
     """A mistyped name goes when its last face is given to `heir`, and counts as a former name of theirs."""
-    places = [place for place in person_places(edit.db) if not place.startswith(_REMARKS)]
-    empty = [person for person in people if not any(any(_rows_of(edit.db, place, person)) for place in places)]
-    for person in empty:
-        _keep_name(edit.db, person)
-        edit.set(
-            "former_names.person_id", heir, [row for (row,) in _rows_of(edit.db, "former_names.person_id", person)]
-        )
-    edit.set("people.name", None, empty)
+    db = edit.db
+    places = [(table, column) for table, column in _references(db) if table not in _REMARKS and column != "maybe_id"]
+    for person in people:
+        rows = (db.execute(f"SELECT 1 FROM {table} WHERE {column} = ?", (person,)) for table, column in places)
+        if not any(found.fetchone() for found in rows):
+            _give_way(db, person, heir)
 
 
 def mark_different(edit: Edit, first: int, second: int) -> None:
-    (row,) = edit.db.execute("INSERT INTO different_people (other_id) VALUES (?) RETURNING id", (first,)).fetchone()
-    edit.set("different_people.person_id", second, [row])
+    edit.db.execute("INSERT INTO different_people (person_id, other_id) VALUES (?, ?)", (first, second))
 
 
-def different_pairs(db: Connection) -> set[frozenset[str]]:
-    rows = db.execute(
-        """SELECT a.name, b.name FROM different_people
-        JOIN people AS a ON a.id = person_id JOIN people AS b ON b.id = other_id"""
-    )
-    return set(map(frozenset, rows))
+def different_pairs(db: Connection) -> set[frozenset[int]]:
+    return set(map(frozenset, db.execute("SELECT person_id, other_id FROM different_people")))
+
+
+def people_spelt_alike(db: Connection) -> list[tuple[int, int]]:
+    """Pairs whose names are spellings of one, which an earlier format allowed. The newer person comes first."""
+    query = "SELECT a.id, b.id FROM people AS a JOIN people AS b ON a.name_key = b.name_key AND a.id > b.id"
+    return db.execute(query).fetchall()
+
+
+def _give_way(db: Connection, person: int, heir: int) -> None:
+    _keep_name(db, person)
+    db.execute("UPDATE former_names SET person_id = ? WHERE person_id = ?", (heir, person))
+    db.execute("DELETE FROM people WHERE id = ?", (person,))
 
 
 def _keep_name(db: Connection, person: int) -> None:
-    db.execute("INSERT INTO former_names SELECT NULL, id, name FROM people WHERE id = ? AND name NOT NULL", (person,))
+    db.execute("INSERT INTO former_names SELECT NULL, id, name, id FROM people WHERE id = ?", (person,))
 
 
-def _rows_of(db: Connection, place: str, person: int) -> Iterable[tuple[int]]:
-    table, column = place.split(".")
-    return db.execute(f"SELECT rowid FROM {table} WHERE {column} = ?", (person,))
+def _references(db: Connection) -> list[tuple[str, str]]:
+    """Every table and column that refers to a person."""
+    return db.execute(
+        """SELECT tables.name, "from" FROM sqlite_master AS tables, pragma_foreign_key_list(tables.name)
+        WHERE tables.type = 'table' AND "table" = 'people'"""
+    ).fetchall()
+
+
+def _either(names: Iterable[str]) -> str:
+    return " or ".join(f"“{name}”" for name in names)

@@ -1,19 +1,19 @@
 """Photos, known by their content, and the files that hold them."""
 
+import datetime as dt
 import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, datetime
 from pathlib import Path
 from sqlite3 import Connection
 
+from facelens.dates import DateSource, Dating, PartialDate
 from facelens.errors import PhotoError
+from facelens.library.history import Edit
 from facelens.library.paths import path_key, real_path, stored_path
 from facelens.library.people import NAMED
-from facelens.metadata.dates import capture_date
-from facelens.vision.photos import Photo
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
 _TAKEN = "coalesce(dated, taken)"
@@ -36,15 +36,9 @@ class PhotoFile:
 class PhotoRecord:
     digest: str
     size: tuple[int, int]
-    taken: datetime | None
+    dating: Dating | None
     file: PhotoFile | None
     duration: float | None = None
-
-    @classmethod
-    def of(cls, photo: Photo, path: Path | None) -> "PhotoRecord":
-        file = PhotoFile(Path(os.path.abspath(path)), file_stamp(path)) if path else None  # noqa: PTH100 (keeps links)
-        with photo.header() as header:
-            return cls(photo.digest, photo.size, capture_date(path, header), file)
 
 
 @dataclass(frozen=True)
@@ -57,7 +51,7 @@ class StoredPhoto:
     id: int
     digest: str
     size: tuple[int, int]
-    taken: datetime | None
+    date: PartialDate | None
     scanned_by: str | None
     files: tuple[tuple[bytes, str], ...]
     """Paths and their stamps, as stored: making a `Path` of each would take most of a long list's time."""
@@ -66,6 +60,11 @@ class StoredPhoto:
     missing: bool = False
     confirmed: bool = True
     moment: float | None = None
+
+    @property
+    def taken(self) -> dt.datetime | None:
+        """The first moment of its `date`."""
+        return self.date.start if self.date else None
 
     @property
     def path(self) -> Path | None:
@@ -115,16 +114,17 @@ def file_stamp(path: Path) -> str:
 
 def add_photo(db: Connection, photo: PhotoRecord) -> int:
     """The id of the photo with this content, which is added if new. Its path now leads to it."""
-    taken = photo.taken.isoformat() if photo.taken else None
+    (photo_id,) = db.execute(
+        """INSERT INTO photos (digest, width, height, duration) VALUES (?, ?, ?, ?)
+        ON CONFLICT DO UPDATE SET listed = 1 RETURNING id""",
+        (photo.digest, *photo.size, photo.duration),
+    ).fetchone()
     # Of several copies, only one may have a sidecar or a name that dates it.
-    db.execute(
-        """INSERT INTO photos (digest, width, height, taken, duration) VALUES (?, ?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET listed = 1, taken = coalesce(iif(
-            (SELECT count(*) FROM paths WHERE photo_id = id AND path IS NOT ?), min(taken, excluded.taken), NULL),
-            excluded.taken, taken)""",
-        (photo.digest, *photo.size, taken, photo.duration, photo.file and stored_path(db, photo.file.path)),
-    )
-    (photo_id,) = db.execute("SELECT id FROM photos WHERE digest = ?", (photo.digest,)).fetchone()
+    query = "SELECT 1 FROM paths WHERE photo_id = ? AND path IS NOT ?"
+    has_copies = db.execute(query, (photo_id, photo.file and stored_path(db, photo.file.path))).fetchone()
+    known = own_dating(db, photo_id)
+    if photo.dating and not (has_copies and known and known.date.start <= photo.dating.date.start):
+        set_own_dating(db, photo_id, photo.dating)
     if file := photo.file:
         values = (stored_path(db, file.path), photo_id, file.stamp, file.sidecar_stamp)
         db.execute("INSERT OR REPLACE INTO paths VALUES (?, ?, ?, ?, 0)", values)
@@ -133,8 +133,38 @@ def add_photo(db: Connection, photo: PhotoRecord) -> int:
 
 def replace_content(db: Connection, photo: int, new: PhotoRecord) -> None:
     """The photo's one file was edited, and its faces stay."""
-    taken = new.taken.isoformat() if new.taken else None
-    db.execute("UPDATE OR IGNORE photos SET digest = ?, taken = ? WHERE id = ?", (new.digest, taken, photo))
+    db.execute("UPDATE OR IGNORE photos SET digest = ? WHERE id = ?", (new.digest, photo))
+    set_own_dating(db, photo, new.dating)
+
+
+def own_dating(db: Connection, photo: int) -> Dating | None:
+    """What its files say."""
+    row = db.execute("SELECT taken, taken_source, rival, rival_source FROM photos WHERE id = ?", (photo,)).fetchone()
+    if not row or not row[0]:
+        return None
+    rival = Dating(PartialDate.parse(row[2]), DateSource(row[3])) if row[2] else None
+    return Dating(PartialDate.parse(row[0]), DateSource(row[1]), rival)
+
+
+def dating_of(db: Connection, photo: int) -> Dating | None:
+    """What the user says, or else its files."""
+    row = db.execute("SELECT dated FROM photos WHERE id = ?", (photo,)).fetchone()
+    return Dating(PartialDate.parse(row[0]), DateSource.USER) if row and row[0] else own_dating(db, photo)
+
+
+def set_own_dating(db: Connection, photo: int, dating: Dating | None) -> None:
+    if dating == own_dating(db, photo):
+        return
+    own, rival = ((str(each.date), each.source) if each else (None, None) for each in (dating, dating and dating.rival))
+    query = "UPDATE photos SET (taken, taken_source, rival, rival_source) = (?, ?, ?, ?) WHERE id = ?"
+    db.execute(query, (*own, *rival, photo))
+    db.execute("UPDATE state SET activity = random()")
+
+
+def set_dates(edit: Edit, photos: Sequence[int], date: PartialDate | None) -> None:
+    """The user's word. None goes back to what the files say."""
+    query = "UPDATE photos SET dated = ? WHERE id IN (SELECT value FROM json_each(?))"
+    edit.db.execute(query, (date and str(date), json.dumps(photos)))
 
 
 def mark_scanned(db: Connection, photo: int, detector: str) -> None:
@@ -155,17 +185,21 @@ def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPh
 
 
 def photos_showing(
-    db: Connection, people: Sequence[int], since: date | None = None, until: date | None = None
+    db: Connection, people: Sequence[int], since: dt.date | None = None, until: dt.date | None = None
 ) -> list[StoredPhoto]:
     """Those with all of `people`, named or automatic, oldest first and undated last. With no people, every photo."""
-    theirs = f"""SELECT photo_id, 1, moment FROM faces WHERE person_id = :person AND {NAMED}
-    UNION ALL SELECT photo_id, 0, moment FROM automatic_faces WHERE person_id = :person"""
+    theirs = f"""SELECT photo_id, 1, moment FROM faces_with_answers WHERE person_id = :person AND {NAMED}
+    UNION ALL SELECT photo_id, 0, moment FROM valid_suggestions JOIN faces ON id = face_id
+    WHERE person_id = :person AND automatic"""
     seen = [{row[0]: row[1:] for row in db.execute(f"{theirs} ORDER BY 2, 3 DESC", {"person": one})} for one in people]
-    conditions = [(f"date({_TAKEN}) {sign} ?", day.isoformat()) for sign, day in ((">=", since), ("<=", until)) if day]
+    # A photo of which only the year is known belongs to every period that touches that year.
+    bounds = ((f"{_TAKEN} >= substr(?, 1, length({_TAKEN}))", since), (f"substr({_TAKEN}, 1, 10) <= ?", until))
+    conditions = [(condition, day.isoformat()) for condition, day in bounds if day]
     if seen:
         common = set.intersection(*map(set, seen))
         conditions.append(("id IN (SELECT value FROM json_each(?))", json.dumps(list(common))))
-    always = "id IN (SELECT photo_id FROM faces WHERE status != 'blank') OR (scanned_by NOT NULL AND path NOT NULL)"
+    always = """(scanned_by NOT NULL AND path NOT NULL)
+    OR EXISTS (SELECT 1 FROM faces_with_answers WHERE photo_id = photos.id AND status != 'withdrawn')"""
     where = " AND ".join(["listed" if people else f"listed AND ({always})", *(each for each, _ in conditions)])
     photos = _photos(db, where, [value for _, value in conditions])
     if not seen:
@@ -179,8 +213,9 @@ def unlist(db: Connection, photo: int) -> None:
 
 def inherit_date(db: Connection, photo: int, earlier: int) -> None:
     """An editor may have dropped the date, and the user may have set one."""
-    dates = "SELECT coalesce(min(photos.taken, old.taken), photos.taken, old.taken), old.dated FROM photos AS old"
-    db.execute(f"UPDATE photos SET (taken, dated) = ({dates} WHERE old.id = ?) WHERE id = ?", (earlier, photo))
+    known = [dating for dating in (own_dating(db, photo), own_dating(db, earlier)) if dating]
+    set_own_dating(db, photo, min(known, key=lambda each: each.date.start, default=None))
+    db.execute("UPDATE photos SET dated = (SELECT dated FROM photos WHERE id = ?) WHERE id = ?", (earlier, photo))
 
 
 def file_stamps(db: Connection, detector: str) -> dict[bytes, tuple[str, str | None]]:
@@ -207,8 +242,9 @@ def drop_overwritten(db: Connection, photos: Iterable[int]) -> None:
         if not db.execute("SELECT 1 FROM paths WHERE photo_id = ?", (photo,)).fetchone():
             db.execute("UPDATE photos SET scanned_by = NULL WHERE id = ?", (photo,))
             db.execute(
-                """DELETE FROM faces WHERE photo_id = ? AND status IN ('unnamed', 'marked')
-                AND NOT EXISTS (SELECT 1 FROM changes WHERE place = 'faces.status' AND row = faces.id)""",
+                """DELETE FROM faces WHERE photo_id = ?
+                AND NOT EXISTS (SELECT 1 FROM face_answers WHERE face_id = faces.id AND status != 'unnamed')
+                AND NOT EXISTS (SELECT 1 FROM changes WHERE face_id = faces.id AND table_name = 'face_answers')""",
                 (photo,),
             )
 
@@ -230,7 +266,7 @@ def _photos(db: Connection, condition: str, values: Sequence[object], rest: str 
             photo,
             digest,
             (width, height),
-            taken and datetime.fromisoformat(taken),
+            taken and PartialDate.parse(taken),
             by,
             tuple(own),
             length,

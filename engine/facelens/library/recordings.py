@@ -1,11 +1,12 @@
 """The videos that were watched for the register, and when each was recorded."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from sqlite3 import Connection
 
+from facelens.dates import Dating
 from facelens.library.paths import stored_path
 
 
@@ -18,25 +19,20 @@ class DatedBy(StrEnum):
     WATCHING = "watching"
 
 
-_GUESSES = (DatedBy.SAVING, DatedBy.WATCHING)
-
-
 @dataclass(frozen=True)
 class Recording:
-    """`started` is the time of its first frame. A download has no `path`."""
+    """`started` is the time of its first frame. A download has no `path`. A `rival` is another source's date."""
 
     digest: str
     path: Path | None
     started: datetime
     dated_by: DatedBy
+    rival: Dating | None = None
 
 
-def as_stored(db: Connection, recording: Recording) -> Recording:
-    """With the time that its sightings already go by, unless that was a guess and this is none."""
-    row = db.execute("SELECT started, dated_by FROM recordings WHERE digest = ?", (recording.digest,)).fetchone()
-    if row is None or (row[1] in _GUESSES and recording.dated_by not in _GUESSES):
-        return recording
-    return replace(recording, started=datetime.fromisoformat(row[0]), dated_by=DatedBy(row[1]))
+def stored_start(db: Connection, digest: str) -> tuple[datetime, DatedBy] | None:
+    row = db.execute("SELECT started, dated_by FROM recordings WHERE digest = ?", (digest,)).fetchone()
+    return row and (datetime.fromisoformat(row[0]), DatedBy(row[1]))
 
 
 def keep_recording(db: Connection, recording: Recording) -> int:

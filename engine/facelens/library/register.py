@@ -8,8 +8,6 @@ from typing import NamedTuple
 from facelens.library.history import Edit
 from facelens.library.recordings import DatedBy, drop_unused_recordings
 
-_NO_TICK = -1
-
 
 class Stay(NamedTuple):
     """Unless it is `timed`, it comes from a recording of which only the day is known."""
@@ -19,24 +17,24 @@ class Stay(NamedTuple):
     timed: bool
 
 
-def stays(db: Connection, first: date, last: date) -> dict[date, dict[str, Stay]]:
+def stays(db: Connection, first: date, last: date) -> dict[date, dict[int, Stay]]:
     """For each day, when each person was first and last seen. A sighting that runs past midnight counts twice."""
     rows = db.execute(
-        """SELECT name, dated_by IS NOT ? AS timed, min(seen.started), max(ended) FROM sightings AS seen
-        JOIN people ON people.id = person_id LEFT JOIN recordings ON recordings.id = recording_id
-        WHERE ended >= ? AND date(seen.started) <= ? AND name NOT NULL
-        GROUP BY name, timed, date(seen.started), date(ended) ORDER BY timed""",
+        """SELECT person_id, dated_by IS NOT ? AS timed, min(seen.started), max(ended) FROM sightings AS seen
+        LEFT JOIN recordings ON recordings.id = recording_id
+        WHERE ended >= ? AND date(seen.started) <= ? AND person_id NOT NULL
+        GROUP BY person_id, timed, date(seen.started), date(ended) ORDER BY timed""",
         (DatedBy.DAY_IN_NAME, first.isoformat(), last.isoformat()),
     )
-    seen: dict[date, dict[str, Stay]] = defaultdict(dict)
-    for name, timed, *span in rows:
+    seen: dict[date, dict[int, Stay]] = defaultdict(dict)
+    for person, timed, *span in rows:
         started, ended = map(datetime.fromisoformat, span)
         day = max(started.date(), first)
         while day <= min(ended.date(), last):
             came, went = max(started, datetime.combine(day, time.min)), min(ended, datetime.combine(day, time.max))
-            if (earlier := seen[day].get(name)) and earlier.timed == timed:
+            if (earlier := seen[day].get(person)) and earlier.timed == timed:
                 came, went = min(came, earlier.came), max(went, earlier.went)
-            seen[day][name] = Stay(came, went, bool(timed))
+            seen[day][person] = Stay(came, went, bool(timed))
             day += timedelta(1)
     return dict(seen)
 
@@ -51,29 +49,32 @@ def newest_people(db: Connection, first: date, last: date) -> dict[date, int]:
     return {date.fromisoformat(day): person for day, person in rows}
 
 
-def ticks(db: Connection, first: date, last: date) -> dict[date, dict[str, bool]]:
+def ticks(db: Connection, first: date, last: date) -> dict[date, dict[int, bool]]:
     rows = db.execute(
-        """SELECT day, name, present FROM register_ticks JOIN people ON people.id = person_id
-        WHERE day BETWEEN ? AND ? AND name NOT NULL AND present >= 0 ORDER BY register_ticks.id""",
+        "SELECT day, person_id, present FROM register_ticks WHERE day BETWEEN ? AND ? ORDER BY id",
         (first.isoformat(), last.isoformat()),
     )
-    found: dict[date, dict[str, bool]] = defaultdict(dict)
-    for day, name, present in rows:
-        found[date.fromisoformat(day)][name] = bool(present)
+    found: dict[date, dict[int, bool]] = defaultdict(dict)
+    for day, person, present in rows:
+        found[date.fromisoformat(day)][person] = bool(present)
     return dict(found)
 
 
 def set_tick(edit: Edit, person: int, day: date, present: bool | None) -> None:
     """None leaves it to the sightings again."""
-    cell, query = (person, day.isoformat()), "SELECT id FROM register_ticks WHERE person_id = ? AND day = ?"
-    if present is not None and not edit.db.execute(query, cell).fetchone():
-        edit.db.execute("INSERT INTO register_ticks VALUES (NULL, ?, ?, ?)", (*cell, _NO_TICK))
-    rows = [row for (row,) in edit.db.execute(query, cell)]
-    edit.set("register_ticks.present", _NO_TICK if present is None else present, rows)
+    cell = (person, day.isoformat())
+    edit.db.execute("DELETE FROM register_ticks WHERE person_id = ? AND day = ?", cell)
+    if present is not None:
+        edit.db.execute("INSERT INTO register_ticks VALUES (NULL, ?, ?, ?)", (*cell, present))
 
 
 def clear_days(db: Connection, first: date, last: date) -> None:
+    """For good: no undo brings any of it back."""
     period = (first.isoformat(), last.isoformat())
     db.execute("DELETE FROM sightings WHERE ended >= ? AND date(started) <= ?", period)
     db.execute("DELETE FROM register_ticks WHERE day BETWEEN ? AND ?", period)
+    db.execute(
+        "DELETE FROM changes WHERE table_name = 'register_ticks' AND json_extract(content, '$.day') BETWEEN ? AND ?",
+        period,
+    )
     drop_unused_recordings(db)

@@ -27,6 +27,19 @@ def scratch_copy(folder: Path, target: Path) -> Iterator[Path]:
         yield stack.enter_context(atomic_path(target, scratch))
 
 
+@contextmanager
+def scratch_new_library(target: Path) -> Iterator[Path]:
+    """A scratch path that becomes `target`, unless another program has made that meanwhile."""
+    scratch = scratch_beside(target)
+    with _locked(target.parent, wait=True):
+        try:
+            yield scratch
+            if not target.exists():
+                scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
 def remove_abandoned_copy(folder: Path) -> None:
     if os.path.lexists(folder / _NOTE):
         # The lock is held by whoever is still writing the copy.

@@ -1,6 +1,7 @@
 """Who was seen on a camera, and when. Times are the local clock's, so a day stays the day it was."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from pathlib import Path
@@ -11,9 +12,13 @@ from facelens.library.history import Edit
 from facelens.library.paths import real_path
 from facelens.library.people import NAMED
 from facelens.library.recordings import time_text
-from facelens.vision.spots import Spot, trails_meet
+from facelens.vision.spots import Spot
 
-_EXPIRED = "(sightings.started < :oldest OR :days = 0 OR (person_id IS NULL AND NOT :strangers))"
+_TOO_OLD = "(sightings.started < :oldest OR :days = 0)"
+_EXPIRED = f"({_TOO_OLD} OR (person_id IS NULL AND NOT :strangers))"
+_EXPIRED_NOW = f"sighting_thumbnails JOIN sightings ON id = sighting_id WHERE {_EXPIRED}"
+_EXPIRED_IN_HISTORY = f"""changes JOIN sightings ON id = sighting_id
+WHERE sighting_id NOT NULL AND table_name = 'sighting_thumbnails' AND {_TOO_OLD}"""
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,9 @@ class SightingRecord:
     file: Path | None = None
     digest: str | None = None
     id: int = 0
+    person: int | None = None
+    """The number of whoever `name` or `maybe` is."""
+    answered: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,23 +52,18 @@ class Keeping:
     strangers: bool
 
 
-def put_sighting(db: Connection, row: int | None, sighting: SightingRecord, recording: int | None = None) -> int | None:
-    """Add a sighting, or bring its `row` up to date. One that was cleared, or whose person is gone, stays away.
-
-    It takes the place of what an earlier watch of the same `recording` saw there.
-    """
-    person, maybe = (_person(db, name) for name in (sighting.name, sighting.maybe))
-    if sighting.name and not person:
-        return row
-    if recording and (twins := _seen_before(db, recording, sighting, person)):
-        row = row or twins[0]
-        db.executemany(
-            "DELETE FROM sightings WHERE id = ? AND NOT answered AND (person_id IS NULL OR ?)",
-            [(twin, bool(person)) for twin in twins if twin != row],
-        )
-    values = {"person": person, "maybe": maybe, "score": sighting.score, "place": sighting.place}
-    values |= {"started": time_text(sighting.started), "ended": time_text(sighting.ended)}
-    values |= {"recording": recording, "trail": json.dumps(sighting.trail) if recording else None}
+def put_sighting(db: Connection, row: int | None, sighting: SightingRecord, recording: int | None = None) -> int:
+    """Add a sighting, or bring its `row` up to date. Its `person` must exist. One that was cleared stays away."""
+    values = {
+        "person": sighting.person if sighting.name else None,
+        "maybe": None if sighting.name else sighting.person,
+        "score": sighting.score,
+        "place": sighting.place,
+        "started": time_text(sighting.started),
+        "ended": time_text(sighting.ended),
+        "recording": recording,
+        "trail": json.dumps(sighting.trail) if recording else None,
+    }
     if row is None:
         (row,) = db.execute(
             """INSERT INTO sightings (started, ended, score, place, recording_id)
@@ -78,25 +81,38 @@ def put_sighting(db: Connection, row: int | None, sighting: SightingRecord, reco
         "UPDATE sightings SET started = min(started, :started), ended = max(ended, :ended) WHERE id = :row",
         values | {"row": row},
     )
-    if judged and row and sighting.thumbnail:
+    if judged and sighting.thumbnail:
         put_thumbnail(db, row, sighting.thumbnail)
     return row
 
 
+def sightings_in_recording(db: Connection, recording: int, started: datetime, ended: datetime) -> list[SightingRecord]:
+    """Those that overlap the span. The ones that the user has answered for come first."""
+    which = "recording_id = :recording AND ended >= :started AND sightings.started <= :ended"
+    span = {"started": time_text(started), "ended": time_text(ended)}
+    found = _selected(db, which, date.min, date.max, -1, recording=recording, **span)
+    return sorted(found, key=lambda each: (not each.answered, each.id))
+
+
+def delete_sightings(db: Connection, rows: Sequence[int]) -> None:
+    db.executemany("DELETE FROM sightings WHERE id = ?", [(row,) for row in rows])
+
+
 def put_thumbnail(db: Connection, row: int, jpeg: bytes) -> None:
     db.execute(
-        f"REPLACE INTO sighting_thumbnails SELECT id, :jpeg FROM sightings WHERE id = :row AND NOT {_EXPIRED}",
+        f"""INSERT INTO sighting_thumbnails SELECT id, :jpeg FROM sightings WHERE id = :row AND NOT {_EXPIRED}
+        ON CONFLICT DO UPDATE SET jpeg = :jpeg""",
         {"jpeg": jpeg, "row": row, **_expiry(db)},
     )
 
 
-def list_sightings(db: Connection, first: date, last: date, name: str | None, limit: int) -> list[SightingRecord]:
-    """The newest of a period, everybody's if `name` is None."""
-    return _selected(db, "(:name IS NULL OR person.name = :name)", first, last, limit, name=name)
+def list_sightings(db: Connection, first: date, last: date, person: int | None, limit: int) -> list[SightingRecord]:
+    """The newest of a period, everybody's if `person` is None."""
+    return _selected(db, "(:person IS NULL OR person_id = :person)", first, last, limit, person=person)
 
 
-def near_misses(db: Connection, first: date, last: date) -> list[SightingRecord]:
-    return _selected(db, "maybe.name NOT NULL AND person_id IS NULL", first, last, -1)
+def list_near_misses(db: Connection, first: date, last: date) -> list[SightingRecord]:
+    return _selected(db, "maybe_id NOT NULL AND person_id IS NULL", first, last, -1)
 
 
 def require_sighting(db: Connection, row: int) -> SightingRecord:
@@ -107,13 +123,12 @@ def require_sighting(db: Connection, row: int) -> SightingRecord:
 
 def answer_for(edit: Edit, row: int, person: int | None) -> None:
     """The user says who it was, or with None that it was nobody whom FaceLens took it for."""
-    for column, value in (("person_id", person), ("maybe_id", None), ("answered", 1)):
-        edit.set(f"sightings.{column}", value, [row])
+    edit.db.execute("UPDATE sightings SET person_id = ?, maybe_id = NULL, answered = 1 WHERE id = ?", (person, row))
 
 
 def enrolled_frame(db: Connection, row: int) -> list[int]:
     """The face that was enrolled from the sighting, if there is one."""
-    query = f"SELECT face_id FROM sightings JOIN faces ON faces.id = face_id WHERE sightings.id = ? AND {NAMED}"
+    query = f"SELECT face_id FROM sightings JOIN face_answers USING (face_id) WHERE id = ? AND {NAMED}"
     return [face for (face,) in db.execute(query, (row,))]
 
 
@@ -137,40 +152,21 @@ def others_thumbnails(db: Connection, person: int) -> list[tuple[int, bytes]]:
     return db.execute(query, (person,)).fetchall()
 
 
-def expired_thumbnails(db: Connection) -> list[tuple[int]]:
-    query = f"SELECT id FROM sighting_thumbnails JOIN sightings ON id = sighting_id WHERE {_EXPIRED}"
-    return db.execute(query, _expiry(db)).fetchall()
+def has_expired_thumbnails(db: Connection) -> bool:
+    return any(
+        db.execute(f"SELECT 1 FROM {each}", _expiry(db)).fetchone() for each in (_EXPIRED_NOW, _EXPIRED_IN_HISTORY)
+    )
 
 
 def delete_expired_thumbnails(db: Connection) -> None:
-    db.executemany("DELETE FROM sighting_thumbnails WHERE sighting_id = ?", expired_thumbnails(db))
-
-
-def _person(db: Connection, name: str | None) -> int | None:
-    return (db.execute("SELECT id FROM people WHERE name = ?", (name,)).fetchone() or (None,))[0]
-
-
-def _seen_before(db: Connection, recording: int, sighting: SightingRecord, person: int | None) -> list[int]:
-    """The rows of the same appearance: at that time, and of that person or at that spot. Answered ones come first."""
-    rows = db.execute(
-        """SELECT id, person_id, started, ended, trail FROM sightings
-        WHERE recording_id = ? AND ended >= ? AND started <= ? ORDER BY answered DESC, id""",
-        (recording, time_text(sighting.started), time_text(sighting.ended)),
-    )
-    found = []
-    for row, owner, *span, trail in rows.fetchall():
-        started, ended = map(datetime.fromisoformat, span)
-        shared = min(ended, sighting.ended) - max(started, sighting.started)
-        mostly = 2 * shared >= min(ended - started, sighting.ended - sighting.started)
-        if (person and owner == person) or (mostly and trails_meet(_trail(trail), sighting.trail)):
-            found.append(row)
-    return found
+    db.execute(f"DELETE FROM sighting_thumbnails WHERE sighting_id IN (SELECT id FROM {_EXPIRED_NOW})", _expiry(db))
+    db.execute(f"DELETE FROM changes WHERE rowid IN (SELECT changes.rowid FROM {_EXPIRED_IN_HISTORY})", _expiry(db))
 
 
 def _selected(db: Connection, which: str, first: date, last: date, limit: int, **more: object) -> list[SightingRecord]:
     rows = db.execute(
         f"""SELECT person.name, sightings.started, ended, score, place, iif({_EXPIRED}, NULL, jpeg), maybe.name, trail,
-        path, digest, sightings.id FROM sightings
+        path, digest, sightings.id, coalesce(person_id, maybe_id), answered FROM sightings
         LEFT JOIN people AS person ON person.id = person_id LEFT JOIN people AS maybe ON maybe.id = maybe_id
         LEFT JOIN sighting_thumbnails ON sighting_id = sightings.id LEFT JOIN recordings ON recordings.id = recording_id
         WHERE ended >= :first AND date(sightings.started) <= :last AND {which}
@@ -191,8 +187,10 @@ def _selected(db: Connection, which: str, first: date, last: date, limit: int, *
             path and real_path(path),
             digest,
             row,
+            person,
+            bool(answered),
         )
-        for name, start, end, score, place, jpeg, maybe, trail, path, digest, row in rows
+        for name, start, end, score, place, jpeg, maybe, trail, path, digest, row, person, answered in rows
     ]
 
 

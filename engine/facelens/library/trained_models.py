@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from facelens.library.faces import enrolled_faces
 from facelens.library.features import pack_arrays, unpack_arrays
 from facelens.library.paths import real_path, stored_path
 
@@ -20,7 +21,7 @@ from facelens.library.paths import real_path, stored_path
 class StoredModel:
     """`recipe` is the trainer's own. A model is `stale` once the library's enrolled faces have changed.
 
-    A name is empty if that person's enrolment was undone.
+    `people` are the library's numbers for the `names`. A name is empty if that person's enrolment was undone.
     """
 
     id: int
@@ -28,15 +29,8 @@ class StoredModel:
     recipe: dict[str, Any]
     folder: Path | None
     names: list[str]
+    people: list[int | None]
     stale: bool
-
-
-def enrolment(db: Connection) -> dict[int, tuple[int, str]]:
-    """The id and the name of each enrolled face's person, by the face's id."""
-    rows = db.execute(
-        "SELECT faces.id, people.id, name FROM faces JOIN people ON people.id = person_id WHERE status = 'enrolled'"
-    )
-    return {face: (person, name) for face, person, name in rows}
 
 
 def save_model(
@@ -51,8 +45,14 @@ def save_model(
     """Replace the method's model. `people` are ids or else names, and `faces` gives each library face's person."""
     delete_model(db, method)
     (model,) = db.execute(
-        "INSERT INTO models (method, recipe, folder, safetensors) VALUES (?, ?, ?, ?) RETURNING id",
-        (method, json.dumps(recipe), folder and stored_path(db, folder), pack_arrays(arrays)),
+        "INSERT INTO models (method, preset, recipe, folder, safetensors) VALUES (?, ?, ?, ?, ?) RETURNING id",
+        (
+            method,
+            recipe["preset"] or "default",
+            json.dumps(recipe),
+            folder and stored_path(db, folder),
+            pack_arrays(arrays),
+        ),
     ).fetchone()
     db.executemany(
         "INSERT INTO model_people (model_id, person_id, name) VALUES (?, ?, ?)",
@@ -85,18 +85,20 @@ def model_id(db: Connection, method: str) -> int | None:
 
 def list_models(db: Connection) -> list[StoredModel]:
     rows = db.execute("SELECT id, method, recipe, folder FROM models ORDER BY method").fetchall()
-    current = {face: person for face, (person, _) in enrolment(db).items()} if rows else {}
+    current = {face.id: face.person for face in enrolled_faces(db)} if rows else {}
     models = []
     for model, method, recipe, folder in rows:
-        names = db.execute(
-            """SELECT coalesce(people.name, model_people.name, '') FROM model_people
+        learnt_people = db.execute(
+            """SELECT coalesce(people.name, model_people.name, ''), person_id FROM model_people
             LEFT JOIN people ON people.id = person_id WHERE model_id = ? ORDER BY model_people.id""",
             (model,),
-        )
+        ).fetchall()
+        names = [name for name, _ in learnt_people]
+        people = [person for _, person in learnt_people]
         learnt = dict(db.execute("SELECT face_id, owner FROM model_faces WHERE model_id = ?", (model,)))
         source = folder and real_path(folder)
         stale = not folder and learnt != current
-        models.append(StoredModel(model, method, json.loads(recipe), source, [name for (name,) in names], stale))
+        models.append(StoredModel(model, method, json.loads(recipe), source, names, people, stale))
     return models
 
 
@@ -108,7 +110,10 @@ def load_arrays(db: Connection, model: int) -> dict[str, np.ndarray]:
 def methods_trained_on(db: Connection, person: int) -> list[str]:
     """The methods whose models go when this person is erased."""
     rows = db.execute(
-        "SELECT method FROM models WHERE id IN (SELECT model_id FROM models_by_person WHERE person_id = ?) ORDER BY 1",
+        """SELECT DISTINCT method FROM models WHERE id IN (
+            SELECT model_id FROM model_people WHERE person_id = ?1 OR name = (SELECT name FROM people WHERE id = ?1)
+            UNION SELECT model_id FROM model_faces JOIN face_answers USING (face_id) WHERE person_id = ?1
+        ) ORDER BY 1""",
         (person,),
     )
     return [method for (method,) in rows]

@@ -1,97 +1,120 @@
-"""When a photo was taken, from whatever says so."""
+"""When a photo or a video was taken, from whatever says so."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from pathlib import Path
 
 from PIL import ExifTags, Image
 
+from facelens.dates import DateSource, Dating, PartialDate, Precision
+from facelens.metadata.takeout import takeout_date
+from facelens.metadata.written_dates import date_in_folders, date_in_name, on_this_clock, written_date
 from facelens.metadata.xmp.files import embedded_xmp, read_sidecar, sidecar_of
 from facelens.metadata.xmp.packet import XmpError
 
-_WRITTEN = re.compile(r"\s*(\d{4})(?:[:/.-](\d\d)(?:[:/.-](\d\d)(?:[T ](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
-_IN_NAME = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)"
-    r"(?:(?:[-_T ]| at )?(\d\d)[-_.:h]?(\d\d)(?:[-_.:m]?(\d\d)\d{0,3})?)?(?!\d)"
-)
-_TWELVE_HOURS = re.compile(r"(?<=[-_ T])(\d\d?)([.:]\d\d(?:[.:]\d\d)?|(?:-\d\d){2})[\s_]?([AP])M\b", re.IGNORECASE)
 _IN_XMP = re.compile(
     rb"""(?:exif:DateTime(?:Original|Digitized)|photoshop:DateCreated|xmp:CreateDate)\s*(?:=\s*["']|>)([^<"']+)"""
 )
-# Clocks that were never set begin on these days.
-_EPOCHS = {(year, 1, 1) for year in (1904, 1970, 1980)} | {(1969, 12, 31)}
-_FIRST_PHOTOGRAPH = 1826
-# Google Takeout cuts the name of its JSON files to so many letters.
-_TAKEOUT_NAME = 46
-_TAKEOUT_BYTES = 2**20
+_EXIF_DATES = (
+    (ExifTags.Base.DateTimeOriginal, ExifTags.Base.OffsetTimeOriginal),
+    (ExifTags.Base.DateTimeDigitized, ExifTags.Base.OffsetTimeDigitized),
+)
+_FURTHEST_ZONES = timedelta(days=1)
+# MP4 wants `creation_time` in UTC, and phones and programs obey. These makers' cameras write their own clock's time.
+_LOCAL_TIME_CAMERAS = re.compile(
+    r"CAEP|niko|pana|canon|nikon|olympus|om digital|fujifilm|pentax|ricoh|kodak|casio|leica|gopro", re.IGNORECASE
+)
+_MAKER_TAGS = ("compatible_brands", "make", "model", "comment", "encoder", "handler_name")
 
 
-def capture_date(path: Path | None, header: Image.Image) -> datetime | None:
-    """The earliest capture date in EXIF, XMP or a Takeout file; else one in the file's name; else that of an edit."""
+def photo_date(path: Path | None, header: Image.Image) -> Dating | None:
+    """The earliest capture date in EXIF, XMP or a Takeout file, and else the one in the file's name.
+
+    Without any of these, it is the day of the last edit or what the folders' names say.
+    """
     try:
         exif = header.getexif()
         tags = exif.get_ifd(ExifTags.IFD.Exif)
-        texts = [tags.get(ExifTags.Base.DateTimeOriginal), tags.get(ExifTags.Base.DateTimeDigitized)]
+        texts = [f"{tags.get(date)}{tags.get(zone, '')}".replace("\0", "") for date, zone in _EXIF_DATES]
         edited = exif.get(ExifTags.Base.DateTime)
     except (ValueError, OSError, SyntaxError):
-        texts, edited = [], None
-    packets = embedded_xmp(header)
-    with suppress(XmpError):
-        packets += read_sidecar(sidecar_of(path)) if path else b""
-    texts += [text.decode(errors="replace") for text in _IN_XMP.findall(packets)]
-    return best_date(path, map(written_date, texts)) or written_date(edited)
-
-
-def best_date(path: Path | None, stated: Iterable[datetime | None]) -> datetime | None:
-    """Given the capture dates that a file states itself."""
-    # A date without its time, or without its day, says less than a full one of the same day or year.
-    dates = [each for each in stated if each]
-    dates = [one for one in dates if not any(_is_vaguer(one, other) for other in dates)]
-    # Takeout's time is not the local one, so it counts only where it differs by more than a time zone.
-    dates += [one for one in _takeout_dates(path) if all(abs(one - other) > timedelta(1) for other in dates)]
-    return min(dates) if dates else date_in_name(path.stem) if path else None
-
-
-def written_date(text: object) -> datetime | None:
-    found = _WRITTEN.match(text) if isinstance(text, str) else None
-    return _plausible(*found.groups()) if found else None
-
-
-def date_in_name(name: str) -> datetime | None:
-    """As in IMG_20190714_103000, IMG-20190714-WA0001 or “Screenshot 2019-07-14 at 10.30.00”."""
-    name = _TWELVE_HOURS.sub(lambda found: f"{int(found[1]) % 12 + 12 * (found[3] in 'Pp'):02}{found[2]}", name)
-    for year, _, *rest in (found.groups() for found in _IN_NAME.finditer(name)):
-        if moment := _plausible(year, *rest) or _plausible(year, *rest[:2]):
-            return moment
-    return None
-
-
-def _plausible(*fields: str | None) -> datetime | None:
-    year, month, day, *clock = (int(field) if field else int(place < 3) for place, field in enumerate(fields))
-    with suppress(ValueError):
-        moment = datetime(year, month, day, *clock)  # type: ignore[arg-type]
-        if _FIRST_PHOTOGRAPH <= year <= datetime.now().year + 1 and not (fields[2] and (year, month, day) in _EPOCHS):
-            return moment
-    return None
-
-
-def _is_vaguer(one: datetime, other: datetime) -> bool:
-    day = datetime(other.year, other.month, other.day)
-    return one != other and one in (day, day.replace(day=1), day.replace(month=1, day=1))
-
-
-def _takeout_dates(path: Path | None) -> Iterator[datetime]:
+        texts = []
+        edited = None
+    stated = _found(DateSource.METADATA, *map(written_date, texts), *_xmp_dates(embedded_xmp(header)))
+    last_resorts = _found(DateSource.LAST_EDIT, written_date(edited))
     if path is None:
-        return
-    # Takeout calls the file of a(1).jpg a.jpg(1).json, and gives an edited copy none of its own.
-    stem, copy = re.fullmatch(r"(.*?)(?:-edited)?(\(\d+\))?", path.stem, re.DOTALL).groups("")  # type: ignore[union-attr]
-    for name in (f"{stem}{path.suffix}.supplemental-metadata", f"{stem}{path.suffix}", stem):
-        with suppress(OSError, ValueError, LookupError, TypeError, OverflowError, RecursionError):
-            file = path.with_name(f"{name[:_TAKEOUT_NAME]}{copy}.json")
-            if file.is_file() and file.stat().st_size < _TAKEOUT_BYTES:
-                seconds = int(json.loads(file.read_bytes())["photoTakenTime"]["timestamp"])
-                yield from filter(None, [written_date(str(datetime.fromtimestamp(seconds)))])
-                return
+        return _best(stated, last_resorts)
+    with suppress(XmpError):
+        stated += _found(DateSource.SIDECAR, *_xmp_dates(read_sidecar(sidecar_of(path))))
+    named = _found(DateSource.FILE_NAME, date_in_name(path.stem))
+    return _best(_with_takeout(stated, path), named, last_resorts + _in_folders(path))
+
+
+def video_date(path: Path) -> Dating | None:
+    """As for a photo, but the name comes first, since metadata often tell when a recorder exported the clip."""
+    named = _found(DateSource.FILE_NAME, date_in_name(path.stem))
+    stated = _with_takeout(_found(DateSource.METADATA, _stated_time(path)), path)
+    if named and named[0].date.precision is Precision.DAY:
+        named += [each for each in stated if _contains(named[0].date, each.date)]
+    return _best(named, stated, _in_folders(path))
+
+
+def _best(*ranks: list[Dating]) -> Dating | None:
+    """The earliest date of the first rank that has any. A vaguer one gives way to a finer one that it contains."""
+    if not (first := next(filter(None, ranks), None)):
+        return None
+    finest = [one for one in first if not any(_contains(one.date, other.date) for other in first)]
+    best = min(finest, key=lambda each: (each.date.start, each.date.utc_offset is None))
+    others = (each for rank in ranks for each in rank if each.source not in (best.source, DateSource.LAST_EDIT))
+    return best._replace(rival=next((each for each in others if _disagree(best.date, each.date)), None))
+
+
+def _with_takeout(stated: list[Dating], path: Path) -> list[Dating]:
+    """Takeout does not know the local time, so it counts only where it says something else."""
+    takeout = _found(DateSource.TAKEOUT, takeout_date(path))
+    timed = [each.date for each in stated if each.date.precision in (Precision.SECOND, Precision.DAY)]
+    return stated + [each for each in takeout if all(_disagree(each.date, other) for other in timed)]
+
+
+def _contains(vague: PartialDate, fine: PartialDate) -> bool:
+    return vague.precision is not fine.precision and vague.start <= fine.start and fine.end <= vague.end
+
+
+def _disagree(first: PartialDate, second: PartialDate) -> bool:
+    return max(first.start - second.end, second.start - first.end) > _FURTHEST_ZONES
+
+
+def _found(source: DateSource, *dates: PartialDate | None) -> list[Dating]:
+    return [Dating(date, source) for date in dates if date]
+
+
+def _in_folders(path: Path) -> list[Dating]:
+    return _found(DateSource.FOLDER_NAME, date_in_folders(path.absolute().parent))
+
+
+def _xmp_dates(packet: bytes) -> Iterable[PartialDate | None]:
+    return (written_date(text.decode(errors="replace")) for text in _IN_XMP.findall(packet))
+
+
+def _stated_time(path: Path) -> PartialDate | None:
+    import av  # Slow to import.
+
+    try:
+        with path.open("rb") as file, av.open(file, "r", metadata_errors="replace") as container:
+            all_tags = [*(stream.metadata for stream in container.streams.video[:1]), container.metadata]
+            tags = {key.lower(): value for each in all_tags for key, value in each.items()}
+    except (OSError, av.FFmpegError):
+        return None
+    if with_zone := written_date(tags.get("com.apple.quicktime.creationdate")):
+        return with_zone
+    # FFmpeg ends the time with a Z where the format asks for UTC, and gives an AVI's local time as it is.
+    created = written_date(tags.get("creation_time"))
+    if created is None or created.utc_offset != timedelta():
+        return created
+    return created._replace(utc_offset=None) if _made_by_camera(tags) else on_this_clock(created)
+
+
+def _made_by_camera(tags: Mapping[str, str]) -> bool:
+    return any(_LOCAL_TIME_CAMERAS.search(tags.get(tag, "")) for tag in _MAKER_TAGS)

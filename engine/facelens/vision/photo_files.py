@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from facelens.errors import PhotoError
+from facelens.names import natural_key
 from facelens.vision.photos import open_image
 from facelens.vision.raw import RAW_SUFFIXES, is_raw
 
@@ -99,11 +100,6 @@ def find_labelled_photos(folder: Path) -> list[tuple[Path, str | None]]:
         raise PhotoError(f"{folder} is not a folder.")
     depth = len(folder.parts)
     return [(path, path.parts[depth] if len(path.parts) > depth + 1 else None) for path in find_photos([folder])]
-
-
-def natural_key(text: str) -> list[str | int]:
-    """Sorts "s2" before "s10"."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text.casefold()))]
 
 
 def _walk(

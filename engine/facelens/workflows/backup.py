@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from facelens.errors import DamagedLibrary
 from facelens.library.backup import restore_backup, write_backup
-from facelens.library.database import DamagedLibrary
 from facelens.progress import Progress, silent
 from facelens.workflows.workspace import Workspace
 
@@ -27,3 +27,9 @@ def restore(workspace: Workspace, file: str | Path, progress: Progress = silent)
     """Replace the library, even a damaged one, with the backup. A bad backup changes nothing."""
     restore_backup(workspace.library, Path(file), progress)
     workspace.index.clear()
+
+
+def compact(workspace: Workspace) -> Path:
+    """Rewrite the library's file without its unused parts, and return its path."""
+    workspace.library.compact()
+    return workspace.library.path

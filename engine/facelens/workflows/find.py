@@ -3,58 +3,48 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
+from facelens.archive import places
+from facelens.archive.places import FacePlace, file_of, moment_as_json
+from facelens.archive.suggestions import Freshness
 from facelens.compute.parallel import parallel_map
+from facelens.dates import Dating, PartialDate
 from facelens.errors import PhotoError, UsageError
-from facelens.library.faces import FaceRecord, Status, faces_in_photo, faces_with_ids
+from facelens.library.faces import FaceRecord, Status, faces_in_photo
 from facelens.library.history import editing
-from facelens.library.people import require_person
-from facelens.library.photos import MISSING, StoredPhoto, photo_at, photos_showing, photos_with_ids
-from facelens.library.suggestions import automatic_names
+from facelens.library.people import Who, person_name, require_person
+from facelens.library.photos import (
+    StoredPhoto,
+    dating_of,
+    photo_at,
+    photos_showing,
+    photos_with_ids,
+    set_dates,
+)
+from facelens.library.suggestions import automatic_people
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.portraits import stored_portraits
-from facelens.workflows.suggest import refresh_if_cheap
 from facelens.workflows.workspace import Workspace
-
-_NO_FILE = "FaceLens knows no file for this picture: it was pasted or taken by a camera, or its file was replaced."
-
-
-@dataclass(frozen=True)
-class FacePlace:
-    face: int
-    photo: int
-    path: Path | None
-    box: list[int]
-    moment: float | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        return {"face": self.face, "path": str(self.path) if self.path else None, "box": self.box} | _when(self.moment)
 
 
 def find(
-    workspace: Workspace, names: str | Sequence[str] = (), since: date | None = None, until: date | None = None
+    workspace: Workspace,
+    names: Who | Sequence[Who] = (),
+    since: date | None = None,
+    until: date | None = None,
+    freshness: Freshness = Freshness.IF_CHEAP,
 ) -> list[StoredPhoto]:
     """The photos and videos that show all of `names` and were taken within the two days, oldest first."""
-    if names:
-        refresh_if_cheap(workspace)
-    return listed_photos(workspace, names, since, until)
-
-
-def listed_photos(
-    workspace: Workspace, names: str | Sequence[str] = (), since: date | None = None, until: date | None = None
-) -> list[StoredPhoto]:
-    """As `find`, with the automatic names as they were last worked out."""
     if since and until and since > until:
         raise UsageError("The period ends before it begins.")
-    names = [names] if isinstance(names, str) else names
-    with workspace.library.read() as db:
+    names = [names] if isinstance(names, Who) else names
+    with workspace.suggester.read(freshness if names else Freshness.STORED) as db:
         return photos_showing(db, [require_person(db, name) for name in names], since, until)
 
 
@@ -65,34 +55,35 @@ def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
     return {
         "path": path,
         "taken": taken,
+        "date": photo.date and str(photo.date),
         "present": bool(present),
         "missing": photo.missing,
         "confirmed": photo.confirmed,
-    } | _when(photo.moment)
+    } | moment_as_json(photo.moment)
 
 
 def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
     """Those of `faces` that exist."""
     with workspace.library.read() as db:
-        records = faces_with_ids(db, faces)
-        photos = photos_with_ids(db, [face.photo for face in records])
-    return [
-        FacePlace(face.id, face.photo, photo.path, face.detection.bounds(photo.size), face.moment)
-        for face in records
-        if (photo := photos[face.photo])
-    ]
+        return places.locate_faces(db, faces)
 
 
 def count_undated(workspace: Workspace, names: Sequence[str]) -> int:
     """How many photos of these people any search by date leaves out."""
-    return sum(photo.taken is None for photo in listed_photos(workspace, names))
+    return sum(photo.taken is None for photo in find(workspace, names, freshness=Freshness.STORED))
 
 
-def set_date(workspace: Workspace, photos: Sequence[int], taken: datetime | None) -> str:
-    """None goes back to what the files say. The files are not changed."""
+def set_date(workspace: Workspace, photos: Sequence[int], taken: PartialDate | date | str | None) -> str:
+    """A year or a month is enough. None goes back to what the files say. The files are not changed."""
     with editing(workspace.library, f"Set the date of {len(photos):,} photo{'s' * (len(photos) != 1)}") as edit:
-        edit.set("photos.dated", taken and taken.isoformat(), photos)
+        set_dates(edit, photos, None if taken is None else PartialDate.of(taken))
     return edit.title
+
+
+def photo_dating(workspace: Workspace, photo: int) -> Dating | None:
+    """Its date, where that comes from, and any other source that disagrees."""
+    with workspace.library.read() as db:
+        return dating_of(db, photo)
 
 
 def photos_at(workspace: Workspace, paths: Sequence[str | Path]) -> list[int]:
@@ -122,13 +113,13 @@ def open_photo(photo: StoredPhoto | None, side: int, moment: float | None = None
 
 def faces_shown(workspace: Workspace, photo: int) -> list[FaceRecord]:
     with workspace.library.read() as db:
-        return [face for face in faces_in_photo(db, photo) if face.status != Status.BLANK]
+        return [face for face in faces_in_photo(db, photo) if face.status != Status.WITHDRAWN]
 
 
 def names_found(workspace: Workspace, photo: int) -> dict[int, str]:
     """The photo's automatic names, by face."""
     with workspace.library.read() as db:
-        return automatic_names(db, photo)
+        return {face: person_name(db, person) for face, person in automatic_people(db, photo).items()}
 
 
 def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int, np.ndarray]:
@@ -144,13 +135,3 @@ def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int
 
     made = zip(photos, parallel_map(preview, photos), strict=True)
     return {photo: pixels for photo, pixels in made if pixels is not None}
-
-
-def file_of(photo: StoredPhoto | None) -> Path:
-    if not photo or not (present := photo.present_paths()):
-        raise PhotoError(MISSING if photo and photo.files else _NO_FILE)
-    return present[0]
-
-
-def _when(moment: float | None) -> dict[str, float]:
-    return {} if moment is None else {"moment": round(moment, 2)}

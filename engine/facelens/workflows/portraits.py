@@ -8,7 +8,7 @@ from facelens.archive.index import Gallery
 from facelens.explanation.verdicts import Subject
 from facelens.library.crops import load_crops
 from facelens.library.faces import faces_of_person, faces_with_ids
-from facelens.library.people import best_faces
+from facelens.library.people import best_faces, find_person, require_person
 from facelens.library.photos import photos_with_ids
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
@@ -31,7 +31,8 @@ def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> d
 def best_portraits(workspace: Workspace, name: str, count: int, side: int) -> list[np.ndarray]:
     """Of a person's best faces. A name that is nobody's has none."""
     with workspace.library.read() as db:
-        faces = best_faces(db, name, count)
+        person = find_person(db, name)
+        faces = best_faces(db, person, count) if person else []
     found = stored_portraits(workspace, faces, side)
     return [found[face] for face in faces if face in found]
 
@@ -57,7 +58,7 @@ def subjects(workspace: Workspace, faces: Sequence[int]) -> list[Subject]:
 def newest_faces(workspace: Workspace, name: str) -> list[Subject]:
     """A person's newest faces, `MOST_STORED` at most."""
     with workspace.library.read() as db:
-        faces = [face.id for face in faces_of_person(db, name)[-MOST_STORED:]]
+        faces = [face.id for face in faces_of_person(db, require_person(db, name))[-MOST_STORED:]]
     return subjects(workspace, faces)
 
 

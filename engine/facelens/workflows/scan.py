@@ -6,26 +6,22 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from facelens.archive.scanner import Outcome, ScannedPhoto, Scanner
+from facelens.archive.batching import timed_batches
+from facelens.archive.scanner import ScannedPhoto, Scanner
+from facelens.archive.suggestions import Freshness
 from facelens.compute.parallel import parallel_map
 from facelens.errors import UsageError
 from facelens.library import folders, photos
 from facelens.progress import Progress, Step, counted, silent
 from facelens.vision.photo_files import Found, as_paths, is_offline, is_video, walk
-from facelens.workflows.enroll import timed_batches
-from facelens.workflows.suggest import refresh_suggestions
 from facelens.workflows.workspace import Workspace
-
-__all__ = ["Outcome", "ScannedPhoto", "missing_folders", "scan", "scan_each"]
 
 
 def scan(
     workspace: Workspace, paths: str | Path | Iterable[str | Path] = (), progress: Progress = silent
 ) -> list[ScannedPhoto]:
-    """Scan the files at or under `paths`, or else every folder scanned before, and sort the faces into groups."""
-    results = list(scan_each(workspace, paths, progress))
-    refresh_suggestions(workspace, progress)
-    return results
+    """Scan the files at or under `paths`, or else every folder scanned before, and group the faces."""
+    return list(scan_each(workspace, paths, progress))
 
 
 def missing_folders(workspace: Workspace) -> list[Path]:
@@ -40,7 +36,7 @@ def scan_each(
     progress: Progress = silent,
     passed_over: Counter[Found] | None = None,
 ) -> Iterator[ScannedPhoto]:
-    """Give each result once it is safely stored. `refresh_suggestions` may run meanwhile, and must run afterwards.
+    """Give each result once it is safely stored. The faces are grouped at the end.
 
     Whatever is not scanned is counted in `passed_over`.
     """
@@ -70,3 +66,9 @@ def scan_each(
         with workspace.library.write() as db:
             photos.drop_overwritten(db, scanner.overwritten)
             folders.note_missing(db, list(filter(os.path.isdir, roots)), set(map(os.fsencode, files)))
+    workspace.suggester.refresh(Freshness.CURRENT, progress)
+
+
+def may_scan_unasked(workspace: Workspace) -> bool:
+    """Not with other models than the last, which would have to describe every face again."""
+    return workspace.suggester.same_models()

@@ -1,19 +1,19 @@
 """The log of sightings: reading it, answering for what FaceLens could not name, and the pictures that it keeps."""
 
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from facelens.attendance import register
 from facelens.errors import PhotoError, UsageError
 from facelens.library import sightings as stored
 from facelens.library.answers import ignore_faces, name_faces
 from facelens.library.history import editing
-from facelens.library.people import as_known, ensure_person, list_people
+from facelens.library.people import Who, ensure_person, find_person, respelt
 from facelens.library.photos import video_digest
 from facelens.library.sightings import Keeping, SightingRecord
-from facelens.names import clean_name
-from facelens.workflows.register import register
 from facelens.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -24,11 +24,15 @@ MAX_THUMBNAIL_DAYS = 3650
 
 
 def sightings(
-    workspace: Workspace, first: date, name: str | None = None, limit: int = -1, last: date | None = None
+    workspace: Workspace, first: date, name: Who | None = None, limit: int = -1, last: date | None = None
 ) -> list[SightingRecord]:
     """Those of a day, or of a period up to `last`, newest first."""
     with workspace.library.read() as db:
-        return stored.list_sightings(db, first, last or first, name and clean_name(name), limit)
+        person = None if name is None else find_person(db, name)
+        if name is not None and person is None:
+            return []
+        found = stored.list_sightings(db, first, last or first, person, limit)
+    return [replace(each, thumbnail=each.thumbnail or workspace.glimpses.get(each)) for each in found]
 
 
 def near_misses(
@@ -36,14 +40,7 @@ def near_misses(
 ) -> list[SightingRecord]:
     """The strangers who may have been someone whom the register misses that day, oldest first."""
     with workspace.library.read() as db:
-        found = stored.near_misses(db, first, last)
-    missed = {
-        (day, entry.name)
-        for day in {each.started.date() for each in found}
-        for entry in register(workspace, day, day, members)[day]
-        if entry.absent and entry.tick is None
-    }
-    return [each for each in found[::-1] if (each.started.date(), each.maybe) in missed]
+        return register.near_misses(db, first, last, members)
 
 
 def recording_file(sighting: SightingRecord) -> Path | None:
@@ -64,16 +61,16 @@ def best_frame(workspace: Workspace, sighting: SightingRecord) -> "tuple[Photo, 
     return face_in_picture(workspace.models, picture)
 
 
-def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: bool = False) -> str:
+def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: bool = False, new: bool = False) -> str:
     """Say who it was, or with None that it was a stranger. With `enrol`, its best frame becomes one of their faces."""
+    from facelens.archive.enrolment import store_shots
     from facelens.video.best_frames import thumbnail
-    from facelens.workflows.enroll import store_shots
 
     if enrol and name is None:
         raise UsageError("A stranger cannot be enrolled without a name.")
     with workspace.library.read() as db:
         sighting = stored.require_sighting(db, number)
-        name = None if name is None else as_known(name, [person.name for person in list_people(db)])
+        name = None if name is None else respelt(db, name)
     try:
         shots = [best_frame(workspace, sighting)] if name is not None else []
     except PhotoError:
@@ -82,14 +79,18 @@ def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: 
         shots = []
     packed = workspace.index.pack([face for _, face in shots]) if enrol else []
     with editing(workspace.library, f"Assign a sighting to {name or 'a stranger'}") as edit:
-        stored.answer_for(edit, number, None if name is None else ensure_person(edit, name))
+        person = None if name is None else ensure_person(edit, name, new)
+        stored.answer_for(edit, number, person)
         # A frame that was enrolled under the earlier answer follows this one.
         earlier = stored.enrolled_frame(edit.db, number)
-        name_faces(edit, earlier, name) if name else ignore_faces(edit, earlier)
+        if person is None:
+            ignore_faces(edit, earlier)
+            return edit.title
+        name_faces(edit, earlier, person)
         for photo, face in shots:
             stored.put_thumbnail(edit.db, number, thumbnail(face, named=True))
-            for new in store_shots(edit, name or "", [(photo, each) for each in packed if not earlier]):
-                stored.note_enrolled(edit.db, number, new)
+            for enrolled in store_shots(edit, person, [(photo, each) for each in packed if not earlier]):
+                stored.note_enrolled(edit.db, number, enrolled)
     return edit.title
 
 
@@ -109,7 +110,7 @@ def keep_pictures(workspace: Workspace, chosen: Keeping) -> None:
 def expire_thumbnails(workspace: Workspace) -> None:
     """Delete the thumbnails whose time is up. If there are none, the library is not written to."""
     with workspace.library.read() as db:
-        expired = stored.expired_thumbnails(db)
+        expired = stored.has_expired_thumbnails(db)
     if expired:
         with workspace.library.write() as db:
             stored.delete_expired_thumbnails(db)

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from facelens.archive.saved_models import choice_of, mismatch
+from facelens.archive.saved_models import choice_of, folder_samples, mismatch
 from facelens.errors import LibraryError, ModelError, UsageError
 from facelens.evaluation.dataset import Dataset, Item
 from facelens.library import trained_models as store
+from facelens.library.faces import enrolled_faces
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import MethodChoice, method_class, method_names
@@ -72,7 +73,7 @@ def train(
     method = workspace.method(choice)
     require_trainable(method.name)
     source = Path(folder).expanduser().absolute() if folder else None
-    epoch, _ = workspace.library.state()
+    epoch = workspace.library.state().epoch
     data = _folder_faces(workspace, method, source, progress) if source else _library_faces(workspace, method, progress)
     advice = advice_on(method, data.names)
     advice.require_suitable()
@@ -110,15 +111,8 @@ def library_dataset(workspace: Workspace) -> Dataset:
         return Item(Path(f"face {face}"), name, lambda: workspace.index.faces([face]).get(face))
 
     with workspace.library.read() as db:
-        items = [item(face, name) for face, (_, name) in sorted(store.enrolment(db).items())]
+        items = [item(face.id, face.name) for face in enrolled_faces(db)]
     return Dataset(workspace.models, items, "the library")
-
-
-def folder_samples(workspace: Workspace, dataset: Dataset, progress: Progress) -> np.ndarray:
-    """The default method's template of each face."""
-    method = workspace.index.default_method()
-    dataset.describe([method], progress=progress)
-    return method.scorer.templates([each.features for each in dataset.described(method) if each.features])
 
 
 @dataclass(frozen=True)
@@ -135,7 +129,7 @@ class _Faces:
 
 def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> _Faces:
     with workspace.library.read() as db:
-        owners = store.enrolment(db)
+        owners = {face.id: (face.person, face.name) for face in enrolled_faces(db)}
     advice_on(method, [name for _, name in owners.values()]).require_suitable()
     gallery = workspace.index.gallery(method, progress)
     features = {face: each for face, each in zip(gallery.ids, gallery.features, strict=True) if face in owners}
@@ -148,7 +142,7 @@ def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: 
     dataset = Dataset.from_folder(workspace.models, folder, frames=False)
     advice_on(method, list(map(clean_name, dataset.names))).require_suitable()
     dataset.describe([method, workspace.method()], progress=progress)
-    samples = folder_samples(workspace, dataset, progress)
+    samples = folder_samples(workspace.index.default_method(), dataset, progress)
     found = dataset.found(method, range(len(dataset.items)))
     # A copy would count twice, and could be on both sides of the validation.
     distinct = {(dataset.digests[index], clean_name(dataset.items[index].name)): each for index, each in found.items()}

@@ -9,10 +9,10 @@ from datetime import datetime
 from pathlib import Path
 from queue import SimpleQueue
 
-from facelens.attendance.recording_time import recording_of, time_in_words
+from facelens.attendance.recording_time import as_stored, recording_of, time_in_words
 from facelens.attendance.watching import Watch
 from facelens.errors import Cancelled, FaceLensError, IncompleteWatch, LibraryError, UsageError
-from facelens.library.recordings import DatedBy, Recording, as_stored, keep_recording
+from facelens.library.recordings import DatedBy, Recording, keep_recording
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, Step, silent
 from facelens.video.aspect import AS_STORED

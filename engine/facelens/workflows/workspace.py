@@ -4,12 +4,13 @@ from functools import partial
 from pathlib import Path
 
 from facelens.archive.index import FeatureIndex
+from facelens.archive.suggestions import Suggester
 from facelens.attendance.glimpses import Glimpses
 from facelens.compute.device import choose_device
 from facelens.compute.folders import default_library, downloaded_models
 from facelens.errors import UsageError
 from facelens.features.models import Models
-from facelens.library.database import Library
+from facelens.library.database import Library, LibraryState
 from facelens.methods.base import Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.recognition.impostors import DEFAULT_RISK
@@ -36,6 +37,7 @@ class Workspace:
         self.library = Library(Path(library).expanduser() if library else default_library())
         self.models_folder = Path(models).expanduser() if models else None
         self.index = FeatureIndex(self.library, partial(_load_models, self.models_folder, device), risk)
+        self.suggester = Suggester(self.index)
         self.glimpses = Glimpses()
 
     @property
@@ -45,6 +47,17 @@ class Workspace:
     @property
     def risk(self) -> float:
         return self.index.risk
+
+    @property
+    def library_folder(self) -> Path:
+        return self.library.folder
+
+    def library_state(self) -> LibraryState:
+        return self.library.state()
+
+    def known_names(self, choice: str | MethodChoice = DEFAULT_METHOD) -> tuple[str, ...]:
+        """The people whom a method can name."""
+        return self.index.recognizer(choice).names
 
     def method(self, choice: str | MethodChoice = DEFAULT_METHOD) -> Method:
         return self.index.method(choice)

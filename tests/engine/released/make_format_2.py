@@ -13,6 +13,7 @@ import sys
 from datetime import date, datetime
 from pathlib import Path
 
+from facelens.workflows.sidecars import write_sidecars
 from PIL import Image
 from snapshot import snapshot
 
@@ -22,7 +23,6 @@ from facelens.library.sightings import Keeping, SightingRecord, put_sighting
 from facelens.vision.photos import encode_jpeg, read_photo
 from facelens.workflows import members, people, review, sightings
 from facelens.workflows.find import locate_faces
-from facelens.workflows.sidecars import write_sidecars
 
 root = Path("/tmp/format-2")
 orl = unpack_orl(root / "orl")
@@ -60,7 +60,7 @@ facelens.name_faces(workspace, [face.id for face in people.faces_of(workspace, "
 facelens.name_faces(workspace, [face_of("s10-1.pgm")], "ada quill")
 facelens.reject_faces(workspace, [face_of("s2-3.pgm")], "Ada Quill")
 facelens.reject_faces(workspace, [face_of("s2-4.pgm")], "Bobby")
-people.remove_faces(workspace, [face_of("s13-1.pgm")])
+people.ignore_faces(workspace, [face_of("s13-1.pgm")])
 people.ungroup_faces(workspace, [face_of("s7-2.pgm")])
 people.keep_apart(workspace, "Ada Quill", "Bobby")
 facelens.choose_portrait(workspace, "Bob", people.faces_of(workspace, "Bob")[1].id)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 from facelens import __version__
-from facelens.errors import FaceLensError, UsageError
+from facelens.errors import FaceLensError, NearName, UsageError
 from facelens_ui.cli import archive, attendance, live, photos, system, training
 from facelens_ui.cli.output import say
 from facelens_ui.phrases import explain
@@ -63,6 +63,9 @@ def run(arguments: Sequence[str] | None = None) -> int:
         app(arguments, prog_name="facelens")
     except SystemExit as stop:
         return int(stop.code or 0)
+    except NearName as error:
+        say(f"{error} If so, spell the name that way. If not, add --new.")
+        return 1
     except (FaceLensError, OSError, MemoryError) as error:
         say(f"Error: {explain(error)}")
         return 2 if isinstance(error, UsageError) else 1

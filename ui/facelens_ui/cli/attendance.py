@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from facelens.errors import UsageError
+from facelens_ui.cli.archive.asking import NewOption
 from facelens_ui.cli.archive.people import report_edit
 from facelens_ui.cli.options import JsonOption, check_output, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
@@ -106,11 +107,15 @@ def members(
     ] = None,
     remove: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Take someone off the list.")] = None,
     delete: Annotated[bool, typer.Option("--delete", help="Delete the list. Its people stay.")] = False,
+    meaning: Annotated[
+        list[str] | None, typer.Option("--as", metavar="NAME=NAME", help="With --import: whom a name in it means.")
+    ] = None,
+    new: NewOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show or change the lists of members whom the register expects."""
-    from facelens.attendance.members_file import AmbiguousDates
     from facelens.workflows import members as workflow
+    from facelens.workflows.records import AmbiguousDates
 
     if title is None and (source or add or remove or delete):
         raise UsageError("Name the list, as in: facelens members Juniors --import juniors.csv")
@@ -121,14 +126,17 @@ def members(
     if title and source:
         try:
             with progress_bar() as progress:
-                found = workflow.import_members(workspace, title, source, dates, progress)
+                found = workflow.import_members(workspace, title, source, dates, progress, _answers(meaning or []))
         except AmbiguousDates as error:
             raise UsageError(f"{error} Add --dates day-first or --dates month-first.") from error
-        problems = found.problems
+        problems = found.problems + [
+            f'{each.text} If so, add --as "{each.name}={each.known}". If not, add --as "{each.name}={each.other}".'
+            for each in found.questions
+        ]
         for note in filter(None, [*problems, faceless(found.faceless)]):
             say(note)
     if title and add:
-        workflow.set_dates(workspace, title, add, joined and joined.date(), left and left.date())
+        workflow.set_dates(workspace, title, add, joined and joined.date(), left and left.date(), new)
     if title and (remove or delete):
         say(f"Done: {workflow.remove_members(workspace, title, None if delete else remove)}.")
     lists = (
@@ -198,6 +206,7 @@ def assign(
     name: Annotated[str | None, typer.Argument()] = None,
     enroll: Annotated[bool, typer.Option("--enroll", help="Also enrol its best frame.")] = False,
     stranger: Annotated[bool, typer.Option("--stranger", help="It was nobody in the library.")] = False,
+    new: NewOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Say who was seen in a sighting."""
@@ -205,7 +214,7 @@ def assign(
 
     if stranger == (name is not None):
         raise UsageError("Give either a name or --stranger.")
-    report_edit(assign_sighting(library_workspace(context), sighting, name, enroll), as_json)
+    report_edit(assign_sighting(library_workspace(context), sighting, name, enroll, new), as_json)
 
 
 @commands.command()
@@ -228,6 +237,12 @@ def keep_pictures(
         workflow.keep_pictures(workspace, chosen)
     whose = "Pictures of all sightings" if chosen.strangers else "Pictures of named sightings, and of no stranger,"
     print(f"{whose} are kept for {count(chosen.days, 'day')}.")
+
+
+def _answers(pairs: list[str]) -> dict[str, str]:
+    if unpaired := [pair for pair in pairs if "=" not in pair]:
+        raise UsageError(f"--as takes two names with = between them, and “{unpaired[0]}” has none.")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def _period(first: datetime | None, last: datetime | None) -> tuple[date, date]:

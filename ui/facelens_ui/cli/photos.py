@@ -53,7 +53,7 @@ def enroll(
     workspace = ready_workspace(context)
     results = []
     with progress_bar() as progress:
-        for result in enroll_each(workspace, photos, progress, yes):
+        for result in enroll_each(workspace, photos, progress, yes, typed=name is not None):
             results.append(result)
             if as_json:
                 print_json(result.as_json())
@@ -72,7 +72,7 @@ def enroll(
         known = len(results) - len(added) - len(skipped)
         print(f"Enrolled {count(len(added), 'face')} of {people}; {known} already there; {len(skipped)} skipped.")
     if held := [result for result in results if result.held]:
-        say(f"{count(len(held), 'photo seems', 'photos seem')} to show somebody else. If they do not, add --yes.")
+        say(f"{count(len(held), 'photo was', 'photos were')} held back. If the names are right, add --yes.")
     raise typer.Exit(1 if skipped else 0)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from facelens.evaluation.metrics import ROC_FPRS
 from facelens.evaluation.results import Evaluation, Result, method_label
-from facelens.vision.photo_files import natural_key
+from facelens.names import natural_key
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.charts import Chart, Series
 

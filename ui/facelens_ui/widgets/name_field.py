@@ -1,12 +1,13 @@
 """Typing a person's name. Someone who is already in the library comes first, and a new person is a visible choice."""
 
 import unicodedata
+from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
-from facelens.names import MAX_NAME_LENGTH
+from facelens.names import MAX_NAME_LENGTH, folded, name_key, near_key
 from facelens.workflows.people import people
 from facelens_ui.context import AppContext
 from facelens_ui.theme import icon
@@ -17,9 +18,14 @@ _NAME = Qt.ItemDataRole.UserRole
 _MOST_LISTED = 50
 
 
-def folded(text: str) -> str:
-    """Without case or accents."""
-    return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+class _Spellings(NamedTuple):
+    key: str
+    near: str
+    folded: str
+
+    @classmethod
+    def of(cls, name: str) -> "_Spellings":
+        return cls(name_key(name), near_key(name), folded(name))
 
 
 class NameField(QLineEdit):
@@ -43,7 +49,8 @@ class NameField(QLineEdit):
         super().__init__(placeholderText=placeholder, maxLength=MAX_NAME_LENGTH)
         self.setAccessibleName("Name")
         self._context, self._unknown, self._unknown_first = context, unknown, unknown_first
-        self._names: dict[str, str] = {}
+        self._names: dict[str, _Spellings] = {}
+        self._keys: set[str] = set()
         self._choices = QStandardItemModel(self)
         self._completer = completer = QCompleter(self._choices, self)
         completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
@@ -63,7 +70,7 @@ class NameField(QLineEdit):
     @property
     def is_new(self) -> bool:
         """Whether the text as it stands would create a person."""
-        return bool(self._typed) and self._typed not in self._names
+        return bool(self._typed) and name_key(self._typed) not in self._keys
 
     def caption(self, usual: str) -> str:
         """For the button that takes the name."""
@@ -94,12 +101,24 @@ class NameField(QLineEdit):
         self.entered.emit()
 
     def _matches(self) -> list[str]:
-        """Names with a word that starts as the text does: the very name first, then those that start so."""
-        typed = folded(self._typed)
-        found = [name for name, plain in self._names.items() if f" {typed}" in f" {plain}"]
-        return sorted(
-            found, key=lambda n: (n != self._typed, self._names[n] != typed, not self._names[n].startswith(typed))
+        """The very name, then near ones, then those that start as the text does, or have a word that does."""
+        typed = _Spellings.of(self._typed)
+
+        def rank(name: str) -> tuple[bool, ...]:
+            own = self._names[name]
+            return (
+                name != self._typed,
+                own.key != typed.key,
+                own.near != typed.near,
+                not own.folded.startswith(typed.folded),
+            )
+
+        found = (
+            name
+            for name, own in self._names.items()
+            if own.near == typed.near or f" {typed.folded}" in f" {own.folded}"
         )
+        return sorted(found, key=rank)
 
     def _offer(self) -> None:
         self._choices.clear()
@@ -125,11 +144,17 @@ class NameField(QLineEdit):
     def _reload(self) -> None:
         workspace = self._context.workspace
         self._context.jobs.run(
-            self, lambda _: {p.name: folded(p.name) for p in people(workspace)}, self._know, lambda _: None, "names"
+            self,
+            lambda _: {p.name: _Spellings.of(p.name) for p in people(workspace)},
+            self._know,
+            lambda _: None,
+            "names",
         )
 
-    def _know(self, names: dict[str, str]) -> None:
-        changed, self._names = names != self._names, names
+    def _know(self, names: dict[str, _Spellings]) -> None:
+        changed = names != self._names
+        self._names = names
+        self._keys = {each.key for each in names.values()}
         if changed and self.popup.isVisible():
             self._offer()
         self.meaning_changed.emit()

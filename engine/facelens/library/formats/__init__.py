@@ -2,29 +2,31 @@
 
 import sqlite3
 
-from facelens.library.formats import format_1, format_2
+from facelens.library.crops import paint_out_erased
+from facelens.library.formats import format_1, format_2, format_3
+from facelens.library.formats.scripts import run_script
 
 APPLICATION_ID = int.from_bytes(b"FLNS")
-
-# The SQL of each format, and what SQL cannot do.
-_MIGRATIONS = ((format_1.SCRIPT, None), (format_2.SCRIPT, format_2.finish))
-FORMAT_VERSION = len(_MIGRATIONS)
+FORMAT_VERSION = 3
 
 
 def migrate(db: sqlite3.Connection, version: int, target: int = FORMAT_VERSION) -> None:
-    """Bring a database of `version`, 0 if it is empty, up to `target`, within the caller's transaction."""
-    for number, (script, finish) in enumerate(_MIGRATIONS[version:target], version + 1):
-        # `executescript` would commit first.
-        statement = ""
-        for line in script.splitlines(keepends=True):
-            statement += line
-            if sqlite3.complete_statement(statement):
-                db.execute(statement)
-                statement = ""
-        if finish:
-            finish(db)
-        db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        db.execute(f"PRAGMA user_version = {number}")
+    """Bring a database of `version`, 0 if it is empty, up to `target`, within the caller's transaction.
+
+    Foreign keys must be off, because tables are dropped and made again.
+    """
+    if version < 1 <= target:
+        run_script(db, format_1.SCRIPT)
+    if version < 2 <= target:
+        run_script(db, format_2.SCRIPT)
+    if version < 3 <= target:
+        format_3.migrate(db)
+    if version == 1:
+        # Format 1 left erased people in their neighbours' crops.
+        neighbours = db.execute("SELECT id FROM faces WHERE photo_id IN (SELECT photo_id FROM erased_boxes)")
+        paint_out_erased(db, [face for (face,) in neighbours])
+    db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
+    db.execute(f"PRAGMA user_version = {target}")
 
 
 def library_identity(db: sqlite3.Connection) -> int | None:

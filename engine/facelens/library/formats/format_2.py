@@ -1,8 +1,4 @@
-"""What library format 2 adds to format 1."""
-
-from sqlite3 import Connection
-
-from facelens.library.crops import blank_erased
+"""What library format 2 adds to format 1. It has been released, so not a letter of its SQL may change."""
 
 SCRIPT = """
 -- It starts as the epoch, by which the library also knows its backups in format 1.
@@ -124,9 +120,3 @@ CREATE TABLE memberships (
 );
 CREATE INDEX memberships_by_person ON memberships (person_id);
 """
-
-
-def finish(db: Connection) -> None:
-    """Format 1 left erased people in their neighbours' crops."""
-    neighbours = db.execute("SELECT id FROM faces WHERE photo_id IN (SELECT photo_id FROM erased_boxes)")
-    blank_erased(db, [face for (face,) in neighbours])

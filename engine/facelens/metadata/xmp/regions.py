@@ -39,8 +39,8 @@ _TURNS = {
 }
 
 
-class Doubt(StrEnum):
-    """Why a name from XMP waits for the user."""
+class Conflict(StrEnum):
+    """Why a name from a file waits for the user."""
 
     MOVED = "moved"
     NO_FACE = "no face"
@@ -50,6 +50,8 @@ class Doubt(StrEnum):
     BOTH_CHANGED = "both changed"
     REMOVED = "removed"
     UNDONE = "undone"
+    NEAR_NAME = "near name"
+    ONCE_ERASED = "once erased"
 
     @property
     def note(self) -> str:
@@ -57,14 +59,16 @@ class Doubt(StrEnum):
 
 
 _NOTES = {
-    Doubt.MOVED: "The photo seems to have been cropped or turned after its faces were marked.",
-    Doubt.NO_FACE: "The region with this name does not fit a face.",
-    Doubt.TWO_NAMES: "The photo’s XMP gives the face two names.",
-    Doubt.TWO_FACES: "The photo has another face with this name.",
-    Doubt.SOMEONE_ELSE: "The face looks like someone else in the library.",
-    Doubt.BOTH_CHANGED: "The face has one name here and another in its XMP.",
-    Doubt.REMOVED: "Another program took the name off this face.",
-    Doubt.UNDONE: "The name is in the photo’s XMP, and reading it was undone.",
+    Conflict.MOVED: "The photo seems to have been cropped or turned after its faces were marked.",
+    Conflict.NO_FACE: "The region with this name does not fit a face.",
+    Conflict.TWO_NAMES: "The photo’s XMP gives the face two names.",
+    Conflict.TWO_FACES: "The photo has another face with this name.",
+    Conflict.SOMEONE_ELSE: "The face looks like someone else in the library.",
+    Conflict.BOTH_CHANGED: "The face has one name here and another in its XMP.",
+    Conflict.REMOVED: "Another program took the name off this face.",
+    Conflict.UNDONE: "The name is in the photo’s XMP, and reading it was undone.",
+    Conflict.NEAR_NAME: "The name differs only slightly from that of someone in the library.",
+    Conflict.ONCE_ERASED: "Someone who was erased once had this name.",
 }
 
 
@@ -74,7 +78,7 @@ class Region:
 
     names: tuple[str, ...]
     box: Box
-    doubt: Doubt | None = None
+    conflict: Conflict | None = None
     shadowed: bool = False
 
 
@@ -154,7 +158,9 @@ class PhotoXmp:
         fitting = [any(fits(box, face) for face in faces) for _, box in boxes]
         moved = len(boxes) > 1 and 2 * sum(fitting) <= len(boxes)
         return [
-            Region((name,), box, Doubt.MOVED if moved else None if fit else Doubt.NO_FACE, self.sidecar is not None)
+            Region(
+                (name,), box, Conflict.MOVED if moved else None if fit else Conflict.NO_FACE, self.sidecar is not None
+            )
             for (name, box), fit in zip(boxes, fitting, strict=True)
         ]
 
@@ -235,5 +241,5 @@ def _placed(packet: Packet, schema: str, photo: Frame, faces: Sequence[Detection
     # Editors keep a photo's regions when they crop it. Those that then fit a face do so by chance.
     resized = packet.marked_size not in (frame.size, frame.stored_size)
     moved = bool(rivals) or (len(regions) > 1 and (not all(fitting) if resized else 2 * sum(fitting) <= len(regions)))
-    doubts = (Doubt.MOVED if moved else None if fit else Doubt.NO_FACE for fit in fitting)
-    return [replace(region, doubt=doubt) for region, doubt in zip(regions, doubts, strict=True)]
+    conflicts = (Conflict.MOVED if moved else None if fit else Conflict.NO_FACE for fit in fitting)
+    return [replace(region, conflict=conflict) for region, conflict in zip(regions, conflicts, strict=True)]

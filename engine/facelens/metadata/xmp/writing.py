@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from facelens.metadata.xmp.packet import MICROSOFT, MWG, Packet, XmpError
 from facelens.metadata.xmp.regions import SCHEMAS, Frame, PhotoXmp, fits, frames_of, pair_up
+from facelens.names import name_key
 from facelens.vision.faces import Detection
 
 
@@ -49,7 +50,7 @@ def write_names(packet: Packet, photo: Frame, faces: Sequence[FaceToWrite], unto
                     packet.rename(mark, name)
                 if not fits(frame.box(mark.area), face.place):
                     packet.move(mark, area)
-            elif mark and mark.name in face.overruled:
+            elif mark and name_key(mark.name or "") in map(name_key, face.overruled):
                 packet.remove(mark)
             # digiKam reads Microsoft's regions first, so where there are any they must be complete.
             elif name and (schema == MWG or (schema == MICROSOFT and marks)):

@@ -1,4 +1,4 @@
-"""Asking before what cannot be undone."""
+"""Options that answer a question, and asking before what cannot be undone."""
 
 import sys
 from typing import Annotated
@@ -7,6 +7,7 @@ import typer
 
 from facelens.errors import UsageError
 
+NewOption = Annotated[bool, typer.Option("--new", help="It is a new person, although the name is nearly somebody’s.")]
 YesOption = Annotated[bool, typer.Option("--yes", help="Do not ask first.")]
 
 

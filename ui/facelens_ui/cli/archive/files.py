@@ -19,7 +19,7 @@ BackupFile = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
 @commands.command()
 def xmp(context: typer.Context, names: Names = None, as_json: JsonOption = False) -> None:
     """Write names into XMP sidecars, beside every named photo or only those of these people."""
-    from facelens.workflows.sidecars import write_sidecars
+    from facelens.workflows.export import write_sidecars
 
     results = []
     with progress_bar() as progress:
@@ -55,7 +55,7 @@ def restore(context: typer.Context, file: BackupFile, yes: YesOption = False, as
 
     workspace = library_workspace(context)
     if not yes and workflow.would_replace_work(workspace):
-        ask_first(f"Replace everything in the library at {workspace.library.folder}?")
+        ask_first(f"Replace everything in the library at {workspace.library_folder}?")
     with progress_bar() as progress:
         workflow.restore(workspace, file, progress)
     _report_file("Restored the library from", file, as_json)
@@ -64,9 +64,9 @@ def restore(context: typer.Context, file: BackupFile, yes: YesOption = False, as
 @commands.command()
 def compact(context: typer.Context, as_json: JsonOption = False) -> None:
     """Rewrite the library's file without its unused parts, as erasing a person does."""
-    library = library_workspace(context).library
-    library.compact()
-    _report_file("Compacted", library.path, as_json)
+    from facelens.workflows import backup as workflow
+
+    _report_file("Compacted", workflow.compact(library_workspace(context)), as_json)
 
 
 def _report_file(done: str, file: Path, as_json: bool) -> None:

@@ -1,4 +1,4 @@
-"""people, faces, portrait, rename, merge, undo, redo and forget."""
+"""people, faces, portrait, birthday, rename, merge, undo, redo and forget."""
 
 from typing import Annotated
 
@@ -20,9 +20,11 @@ def people(context: typer.Context, as_json: JsonOption = False) -> None:
     everybody = workflow.people(library_workspace(context))
     if as_json:
         for person in everybody:
-            print_json({"name": person.name, "faces": person.faces})
+            born = {"birthday": str(person.birthday)} if person.birthday else {}
+            print_json({"name": person.name, "faces": person.faces} | born)
     elif everybody:
-        print_table(["Name", "Faces"], [(person.name, person.faces) for person in everybody])
+        rows = [(person.name, person.faces, person.birthday and person.birthday.in_words()) for person in everybody]
+        print_table(["Name", "Faces", "Born"], rows)
     else:
         print("The library has nobody yet. Add people with “facelens enroll FOLDER” or “facelens scan FOLDER”.")
 
@@ -51,15 +53,28 @@ def portrait(context: typer.Context, name: str, face: int, as_json: JsonOption =
 
 
 @commands.command()
+def birthday(
+    context: typer.Context,
+    name: str,
+    born: Annotated[str, typer.Argument(metavar="DATE", help="Such as 2015 or 2015-06-14, or “none”.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Say when a person was born. They are not suggested in photos from before then."""
+    from facelens.workflows.people import set_birthday
+
+    report_edit(set_birthday(library_workspace(context), name, None if born == "none" else born), as_json)
+
+
+@commands.command()
 def rename(context: typer.Context, name: str, new_name: str, as_json: JsonOption = False) -> None:
     """Give a person another name."""
-    from facelens.library.people import NameTaken
+    from facelens.errors import NameTaken
     from facelens.workflows import people as workflow
 
     try:
         report_edit(workflow.rename(library_workspace(context), name, new_name), as_json)
     except NameTaken as error:
-        raise NameTaken(f"{error} If they are one person, use “facelens merge”.") from error
+        raise NameTaken(f"{error} If they are one person, use “facelens merge”.", error.name) from error
 
 
 @commands.command()

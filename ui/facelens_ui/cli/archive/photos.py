@@ -10,7 +10,7 @@ from facelens.errors import UsageError
 from facelens_ui.cli.archive.people import report_edit
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
-from facelens_ui.phrases import count, left_out, typed_date
+from facelens_ui.phrases import count, left_out
 
 commands = typer.Typer()
 
@@ -34,9 +34,9 @@ def find(
 
     if blur and not export:
         raise UsageError("--blur-others goes with --export. Your own photos are never changed.")
-    days, names = (day.date() if day else None for day in (since, until)), names or []
+    names = names or []
     workspace = ready_workspace(context) if blur else library_workspace(context)
-    photos = workflow.find(workspace, names, *days)
+    photos = workflow.find(workspace, names, since and since.date(), until and until.date())
     lines = [workflow.describe_photo(photo) for photo in photos]
     if export:
         with progress_bar() as progress:
@@ -54,7 +54,7 @@ def find(
             print_json(line)
     elif lines:
         print_table(
-            ["Taken", "Photo", ""], [((p["taken"] or "").replace("T", " "), p["path"], remark(p)) for p in lines]
+            ["Taken", "Photo", ""], [((p["date"] or "")[:19].replace("T", " "), p["path"], remark(p)) for p in lines]
         )
     else:
         print("No photo matches.")
@@ -98,15 +98,17 @@ def search(
 @commands.command()
 def date(
     context: typer.Context,
-    taken: Annotated[str, typer.Argument(metavar="DATE", help="Such as 1987-06-14, or “none” for the files' own.")],
+    taken: Annotated[
+        str, typer.Argument(metavar="DATE", help="Such as 1987 or 1987-06-14, or “none” for the files' own.")
+    ],
     paths: Annotated[list[Path], typer.Argument(metavar="PHOTO...", readable=False)],
     as_json: JsonOption = False,
 ) -> None:
     """Say when photos of the library were taken. The files are not changed."""
     from facelens.workflows.find import photos_at, set_date
 
-    workspace, moment = library_workspace(context), None if taken == "none" else typed_date(taken)
-    report_edit(set_date(workspace, photos_at(workspace, paths), moment), as_json)
+    workspace = library_workspace(context)
+    report_edit(set_date(workspace, photos_at(workspace, paths), None if taken == "none" else taken), as_json)
 
 
 @commands.command()

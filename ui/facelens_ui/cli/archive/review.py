@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facelens.errors import LibraryError, UsageError
+from facelens_ui.cli.archive.asking import NewOption
 from facelens_ui.cli.archive.people import report_edit
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
@@ -30,11 +31,11 @@ def scan(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find the faces in unsorted photos and videos, and sort them into groups to name."""
+    """Find the faces in unsorted photos and videos, and group them to be named."""
     from facelens.workflows.folders import missing
-    from facelens.workflows.review import Kind, automatic_apart, piles
-    from facelens.workflows.scan import Outcome, missing_folders, scan_each
-    from facelens.workflows.suggest import refresh_suggestions
+    from facelens.workflows.records import Kind, Outcome, automatic_apart
+    from facelens.workflows.review import piles
+    from facelens.workflows.scan import missing_folders, scan_each
 
     workspace, results, others = ready_workspace(context), [], Counter["Found"]()
     for folder in [] if paths else missing_folders(workspace):
@@ -44,7 +45,6 @@ def scan(
             results.append(result)
             if as_json:
                 print_json(result.as_json())
-        refresh_suggestions(workspace, progress)
     outcomes = Counter(result.outcome for result in results)
     if workspace.models.built_in:
         say("Grouping needs the face models. Once they are here, “facelens scan” finishes it.")
@@ -79,12 +79,10 @@ def groups(
     """List the suggestions and the groups of unnamed faces, largest first."""
     from facelens.workflows import review
     from facelens.workflows.find import locate_faces
-    from facelens.workflows.suggest import refresh_suggestions
 
     workspace = ready_workspace(context)
     with progress_bar() as progress:
-        refresh_suggestions(workspace, progress)
-        piles = review.label_audit(workspace, progress) if doubts else review.piles(workspace)
+        piles = review.label_audit(workspace, progress) if doubts else review.piles(workspace, progress=progress)
     places = {place.face: place for place in locate_faces(workspace, [face for pile in piles for face in pile.faces])}
     shown = [(pile, own) for pile in piles if (own := [places[face] for face in pile.faces if face in places])]
     if as_json:
@@ -115,16 +113,21 @@ def groups(
 
 @commands.command()
 def name(
-    context: typer.Context, name: str, faces: Faces, group: GroupOption = False, as_json: JsonOption = False
+    context: typer.Context,
+    name: str,
+    faces: Faces,
+    group: GroupOption = False,
+    new: NewOption = False,
+    as_json: JsonOption = False,
 ) -> None:
     """Name faces, move them to another person, or split them off as a new one."""
     from facelens.workflows.people import name_faces, people
 
     workspace = library_workspace(context)
     known = {person.name for person in people(workspace)}
-    report_edit(name_faces(workspace, _chosen(workspace, faces, group), name), as_json)
-    for new in {person.name for person in people(workspace)} - known:
-        say(f"“{new}” is a new person. “facelens undo” takes that back.")
+    report_edit(name_faces(workspace, _chosen(workspace, faces, group), name, new), as_json)
+    for added in {person.name for person in people(workspace)} - known:
+        say(f"“{added}” is a new person. “facelens undo” takes that back.")
 
 
 @commands.command()
@@ -135,20 +138,20 @@ def confirm(
     as_json: JsonOption = False,
 ) -> None:
     """Accept every face that “groups” lists as suggested for a person, the automatic ones too."""
-    from facelens.names import clean_name
-    from facelens.workflows.people import name_each, name_faces
-    from facelens.workflows.review import Kind, piles
+    from facelens.workflows.people import name_each, name_faces, name_of
+    from facelens.workflows.records import Freshness, Kind
+    from facelens.workflows.review import piles
 
     if (name is None) != everybody:
         raise UsageError("Give a name or --all.")
     workspace = library_workspace(context)
-    faces = {pile.name or "": pile.faces for pile in piles(workspace) if pile.kind == Kind.SUGGESTED}
-    if not faces or (name is not None and clean_name(name) not in faces):
-        whose = "" if name is None else f" as “{clean_name(name)}”"
+    name = None if name is None else name_of(workspace, name)
+    # Only what the user can have seen.
+    faces = {pile.name or "": pile.faces for pile in piles(workspace, Freshness.STORED) if pile.kind == Kind.SUGGESTED}
+    if not faces or (name and name not in faces):
+        whose = f" as “{name}”" if name else ""
         raise LibraryError(f"No faces are suggested{whose}. “facelens groups” looks for more.")
-    report_edit(
-        name_each(workspace, faces) if name is None else name_faces(workspace, faces[clean_name(name)], name), as_json
-    )
+    report_edit(name_faces(workspace, faces[name], name) if name else name_each(workspace, faces), as_json)
 
 
 @commands.command()
@@ -165,20 +168,21 @@ def reject(
 @commands.command()
 def ignore(context: typer.Context, faces: Faces, group: GroupOption = False, as_json: JsonOption = False) -> None:
     """Set faces aside: they lose any name, and are neither grouped nor suggested."""
-    from facelens.workflows.people import remove_faces
+    from facelens.workflows.people import ignore_faces
 
     workspace = library_workspace(context)
-    report_edit(remove_faces(workspace, _chosen(workspace, faces, group)), as_json)
+    report_edit(ignore_faces(workspace, _chosen(workspace, faces, group)), as_json)
 
 
 def _chosen(workspace: "Workspace", faces: list[int], group: bool) -> list[int]:
     from facelens.workflows.find import locate_faces
+    from facelens.workflows.records import Freshness
     from facelens.workflows.review import piles
 
     chosen = set(faces)
     if unknown := chosen - {place.face for place in locate_faces(workspace, faces)}:
         raise LibraryError(f"The library has no face {min(unknown)}.")
-    for pile in piles(workspace) if group else []:
+    for pile in piles(workspace, Freshness.STORED) if group else []:
         if pile.one_person and not chosen.isdisjoint(pile.faces):
             chosen.update(pile.faces)
     return sorted(chosen)

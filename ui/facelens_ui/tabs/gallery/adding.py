@@ -11,8 +11,8 @@ from PySide6.QtCore import QObject
 
 from facelens.progress import Progress
 from facelens.vision.photo_files import Found, find_labelled_photos, find_photos, is_roster, name_in_file
-from facelens.workflows.enroll import Enrolment, enroll_each, label_photos
-from facelens.workflows.review import NEEDS_MODELS
+from facelens.workflows.enroll import enroll_each, label_photos
+from facelens.workflows.records import NEEDS_MODELS, Enrolment
 from facelens_ui.phrases import count, passed_over
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
@@ -22,7 +22,7 @@ from facelens_ui.widgets.feedback import JobBar
 from facelens_ui.widgets.pickers import pick_folder, pick_photos
 
 if TYPE_CHECKING:
-    from facelens.workflows.scan import ScannedPhoto
+    from facelens.workflows.records import ScannedPhoto
 
 _NOT_A_NAME = re.compile(r"(?<!\w)(19|20)\d\d(?!\d)|^DCIM$|^\d{3}[A-Z_]{5}$")
 
@@ -54,7 +54,9 @@ class Adder(QObject):
         """Without a name, folders name their people. Loose files and a single person's folder ask for it."""
         workspace = self._context.workspace
         if name:
-            self._run(lambda progress: enroll_each(workspace, label_photos(paths, name), progress), self._enrolled)
+            self._run(
+                lambda progress: enroll_each(workspace, label_photos(paths, name), progress, typed=True), self._enrolled
+            )
             return
 
         def plan(_: Progress) -> tuple[list[tuple[Path, str | None]] | None, list[Path]]:
@@ -150,7 +152,7 @@ class Adder(QObject):
         if held := [(r.path, r.name) for r in results if r.held]:
             add = partial(self._run, partial(enroll_each, self._context.workspace, held, sure=True), self._enrolled)
             self._desk.notice.warn(
-                f"{parts[0]} {count(len(held), 'photo seems', 'photos seem')} to show somebody else.",
+                f"{parts[0]} {count(len(held), 'photo')} may show somebody else, as the list below says.",
                 ("Scan as unsorted photos", lambda: self.scan([path for path, _ in held])),
                 ("The names are right", add),
             )

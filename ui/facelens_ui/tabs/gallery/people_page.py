@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QComboBox, QLineEdit, QStackedLayout, QWidget
 
-from facelens.library.people import Person
+from facelens.names import folded
 from facelens.workflows.people import people
+from facelens.workflows.records import Person
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery import person_actions
 from facelens_ui.tabs.gallery.adding import Adder
@@ -16,7 +17,6 @@ from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import button, column, frame, label, row
 from facelens_ui.widgets.feedback import EmptyState
-from facelens_ui.widgets.name_field import folded
 
 # People come sorted by name.
 _ORDERS: dict[str, Callable[[Person], int]] = {

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from facelens.library.people import NameTaken
+from facelens.errors import NameTaken
 from facelens.methods.registry import method_class
 from facelens.names import clean_name
 from facelens.workflows import erase as erasing
@@ -32,7 +32,7 @@ def rename(desk: Desk, name: str, renamed: Callable[[str], object]) -> None:
             if not isinstance(error, NameTaken):
                 desk.notice.show_error(error)
             elif confirm(desk.tab, "Merge people", question, "Merge"):
-                desk.edit(lambda workspace: people.merge(workspace, [name], new_name), done)
+                desk.edit(lambda workspace: people.merge(workspace, [name], error.name), partial(renamed, error.name))
 
         def done() -> None:
             renamed(clean_name(new_name))

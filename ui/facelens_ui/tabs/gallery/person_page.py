@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from facelens.errors import LibraryError
-from facelens.library.faces import Status
-from facelens.library.people import UnknownPerson
+from facelens.errors import LibraryError, UnknownPerson
 from facelens.workflows import people
 from facelens.workflows.explain import WhyQuestion
-from facelens.workflows.review import Pile, waiting_for
+from facelens.workflows.records import Pile, Status
+from facelens.workflows.review import waiting_for
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery import person_actions
@@ -133,7 +132,7 @@ class PersonPage(Page):
         faces = self.grid.selected
 
         def to(name: str) -> None:
-            self.desk.edit(lambda workspace: people.name_faces(workspace, faces, name))
+            self.desk.edit(lambda workspace: people.name_faces(workspace, faces, name, new=True))
 
         question = f"Move {count(len(faces), 'face')} to whom? A new name splits them off as a new person."
         NameDialog(self.context, self, question, ("Move", to)).open()
@@ -142,4 +141,4 @@ class PersonPage(Page):
         self.desk.edit(partial(people.reject_faces, faces=self.grid.selected, name=self.name))
 
     def _remove(self) -> None:
-        self.desk.edit(partial(people.remove_faces, faces=self.grid.selected))
+        self.desk.edit(partial(people.ignore_faces, faces=self.grid.selected))

@@ -9,10 +9,10 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QInputDialog
 
-from facelens.library.photos import StoredPhoto
-from facelens.workflows.export import Copy, export_photos
+from facelens.workflows.export import export_photos
 from facelens.workflows.find import file_of, set_date
-from facelens_ui.phrases import count, typed_date
+from facelens.workflows.records import Copy, StoredPhoto
+from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.page import Desk
 from facelens_ui.widgets.pickers import pick_folder
@@ -41,12 +41,10 @@ def ask_date(desk: Desk, photos: Sequence[StoredPhoto]) -> None:
         f"When {'was this photo' if len(photos) == 1 else f'were these {len(photos):,} photos'} taken? Write 1987, "
         "1987-06 or 1987-06-14.\nLeave it empty for the date in the file, which is never changed."
     )
-    dialog.setTextValue(f"{photos[0].taken:%Y-%m-%d %H:%M}" if photos[0].taken else "")
+    dialog.setTextValue(str(photos[0].date or "")[:16].replace("T", " "))
     chosen = [photo.id for photo in photos]
     dialog.textValueSelected.connect(
-        lambda text: desk.edit(
-            lambda workspace: set_date(workspace, chosen, typed_date(text) if text.strip() else None)
-        )
+        lambda text: desk.edit(lambda workspace: set_date(workspace, chosen, text.strip() or None))
     )
     dialog.finished.connect(dialog.deleteLater)
     dialog.open()

@@ -8,11 +8,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QStackedLayout
 
-from facelens.errors import UsageError
-from facelens.library.people import UnknownPerson
-from facelens.library.photos import StoredPhoto
+from facelens.errors import UnknownPerson, UsageError
 from facelens.names import clean_name
-from facelens.workflows.find import count_undated, listed_photos
+from facelens.workflows.find import count_undated, find
+from facelens.workflows.records import Freshness, StoredPhoto
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count, explain, left_out, typed_date
 from facelens_ui.tabs.gallery import photo_actions
@@ -91,7 +90,7 @@ class PhotosPage(Page):
 
         def read(workspace: Workspace) -> tuple[list[StoredPhoto], int]:
             first, last = _day(since, last=False), _day(until, last=True)
-            photos = listed_photos(workspace, names, first, last)
+            photos = find(workspace, names, first, last, Freshness.STORED)
             newest = [photo for photo in reversed(photos) if photo.taken] + [
                 photo for photo in photos if not photo.taken
             ]

@@ -3,11 +3,11 @@
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QSlider, QWidget
 
-from facelens.library.photos import StoredPhoto
 from facelens.video.capture import Capture, State
 from facelens.video.clock import clock
 from facelens.video.frames import Frame
 from facelens.video.sources import VideoFile
+from facelens.workflows.records import StoredPhoto
 from facelens_ui.theme import GAP, MARGIN, set_icon
 from facelens_ui.widgets.basics import button, label, row
 from facelens_ui.widgets.images import to_qimage

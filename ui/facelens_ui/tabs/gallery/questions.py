@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from facelens.workflows import people
 from facelens.workflows.explain import WhyQuestion
-from facelens.workflows.review import Kind, Pile
+from facelens.workflows.records import Kind, Pile
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.tiles import Tile
@@ -84,7 +84,7 @@ def question_for(pile: Pile) -> Question:
             confirm = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
             return Question(f"{name}?", f"Is this {name}?", f"Enter confirms them all. {_SELECT}", confirm, reject)
         case Kind.XMP:
-            accept = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name))
+            accept = Answer("Confirm", lambda workspace, faces: people.name_faces(workspace, faces, name, new=True))
             refuse = replace(reject, text=f"Keep {other}") if other else reject
             title = f"Is this {name} or {other}?" if other else f"Is this {name}?"
             return Question(f"{name}?", title, pile.note or "", accept, refuse, warning="Named by another program")
@@ -103,7 +103,7 @@ def question_for(pile: Pile) -> Question:
             return Question(
                 f"{name} and {other}",
                 f"Are {name} and {other} one person?",
-                f"Merging keeps the name {other}.",
+                f"{pile.note or ''} Merging keeps the name {other}.".strip(),
                 Answer("Merge", lambda workspace, _: people.merge(workspace, [name], other)),
                 Answer("Two people", lambda workspace, _: people.keep_apart(workspace, name, other)),
                 section=1,
@@ -118,14 +118,14 @@ def question_for(pile: Pile) -> Question:
                 name, title, advice, keep, reject, section=1, warning=warning, instead=move if other else None
             )
         case Kind.IGNORED:
-            advice, restore = "Select those that you want back.", Answer("Stop ignoring", people.restore_faces)
+            advice, restore = "Select those that you want back.", Answer("Stop ignoring", people.unignore_faces)
             return Question("Ignored", "Ignored faces", advice, restore, whole=False, section=2)
         case Kind.LONE if pile.note:
             return Question("Not grouped", "Faces that are not grouped yet", pile.note, whole=False, section=2)
         case Kind.LONE:
             advice = "None is like any other. Select those of one person to name them."
             return Question("Seen once", "Faces seen once", advice, whole=False, section=2)
-        case Kind.UNSORTED:
+        case Kind.UNGROUPED:
             advice = "They will be grouped in a moment."
             return Question("New", "Faces still to be sorted", advice, whole=False, section=2)
         case Kind.UNCLEAR:

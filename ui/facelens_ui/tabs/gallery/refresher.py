@@ -5,8 +5,8 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from facelens.workflows.review import Pile, label_audit
-from facelens.workflows.suggest import refresh_suggestions
+from facelens.workflows.records import Pile
+from facelens.workflows.review import label_audit, refresh_suggestions
 from facelens_ui.tabs.gallery.page import Page
 from facelens_ui.widgets.feedback import JobBar
 

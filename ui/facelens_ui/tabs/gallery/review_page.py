@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QTabBar, QWidget
 
 from facelens.workflows import people
-from facelens.workflows.review import Kind, Pile, automatic_apart, piles
+from facelens.workflows.records import Freshness, Kind, Pile, automatic_apart
+from facelens.workflows.review import piles
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.adding import Adder
@@ -101,7 +103,7 @@ class ReviewPage(Page):
 
     def follow_scan(self) -> None:
         if not self._refresher.resting:
-            self.load(piles, self._receive)
+            self.load(partial(piles, freshness=Freshness.STORED), self._receive)
         self._refresher.request()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -125,7 +127,7 @@ class ReviewPage(Page):
     def _sorted(self, doubts: list[Pile] | None) -> None:
         if doubts is not None and not self._edits:
             self._doubts = doubts
-        self.load(piles, self._receive)
+        self.load(partial(piles, freshness=Freshness.STORED), self._receive)
 
     def _forget_piles(self) -> None:
         self._piles, self._doubts, self._held = [], [], None
@@ -248,7 +250,7 @@ class ReviewPage(Page):
         if self._pile is None or not self._yes.isEnabled():
             return
         if name := self._name():
-            self._answer(lambda workspace, faces: people.name_faces(workspace, faces, name))
+            self._answer(lambda workspace, faces: people.name_faces(workspace, faces, name, new=True))
         elif yes := self._question.yes:
             self._answer(yes.act)
 
@@ -267,7 +269,7 @@ class ReviewPage(Page):
         self._answer(lambda workspace, _: people.name_each(workspace, suggested), faces)
 
     def _ignore_faces(self) -> None:
-        self._answer(people.remove_faces)
+        self._answer(people.ignore_faces)
 
     def _explain(self) -> None:
         if self._pile:

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QStackedLayout
 from facelens.progress import Progress
 from facelens.vision.photos import Photo
 from facelens.workflows import people
-from facelens.workflows.search import Hit, find_more, search
+from facelens.workflows.records import Hit
+from facelens.workflows.search import find_more, search
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
@@ -107,7 +108,7 @@ class SearchPage(Page):
 
     def _name_selected(self) -> None:
         faces, name = self.grid.selected, self.field.text()
-        self.desk.edit(lambda workspace: people.name_faces(workspace, faces, name))
+        self.desk.edit(lambda workspace: people.name_faces(workspace, faces, name, new=True))
 
     def _reject_selected(self) -> None:
         faces, name = self.grid.selected, str(self._sought)

@@ -8,8 +8,8 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from facelens.vision.photos import Photo
-from facelens.workflows.review import Activity, activity
-from facelens.workflows.suggest import refresh_if_cheap
+from facelens.workflows.records import Activity, Freshness
+from facelens.workflows.review import activity, refresh_suggestions
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.folders_dialog import FoldersDialog
@@ -196,7 +196,7 @@ class GalleryTab(Tab):
             self.desk.restored.emit()
         if earlier and earlier != now and isinstance(page := self._pages.currentWidget(), ReviewPage):
             page.follow_scan()
-        elif not (now.sorted or self._sorting or self.context.importing) and self._sorted_for != now.mark:
+        elif not (now.up_to_date or self._sorting or self.context.importing) and self._sorted_for != now.mark:
             self._sorted_for = now.mark
             self._sort()
 
@@ -204,6 +204,9 @@ class GalleryTab(Tab):
         """Automatic names and the count of questions follow each edit, whichever page is in front."""
         workspace, self._sorting = self.context.workspace, True
         job = self.context.jobs.run(
-            self, partial(refresh_if_cheap, workspace), lambda _: self._refresh_page(), lambda _: None
+            self,
+            partial(refresh_suggestions, workspace, freshness=Freshness.IF_CHEAP),
+            lambda _: self._refresh_page(),
+            lambda _: None,
         )
         job.ended.connect(lambda: setattr(self, "_sorting", False))

@@ -6,9 +6,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
-from facelens.library.photos import StoredPhoto
 from facelens.video.clock import clock
 from facelens.workflows.find import previews
+from facelens.workflows.records import StoredPhoto
 from facelens_ui.context import AppContext
 from facelens_ui.figures.drawing import write
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails

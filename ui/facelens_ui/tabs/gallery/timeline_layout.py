@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
-from facelens.library.photos import StoredPhoto
+from facelens.workflows.records import StoredPhoto
 
 ROW_HEIGHT, SPACING = 150, 4
 _YEAR, _MONTH = 52, 34

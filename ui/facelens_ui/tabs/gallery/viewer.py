@@ -8,14 +8,13 @@ from PySide6.QtGui import QHideEvent, QImage, QKeySequence, QShortcut
 from PySide6.QtWidgets import QSizePolicy
 
 from facelens.errors import PhotoError
-from facelens.library.faces import FaceRecord
-from facelens.library.photos import StoredPhoto
 from facelens.video.clock import clock
 from facelens.vision.photos import Photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.find import faces_shown, locate_faces, names_found, open_photo, stored_photo
+from facelens.workflows.records import FaceRecord, StoredPhoto
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import explain
 from facelens_ui.tabs.gallery import photo_actions
@@ -130,7 +129,7 @@ class Viewer(Page):
 
     def _show(self, shown: _Shown) -> None:
         same, self.shown, photo = bool(self.shown and self.shown.stop == shown.stop), shown, shown.photo
-        self.title.setText(f"{photo.taken.day} {photo.taken:%B %Y}" if photo.taken else "No date")
+        self.title.setText(photo.date.in_words() if photo.date else "No date")
         place = f"{photo.path.name}  ·  {photo.path.parent}" if photo.path else ""
         self.details.setText(f"{self.index + 1:,} of {len(self._stops):,}  ·  {shown.problem or place}")
         video = photo.duration is not None
@@ -177,7 +176,7 @@ class Viewer(Page):
     def _name(self, name: str) -> None:
         shown, box, chosen = self.shown, self.view.drawn, self._face
         if chosen:
-            self.desk.edit(lambda workspace: people.name_faces(workspace, [chosen[0].id], name))
+            self.desk.edit(lambda workspace: people.name_faces(workspace, [chosen[0].id], name, new=True))
         elif shown and box and (pixels := shown.pixels):
             self.context.edit(
                 self,

@@ -9,7 +9,8 @@ from facelens.names import clean_name
 from facelens.video.guided_enrolment import POSES, Guidance, Shot, guide_enrolment
 from facelens.video.session import Session
 from facelens.vision.portraits import portrait
-from facelens.workflows.enroll import Clash, enroll_faces, find_clash
+from facelens.workflows.enroll import enroll_faces, find_clash
+from facelens.workflows.records import Clash
 from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import count, explain

@@ -5,8 +5,8 @@ from typing import Any
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QIcon, QImage
 
-from facelens.library.sightings import SightingRecord
 from facelens.video.clock import clock
+from facelens.workflows.records import SightingRecord
 from facelens_ui.phrases import duration
 from facelens_ui.theme import colours, icon
 from facelens_ui.widgets.basics import plain_tip

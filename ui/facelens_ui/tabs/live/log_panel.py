@@ -1,16 +1,15 @@
 """The side panel: a day's sightings, and what is kept of them."""
 
-from dataclasses import replace
 from datetime import date, timedelta
 
 from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QListView, QSpinBox, QWidget
 
-from facelens.library.sightings import Keeping, SightingRecord
 from facelens.progress import Progress
 from facelens.workflows import sightings as log
 from facelens.workflows.explain import sighting_question
 from facelens.workflows.people import people
+from facelens.workflows.records import Keeping, SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.tabs.live.fields import DayField
@@ -98,7 +97,6 @@ class LogPanel(QWidget):
 
         def read(progress: Progress) -> tuple[list[SightingRecord], list[str], Keeping]:
             seen = log.sightings(workspace, day, name, _LISTED)
-            seen = [replace(each, thumbnail=each.thumbnail or workspace.glimpses.get(each)) for each in seen]
             return seen, [person.name for person in people(workspace)], log.keeping(workspace)
 
         self._context.jobs.run(self, read, lambda found: self._show(*found), self._show_problem, "reload")

@@ -7,10 +7,9 @@ from pathlib import Path
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QComboBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
-from facelens.attendance.members_file import AmbiguousDates, DateOrder
 from facelens.errors import UsageError
-from facelens.library.members import Member
 from facelens.workflows import members as workflow
+from facelens.workflows.records import AmbiguousDates, DateOrder, Member, NameQuestion
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import count, faceless, typed_date
@@ -65,10 +64,28 @@ class MembersDialog(Dialog):
         context.library_changed.connect(self._reload)
         self._reload()
 
-    def take_in(self, path: Path | None, order: DateOrder | None = None) -> None:
+    def take_in(self, path: Path | None, order: DateOrder | None = None, answers: dict[str, str] | None = None) -> None:
+        answers = answers or {}
+
         def imported(found: workflow.MembersImport) -> None:
+            if found.questions:
+                ask(found.questions)
+                return
             remarks = [f"{count(len(found.members), 'member')} read.", faceless(found.faceless), *found.problems[:5]]
             (self.notice.warn if found.problems else self.notice.inform)(" ".join(remarks))
+
+        def ask(questions: list[NameQuestion]) -> None:
+            def answer(name: str) -> None:
+                answers[questions[0].name] = name
+                if questions[1:]:
+                    ask(questions[1:])
+                else:
+                    self.take_in(path, order, answers)
+
+            same = ("One person", lambda: answer(questions[0].known))
+            self.notice.warn(
+                questions[0].text, same, (f"Add as “{questions[0].other}”", lambda: answer(questions[0].other))
+            )
 
         def failed(error: Exception) -> None:
             if isinstance(error, AmbiguousDates):
@@ -81,7 +98,7 @@ class MembersDialog(Dialog):
             workspace, title = self._context.workspace, self._title or _FIRST_LIST
             job = self._context.jobs.run(
                 self,
-                lambda progress: workflow.import_members(workspace, title, path, order, progress),
+                lambda progress: workflow.import_members(workspace, title, path, order, progress, answers),
                 imported,
                 failed,
             )
@@ -124,7 +141,7 @@ class MembersDialog(Dialog):
     def _add(self) -> None:
         if name := self.name.text().strip():
             self.name.clear()
-            self._change(lambda workspace, title: workflow.set_dates(workspace, title, [name], None, None))
+            self._change(lambda workspace, title: workflow.set_dates(workspace, title, [name], None, None, new=True))
 
     def _remove(self) -> None:
         if names := [self._members[index.row()].name for index in self.table.selectedIndexes()]:

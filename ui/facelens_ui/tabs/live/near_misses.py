@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from facelens.library.sightings import SightingRecord
+from facelens.workflows.records import SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.live.sighting_card import SightingCard
 from facelens_ui.widgets.basics import button, column, label, row

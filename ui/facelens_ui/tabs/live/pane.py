@@ -7,9 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from facelens.attendance.recording_time import time_in_words
 from facelens.errors import IncompleteWatch
-from facelens.library.recordings import Recording
 from facelens.video.aspect import AS_STORED
 from facelens.video.cameras import Camera
 from facelens.video.capture import Capture, State
@@ -17,6 +15,7 @@ from facelens.video.preview import Preview
 from facelens.video.saved_sources import save_source
 from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sources import Source, VideoFile
+from facelens.workflows.records import Recording, time_in_words
 from facelens.workflows.watch import date_recording, open_watch
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain

@@ -8,10 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
-from facelens.attendance.recording_time import origin
 from facelens.errors import FaceLensError
-from facelens.library.recordings import Recording
 from facelens.progress import Progress, Step
+from facelens.workflows.records import Recording, origin
 from facelens.workflows.watch import WatchOptions, find_recording, watch
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
@@ -153,7 +152,7 @@ def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method:
         return _Outcome(line, str(error), False, None)
     if better:
         return _Outcome(line, f"The faces look squeezed. Watch it again in the shape {better[0]}.", False, better[0])
-    if not workspace.index.recognizer(method).names:
+    if not workspace.known_names(method):
         return _Outcome(line, "Nobody has a photo in the library yet, so every face is unknown.", False, None)
     named, unknown = len({each.name for each in seen} - {None}), sum(each.name is None for each in seen)
     return _Outcome(

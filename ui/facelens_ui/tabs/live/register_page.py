@@ -8,10 +8,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QComboBox, QStackedWidget, QWidget
 
-from facelens.library.sightings import SightingRecord
 from facelens.progress import Progress
 from facelens.workflows.members import member_lists
-from facelens.workflows.register import Register, clear_register, register, tick
+from facelens.workflows.records import Register, SightingRecord
+from facelens.workflows.register import clear_register, register, tick
 from facelens.workflows.sightings import near_misses
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext

@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from facelens.workflows.register import Attendance, Register
+from facelens.workflows.records import Attendance, Register
 from facelens_ui.register_export import TOTALS, Days, by_person, cell_text, headcount, totals
 from facelens_ui.tabs.live.log_model import ROOT, Index, Role
 from facelens_ui.theme import colours

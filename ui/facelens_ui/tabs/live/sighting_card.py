@@ -7,9 +7,9 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from facelens.errors import PhotoError
-from facelens.library.people import best_faces
-from facelens.library.sightings import SightingRecord
 from facelens.vision.portraits import portrait
+from facelens.workflows.portraits import best_portraits
+from facelens.workflows.records import SightingRecord
 from facelens.workflows.sightings import assign_sighting, best_frame, recording_file
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
@@ -95,7 +95,7 @@ class SightingCard(QWidget):
             enrol = name is not None and self.enrol.isChecked()
             self._context.edit(
                 self,
-                lambda workspace: assign_sighting(workspace, sighting.id, name, enrol),
+                lambda workspace: assign_sighting(workspace, sighting.id, name, enrol, new=True),
                 lambda _: self.answered.emit(),
                 self._fail,
             )
@@ -119,7 +119,6 @@ def _pictures(workspace: Workspace, sighting: SightingRecord) -> list[QImage | N
     seen = None
     with suppress(PhotoError):
         seen = best_frame(workspace, sighting)[1]
-    with workspace.library.read() as db:
-        best = best_faces(db, sighting.name or sighting.maybe or "", 1)
-    known = next(iter(workspace.index.faces(best).values()), None)
-    return [to_qimage(portrait(face, 2 * _SIDE)) if face else None for face in (seen, known)]
+    name = sighting.name or sighting.maybe
+    known = best_portraits(workspace, name, 1, 2 * _SIDE) if name else []
+    return [to_qimage(portrait(seen, 2 * _SIDE)) if seen else None, to_qimage(known[0]) if known else None]

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from facelens.library.sightings import SightingRecord
 from facelens.video.sources import VideoFile
 from facelens.vision.photo_files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from facelens.workflows.records import SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.live.register_page import RegisterPage
 from facelens_ui.tabs.live.watch_page import WatchPage
