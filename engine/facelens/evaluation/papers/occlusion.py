@@ -26,7 +26,8 @@ _VARIANT = "The compact network, by its softmax alone, under synthetic cover"
 
 def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
     if setup.data.orl:
-        yield from _on_orl(setup, setup.people_of(setup.data.orl))
+        settings: dict[str, Value] = {"rehearsals": 0, **({"teacher_epochs": 1, "epochs": 1} if setup.quick else {})}
+        yield from on_orl(setup, setup.people_of(setup.data.orl), OcclusionNet(setup.models, None, settings))
     else:
         yield from lacking(PAPER, "orl", "Training", "Figure 5", "Table 1", "Table 2")
     for number, title, why in (
@@ -36,9 +37,7 @@ def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
         yield FigureOrTable(PAPER, number, title, why)
 
 
-def _on_orl(setup: ExperimentSetup, orl: Dataset) -> Iterator[FigureOrTable]:
-    settings: dict[str, Value] = {"rehearsals": 0, **({"teacher_epochs": 1, "epochs": 1} if setup.quick else {})}
-    method = OcclusionNet(setup.models, None, settings)
+def on_orl(setup: ExperimentSetup, orl: Dataset, method: OcclusionNet) -> Iterator[FigureOrTable]:
     worn, blocks = occlusions(_WORN), occlusions(["block"])
     orl.describe([method], [*worn, *blocks], setup.progress)
     (split,) = SplitPlan(len(orl.items) // len(set(orl.names)) // 2, first=True).splits(orl.names, orl.digests)
@@ -52,7 +51,7 @@ def _on_orl(setup: ExperimentSetup, orl: Dataset) -> Iterator[FigureOrTable]:
     model = method.fit(Samples(list(enrolled.values()), labels), record)
 
     def rank1(alpha: float, covers: Sequence[Alteration | None]) -> list[float]:
-        mixed = OcclusionNet(setup.models, None, {"alpha": alpha}).restore(model.arrays()).classifier
+        mixed = method.mixed(model, alpha)
         rates = []
         for cover in covers:
             described = orl.described(method, cover)

@@ -13,7 +13,7 @@ from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.settings import Setting, Value
 from facelens.methods.trained.classifier import Classifier, TrainingLoop
 from facelens.methods.trained.imports import importing_torch
-from facelens.methods.trained.method import TrainedMethod, shared_options
+from facelens.methods.trained.method import TrainedMethod, TrainedModel, shared_options
 from facelens.progress import Progress, silent
 from facelens.vision.faces import Face
 
@@ -82,6 +82,13 @@ class OcclusionNet(TrainedMethod):
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> StretchedModel:
         return StretchedModel(**vars(super().restore(arrays)))
+
+    def mixed(self, model: TrainedModel, alpha: float) -> Classifier:
+        """The model's classifier with its two channels mixed by another α."""
+        from facelens.methods.occlusion_net.learning import OcclusionClassifier
+
+        assert isinstance(model.classifier, OcclusionClassifier)
+        return OcclusionClassifier(model.classifier.network, self.settings | {"alpha": alpha})
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         yield from importing_torch()

@@ -48,6 +48,13 @@ def _convolution(before: int, after: int, kernel: int, stride: int = 1) -> list[
     return [nn.Conv2d(before, after, kernel, stride, kernel // 2, bias=False), nn.BatchNorm2d(after)]
 
 
+def _convolved(convolutions: nn.Module, images: Tensor) -> Tensor:
+    """A GPU trains the convolutions in 16 bits if it can, which the full size needs for its time and memory."""
+    halved = convolutions.training and images.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
+    with torch.autocast(images.device.type, torch.bfloat16, enabled=halved):
+        return convolutions(images).float()
+
+
 class _PerRegion(nn.Module):
     """A fully connected layer with its own weights for each region, on (regions, n, values)."""
 
@@ -79,7 +86,7 @@ class RegionChannel(nn.Module):
         self.describe = _PerRegion(4 * width, VECTOR)
 
     def forward(self, images: Tensor, covered: Tensor | None) -> tuple[Tensor, Tensor]:
-        cells = self.convolutions(images).permute(2, 3, 0, 1)
+        cells = _convolved(self.convolutions, images).permute(2, 3, 0, 1)
         corners = [cells[down : down + REGIONS, across : across + REGIONS] for down in (0, 1) for across in (0, 1)]
         windows = torch.stack(corners, 3).flatten(0, 1)
         decisions = self.decide(windows.mean(2))[..., 0].T
@@ -120,7 +127,7 @@ class ResidualChannel(nn.Module):
         )
 
     def forward(self, images: Tensor) -> Tensor:
-        return functional.normalize(self.describe(self.convolutions(images)))
+        return functional.normalize(self.describe(_convolved(self.convolutions, images)))
 
 
 class DoubleChannel(nn.Module):
