@@ -1,17 +1,21 @@
 """Accuracy of the keypoint methods: python -m tests.benchmarks.keypoints FIGURE... [--data DIR] [--models DIR]
 
-The figures are orl, baselines, strangers and rotation. An empty models folder gives the built-in detector.
+The figures are orl, baselines, strangers, everyday, lines and rotation.
+An empty models folder gives the built-in detector.
 """
 
 import argparse
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from facelens.compute.parallel import parallel_map
+from facelens.evaluation.metrics import judged_rightly
 from facelens.evaluation.pairs_file import read_pairs
+from facelens.evaluation.results import method_label
 from facelens.explanation.keypoints.pair import FacePair
 from facelens.features.models import Models
 from facelens.methods.keypoints import Sift, SiftRitf
@@ -23,6 +27,7 @@ from facelens.vision.faces import whole_frame
 from facelens.vision.photo_files import find_labelled_photos
 from facelens.vision.photos import read_photo
 from facelens.vision.prominence import main_face
+from scripts.face_network.split import is_held_out
 from tests.support.data import SHARED
 
 # The settings were chosen on ORL's first twenty people, so the others are reported apart.
@@ -69,7 +74,7 @@ def naming(title, method, features, names, people, photos, splits):
     named = np.mean([given == name for name, known, _, given in rows if known])
     strangers = [given is not None for _, known, _, given in rows if not known]
     print(
-        f"{title} {method.name}, {people} people × {photos}: {named:.1%} named,"
+        f"{title} {method_label(method)}, {people} people × {photos}: {named:.1%} named,"
         f" {np.mean(strangers):.2%} of {len(strangers)} strangers named"
     )
 
@@ -102,13 +107,75 @@ def strangers(loaded, data):
             naming(title, method(loaded), features, names, *size)
 
 
+def everyday(loaded, data):
+    """Twenty of LFW's people with ten photos or more are enrolled, and twenty others are strangers."""
+    paths, names = listed(data / "lfw")
+    people = [name for name, count in Counter(names.tolist()).items() if count >= 10 and is_held_out(name)][:40]
+    chosen = np.concatenate([np.flatnonzero(names == name)[:10] for name in people])
+    for method in (Sift(loaded), SiftRitf(loaded, None, {"face_points": False}), SiftRitf(loaded)):
+        features = described(method, [paths[index] for index in chosen])
+        rows = [row for seed in range(3) for row in try_library(method, features, names[chosen], 20, 5, seed)]
+        print(f"lfw {method_label(method)}: rank-1 {np.mean([first for _, known, first, _ in rows if known]):.1%}")
+        naming("lfw", method, features, names[chosen], 20, 5, 3)
+
+
+def lines(loaded, data):
+    """No constant was chosen on the people of LFW's second row, or on CFP's."""
+    lfw = read_pairs(data / "lfw" / "pairs.txt", data / "lfw")
+    pairs = [(lfw.items[a].path, lfw.items[b].path, same) for (a, b), same in zip(lfw.indices, lfw.same, strict=True)]
+    found = judged(loaded, pairs)
+    report_lines("lfw", found)
+    report_lines("lfw, held out", found[[all(is_held_out(path.parent.name) for path in pair[:2]) for pair in pairs]])
+    for title, pattern in (("cfp", "*/frontal/*"), ("orl", "*/*"), ("yale", "*/*"), ("jaffe", "*/*")):
+        report_lines(title, judged(loaded, drawn_pairs(data / title, pattern)))
+
+
+def drawn_pairs(folder, pattern, count=500):
+    paths = sorted(folder.glob(pattern))
+    people = np.array([path.relative_to(folder).parts[0] for path in paths])
+    random = np.random.default_rng(0)
+    return [
+        (paths[a], paths[b], same)
+        for same in (True, False)
+        for a, b in random.permutation(np.argwhere(np.triu((people[:, None] == people) == same, 1)))[:count]
+    ]
+
+
+def judged(loaded, pairs):
+    """Rows of: one person or not, the score, the accepted lines, and the share of face points in each grade."""
+    method = SiftRitf(loaded)
+
+    def judge(pair):
+        faces = [face_of.__wrapped__(loaded, path) for path in pair[:2]]
+        if not all(faces):
+            return pair[2], np.nan, 0, 0, 0, 0
+        found = FacePair(*faces).match(method)
+        grades = [(found.chance <= chance).sum() / max(len(found.points), 1) for chance in (0.05, 0.01, 0.001)]
+        return pair[2], found.comparison.score, len(found.comparison.matches), *grades
+
+    return np.array(list(parallel_map(judge, pairs)))
+
+
+def report_lines(title, rows):
+    same, scores, counts = rows[:, 0] > 0, rows[:, 1], rows[:, 2]
+    right = judged_rightly(scores, same, np.arange(len(rows)) % 10)
+    accuracy = (right[same].mean() + right[~same].mean()) / 2
+    grades = ", ".join(f"{share:.2%}" for share in rows[~same, 3:].mean(axis=0))
+    print(
+        f"{title}, {same.sum()} + {(~same).sum()} pairs: {accuracy:.1%} told apart."
+        f" Lines: {counts[same].mean():.1f} for one person, {counts[~same].mean():.1f} for two."
+        f" One person with a line: {(counts[same] > 0).mean():.1%}. Two people's points in each grade: {grades}",
+        flush=True,
+    )
+
+
 def rotation(loaded, data):
     paths, names = listed(data / "orl")
     unseen = [(paths[a], paths[b]) for a, b in np.argwhere(np.triu(names[:, None] == names, 1)) if names[a] in UNSEEN]
     lfw = read_pairs(data / "lfw" / "pairs.txt", data / "lfw")
     same = [(lfw.items[a].path, lfw.items[b].path) for a, b in lfw.indices[lfw.same][::6]]
-    literal = SiftRitf(loaded, None, {"texture": "literal", "balance": 1})
-    methods = {"sift": Sift(loaded), "sift-ritf": SiftRitf(loaded), "literal": literal}
+    literal = SiftRitf(loaded, None, {"face_points": False, "texture": "literal", "balance": 1})
+    methods = {"sift": Sift(loaded), "sift-ritf": SiftRitf(loaded, None, {"face_points": False}), "literal": literal}
     for title, pairs in (("orl, people 21 to 40", unseen), ("lfw", same)):
         tallies = defaultdict(list)
         for turn, ends in zip(itertools.cycle(TURNS), pairs):
@@ -127,7 +194,7 @@ def rotation(loaded, data):
             )
 
 
-FIGURES = {"orl": orl, "baselines": baselines, "strangers": strangers, "rotation": rotation}
+FIGURES = {figure.__name__: figure for figure in (orl, baselines, strangers, everyday, lines, rotation)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

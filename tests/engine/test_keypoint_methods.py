@@ -88,7 +88,7 @@ def test_ritf_adds_correct_matches_on_turned_faces(loaded, orl_face):
     def correct(method):
         pairs = [FacePair(orl_face(person, 1), orl_face(person, 2)) for person in range(21, 27)]
         found = [pair.match(method, turn) for pair, turn in zip(pairs, range(30, 181, 30), strict=True)]
-        return np.concatenate([each.correct(each.having(Outcome.ACCEPTED)) for each in found])
+        return np.concatenate([each.correct(each.keypoints(Outcome.ACCEPTED)) for each in found])
 
     plain, textured = correct(Sift(loaded)), correct(SiftRitf(loaded))
     assert textured.sum() > 1.1 * plain.sum()

@@ -51,7 +51,7 @@ def test_two_dropped_photos_get_both_verdicts(tab, window, wait, orl):
     assert tab.why.view.accessibleDescription().startswith("The same person.")
     tab.pages.setCurrentIndex(1)
     wait()
-    assert f"{len(accepted(tab.keypoints))} accepted" in visible_text(tab)
+    assert f"keypoints, {len(tab.keypoints.matches.keypoints(Outcome.ACCEPTED))} accepted" in visible_text(tab)
     tab.keypoints.panel.turn.setValue(40)
     drop(window, orl / "s30" / "1.pgm")
     wait()
@@ -112,12 +112,14 @@ def test_the_sliders_change_the_matches(pair, wait):
     assert pair.matches.correct(accepted(pair)).sum() > len(before) / 2
 
 
-def test_a_match_is_inspected_by_mouse_or_keyboard(pair):
+def test_a_match_is_inspected_by_mouse_or_keyboard(pair, wait):
     start, end = pair.view.drawing.rows[0].ends(accepted(pair)[:1])
     QTest.mouseMove(pair.view, on_screen(pair.view, *(start[0] + end[0]) / 2))
     assert pair.panel.detail.detail.ends[1].ritf.shape == (8, 8)
     QTest.mouseMove(pair.view, on_screen(pair.view, 5, 5))
     assert pair.panel.detail.detail is None
+    pair.panel.points.click()
+    wait()
     click(pair.window(), "Next match")
     detail, (_, match) = pair.panel.detail.detail, pair.view.selected
     weighed = np.dot((0.6, 0.4 * 4), detail.distances)
@@ -125,6 +127,24 @@ def test_a_match_is_inspected_by_mouse_or_keyboard(pair):
     assert not pair.grab().isNull()
     QTest.keyClick(pair.view, Qt.Key.Key_Escape)
     assert pair.panel.detail.detail is None
+
+
+def test_every_face_point_is_drawn_and_graded(tab, pair, wait, orl_face, tmp_path):
+    tab.open_faces(orl_face(22, 1), orl_face(30, 1))
+    wait()
+    points = pair.matches.points
+    assert len(points) > 50
+    assert set(points) <= set(pair.view.drawing.rows[0].shown(pair.panel.layers))
+    pair.view.select((0, int(points[pair.matches.chance[points].argmax()])))
+    assert pair.panel.outcome.text() == "Strangers often agree as well"
+    tab.export(tmp_path / "lines.csv", "csv")
+    rows = [row for row in csv.DictReader((tmp_path / "lines.csv").read_text("utf-8-sig").splitlines())]
+    assert sum(row["kind"] == "point" for row in rows) == len(points)
+    assert all(float(row["chance"]) <= 0.05 for row in rows if (row["kind"], row["outcome"]) == ("point", "accepted"))
+    pair.mode.setCurrentText(STACKED)
+    wait()
+    assert not pair.panel.points.isEnabled()
+    assert not pair.matches.points.size
 
 
 def test_every_view_draws_and_exports(tab, pair, wait, tmp_path):

@@ -8,18 +8,24 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
 
 from facelens.explanation.keypoints.pair import PairMatches
 from facelens.methods.keypoints.matches import Outcome
-from facelens_ui.theme import UNNAMED
+from facelens_ui.theme import SERIES, UNNAMED
 from facelens_ui.widgets.cover_overlay import paint_cover
 from facelens_ui.widgets.images import to_qimage
 
 FACE, _BETWEEN = 420, 24
 RAMP = ("#7FF0D8", "#5EE0EC", "#4CC9FF", "#62B0FF", "#8FA2FF")
 """Accepted matches run through these from forehead to chin, so that the eye can follow one among many."""
+KEYPOINT = SERIES[3]
+"""Of accepted keypoints, where they are drawn among face points."""
 REJECTED = {
     Outcome.MISPLACED: (UNNAMED, Qt.PenStyle.DashLine),
     Outcome.AMBIGUOUS: ("#B0B4B9C2", Qt.PenStyle.DotLine),
     Outcome.WEAK: ("#B0B4B9C2", Qt.PenStyle.DotLine),
 }
+GRADES = {0.05: (1.1, 235), 0.01: (1.6, 255), 0.001: (2.2, 255)}
+"""The width and the opacity of a face point's line, by how often two different people agree as well there."""
+_KEYPOINT_LOOK = (0.9, 225)
+_ORDINARY_LOOK = (0.7, 45)
 _BEYOND = "#2A2D34"
 _BRIGHTEST = 175
 
@@ -56,6 +62,10 @@ class MatchRow:
         """The two ends of `matches` in the drawing."""
         return [self._placed(index, frames) for index, frames in enumerate(self.matches.ends(matches))]
 
+    def shown(self, layers: Layers) -> np.ndarray:
+        """The matches that are drawn. Face points always are."""
+        return np.union1d(self.matches.having(*layers.outcomes), self.matches.points)
+
     def paint(self, painter: QPainter, layers: Layers, weight: float) -> None:
         for index, side in enumerate(self.matches.sides):
             painter.save()
@@ -64,7 +74,7 @@ class MatchRow:
             self._hide_beyond_photo(painter, index)
             painter.fillRect(self.areas[index], self._veils[index])
             if layers.keypoints and len(side.frames):
-                self._paint_keypoints(painter, index, side.frames, QPen(QColor(255, 255, 255, 100), 0))
+                self._paint_keypoints(painter, index, side.frames, _pen("white", (0, 100), weight))
             if layers.cover:
                 origin, x, y = self._placed(index, side.crop.from_photo(np.array([[0, 0], [1, 0], [0, 1]])))
                 painter.setTransform(QTransform(*(x - origin), *(y - origin), *origin), combine=True)
@@ -73,12 +83,27 @@ class MatchRow:
 
         for outcome in reversed(layers.outcomes[1:]):
             colour, dashes = REJECTED[outcome]
-            self._paint_matches(painter, self.matches.having(outcome), QPen(QColor(colour), 1.2 * weight, dashes))
-        accepted = self.matches.having(Outcome.ACCEPTED)
-        heights = self.matches.sides[0].frames[accepted, 1] * self._zoom / FACE
+            self._paint_matches(painter, self.matches.keypoints(outcome), QPen(QColor(colour), 1.2 * weight, dashes))
+        grades = np.sum([self.matches.chance <= chance for chance in GRADES], axis=0)
+        points = self.matches.points
+        self._paint_matches(painter, points[grades[points] == 0], _pen("white", _ORDINARY_LOOK, weight))
+        self._paint_ends(painter, points[grades[points] == 0], _pen("white", (0.9, 150), weight), filled=False)
+        look = _KEYPOINT_LOOK if len(points) else (1.3, 255)
+        self._paint_accepted(
+            painter, self.matches.keypoints(Outcome.ACCEPTED), look, weight, KEYPOINT if len(points) else None
+        )
+        for grade, look in enumerate(GRADES.values(), 1):
+            self._paint_accepted(painter, points[grades[points] == grade], look, weight)
+
+    def _paint_accepted(
+        self, painter: QPainter, matches: np.ndarray, look: tuple[float, int], weight: float, colour: str | None = None
+    ) -> None:
+        heights = self.matches.sides[0].frames[matches, 1] * self._zoom / FACE
         bands = ((heights - 0.15) / 0.7 * len(RAMP)).astype(int).clip(0, len(RAMP) - 1)
-        for band, colour in enumerate(RAMP):
-            self._paint_matches(painter, accepted[bands == band], QPen(QColor(colour), 1.3 * weight), dots=True)
+        for band, shade in enumerate(RAMP):
+            pen = _pen(colour or shade, look, weight)
+            self._paint_matches(painter, matches[bands == band], pen)
+            self._paint_ends(painter, matches[bands == band], pen, filled=True)
 
     def highlight(self, painter: QPainter, match: int, weight: float) -> None:
         chosen = np.array([match])
@@ -107,14 +132,21 @@ class MatchRow:
             painter.drawEllipse(QPointF(x, y), radius, radius)
         painter.drawLines([QLineF(*line) for line in np.hstack([centres, tips]).tolist()])
 
-    def _paint_matches(self, painter: QPainter, matches: np.ndarray, pen: QPen, dots: bool = False) -> None:
-        if not len(matches):
-            return
-        ends = self.ends(matches)
+    def _paint_matches(self, painter: QPainter, matches: np.ndarray, pen: QPen) -> None:
+        if len(matches):
+            painter.setPen(pen)
+            painter.drawLines([QLineF(*line) for line in np.hstack(self.ends(matches)).tolist()])
+
+    def _paint_ends(self, painter: QPainter, matches: np.ndarray, pen: QPen, filled: bool) -> None:
         painter.setPen(pen)
-        painter.drawLines([QLineF(*line) for line in np.hstack(ends).tolist()])
-        if dots:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(pen.color())
-            for x, y in np.vstack(ends).tolist():
-                painter.drawEllipse(QPointF(x, y), 2 * pen.widthF(), 2 * pen.widthF())
+        painter.setBrush(pen.color() if filled else Qt.BrushStyle.NoBrush)
+        radius = pen.widthF() * (1.3 if filled else 2.6)
+        for x, y in np.vstack(self.ends(matches)).tolist():
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+def _pen(colour: str, look: tuple[float, int], weight: float) -> QPen:
+    width, opacity = look
+    shade = QColor(colour)
+    shade.setAlpha(opacity)
+    return QPen(shade, width * weight)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from facelens.explanation.keypoints.pair import PairMatches
 from facelens.methods.keypoints.matches import Outcome
 from facelens_ui.figures.drawing import write
-from facelens_ui.figures.match_row import FACE, RAMP, REJECTED, Layers, MatchRow
+from facelens_ui.figures.match_row import FACE, GRADES, KEYPOINT, RAMP, REJECTED, Layers, MatchRow
 from facelens_ui.theme import NAMED, colours
 
 OUTCOMES = {
@@ -19,7 +19,39 @@ OUTCOMES = {
     Outcome.WEAK: "correlated weakly",
 }
 
-_CAPTION, _LEGEND = 38, 34
+_CAPTION, _LEGEND = 38, 26
+
+
+LegendLine = list[tuple[QPen | None, str]]
+
+
+def legend(rows: Sequence[PairMatches], layers: Layers) -> list[LegendLine]:
+    """A line for the face points, if there are any, and a line for the keypoints."""
+    has_points = any(len(each.points) for each in rows)
+    keypoints: LegendLine = []
+    for outcome in layers.outcomes:
+        if any(each.keypoints(outcome).size for each in rows):
+            colour, dashes = REJECTED.get(outcome, (KEYPOINT if has_points else RAMP[2], Qt.PenStyle.SolidLine))
+            keypoints.append((QPen(QColor(colour).darker(115), 2.2, dashes), OUTCOMES[outcome].capitalize()))
+    if not has_points:
+        return [keypoints]
+    shade = QColor(RAMP[2]).darker(115)
+    points: LegendLine = [
+        (None, "Points at which strangers agree as well:"),
+        (QPen(QColor(colours().muted), 0.6), "often"),
+    ]
+    points += [(QPen(shade, 1.5 * width), f"1 in {1 / chance:,.0f}") for chance, (width, _) in GRADES.items()]
+    return [points, [(None, "Keypoints:" if keypoints else "No keypoints match."), *keypoints]]
+
+
+def paint_legend_line(painter: QPainter, area: QRectF, entries: LegendLine, size: int) -> None:
+    """It leaves `area` as the room that remains."""
+    for pen, text in entries:
+        if pen:
+            painter.setPen(pen)
+            painter.drawLine(QLineF(area.left() + 2, area.center().y(), area.left() + 28, area.center().y()))
+            area.setLeft(area.left() + 36)
+        area.setLeft(area.left() + write(painter, area, text, size, colours().muted) + 18)
 
 
 class MatchDrawing:
@@ -34,14 +66,18 @@ class MatchDrawing:
         self.rows = [MatchRow(each, caption + number * (caption + FACE + 8)) for number, each in enumerate(rows)]
         self.layers = layers or Layers()
         self.highlighted: tuple[int, int] | None = None
+        self._legend = legend(rows, self.layers)
         last = self.rows[-1].areas[1]
-        self.size = round(last.right()), round(last.bottom() + _LEGEND * self._text_scale) + below
+        self.size = (
+            round(last.right()),
+            round(last.bottom() + 8 + len(self._legend) * _LEGEND * self._text_scale) + below,
+        )
 
     def match_at(self, point: QPointF, reach: float) -> tuple[int, int] | None:
         """The visible match whose line passes nearest to `point`, if within `reach`."""
         at, near = complex(point.x(), point.y()), []
         for number, row in enumerate(self.rows):
-            shown = row.matches.having(*self.layers.outcomes)
+            shown = row.shown(self.layers)
             start, end = (points @ (1, 1j) for points in row.ends(shown))
             along = ((at - start) / (end - start)).real.clip(0, 1)
             gaps = np.abs(start + along * (end - start) - at)
@@ -61,22 +97,17 @@ class MatchDrawing:
 
     def _paint_legend(self, painter: QPainter) -> None:
         last, size = self.rows[-1], round(14 * self._text_scale)
-        area = QRectF(0, last.areas[1].bottom() + 10, self.size[0], _LEGEND * self._text_scale - 10)
-        for outcome in self.layers.outcomes:
-            if any(row.matches.having(outcome).size for row in self.rows):
-                colour, dashes = REJECTED.get(outcome, (RAMP[2], Qt.PenStyle.SolidLine))
-                painter.setPen(QPen(QColor(colour).darker(115), 2.2, dashes))
-                painter.drawLine(QLineF(area.left() + 2, area.center().y(), area.left() + 28, area.center().y()))
-                area.setLeft(area.left() + 36)
-                width = write(painter, area, OUTCOMES[outcome].capitalize(), size, colours().muted)
-                area.setLeft(area.left() + width + 24)
+        height = _LEGEND * self._text_scale
+        for number, entries in enumerate(self._legend):
+            area = QRectF(0, last.areas[1].bottom() + 8 + number * height, self.size[0], height)
+            paint_legend_line(painter, area, entries, size)
         write(painter, area, last.matches.comparison.note, size, colours().warning)
 
     def _paint_caption(self, painter: QPainter, row: MatchRow) -> None:
         matches, c, scale = row.matches, colours(), self._text_scale
         area = QRectF(0, row.areas[0].top() - _CAPTION * scale, row.areas[1].right(), (_CAPTION - 6) * scale)
         comparison, small, large = matches.comparison, round(15 * scale), round(18 * scale)
-        facts = f"{len(matches.having(Outcome.ACCEPTED))} accepted  ·  {comparison.score:.3f}{comparison.needs}"
+        facts = f"{len(comparison.matches)} accepted  ·  {comparison.score:.3f}{comparison.needs}"
         width = write(painter, area, facts, small, c.muted, align=Qt.AlignmentFlag.AlignRight)
         area.setWidth(area.width() - 16 - width)
         area.setLeft(write(painter, area, matches.method.title, large, c.text, bold=True) + 14)

@@ -9,7 +9,7 @@ from facelens.evaluation.dataset import Dataset
 from facelens.evaluation.papers.results import Cell, ExperimentSetup, FigureOrTable, lacking, percent
 from facelens.methods.keypoints import Sift
 from facelens.methods.keypoints.base import KeypointMethod
-from facelens.methods.keypoints.gallery import evidence_score
+from facelens.methods.keypoints.matches import evidence_score
 from facelens.methods.msift import Msift
 from facelens.methods.settings import Value
 from facelens.progress import counted

@@ -10,15 +10,15 @@ from facelens.explanation.keypoints.pair import PICTURE_ZOOM, PairMatches, Side
 from facelens.features.keypoints.matching import chi_square, euclidean, unpack
 from facelens.features.keypoints.ritf import GRID, ritf_descriptors
 from facelens.features.keypoints.sift_ritf import FACE_RITF
+from facelens.methods.keypoints import SiftRitf
 from facelens.methods.keypoints.matches import Outcome
-from facelens.methods.keypoints.sift import SiftRitf
 
 SIFT_WINDOW = 12
 """The side of the square that a SIFT descriptor covers, in units of the keypoint's scale."""
 
 COLUMNS = (
     *(f"{name}_{side}" for side in "ab" for name in ("x", "y", "scale", "direction")),
-    *("sift_distance", "ritf_distance", "distance", "outcome"),
+    *("sift_distance", "ritf_distance", "distance", "outcome", "kind", "chance"),
 )
 
 _PATCH_SIDE = 192
@@ -40,36 +40,47 @@ class MatchEnd:
 
 @dataclass(frozen=True)
 class MatchDetail:
-    """`measure` is what the method goes by. One that weighs two distances also gives each."""
+    """`measure` is what the method goes by. A keypoint that weighs two distances also gives each.
+
+    A face point has a `chance`, which is how often two different people agree as well there.
+    """
 
     ends: tuple[MatchEnd, MatchEnd]
     measure: str
     distances: tuple[float, float] | None
     outcome: Outcome
+    chance: float | None = None
 
 
 def match_detail(matches: PairMatches, index: int) -> MatchDetail:
     method = matches.method
     spacing = method.ritf_options.spacing if isinstance(method, SiftRitf) else 0
     first, second = _end(matches.sides[0], index, spacing), _end(matches.sides[1], matches.partner[index], spacing)
+    outcome = Outcome(matches.outcome[index])
+    if index in matches.points:
+        measure = f"Agreement {1 - matches.distance[index]:.2f}"
+        return MatchDetail((first, second), measure, None, outcome, float(matches.chance[index]))
     distances = None
     if first.ritf is not None and second.ritf is not None:
         sift = euclidean(first.sift.ravel(), second.sift.ravel())
         distances = float(sift), float(chi_square(first.ritf.ravel(), second.ritf.ravel()))
     measure = method.measure(float(matches.distance[index]))
-    return MatchDetail((first, second), measure, distances, Outcome(matches.outcome[index]))
+    return MatchDetail((first, second), measure, distances, outcome)
 
 
 def match_rows(matches: PairMatches) -> list[list[float | str]]:
     """`COLUMNS` for each match, accepted ones first. Places and scales are in the photos' pixels, angles in degrees."""
-    chosen = matches.having(Outcome.ACCEPTED, *matches.method.rejections)
+    chosen = np.union1d(matches.having(Outcome.ACCEPTED, *matches.method.rejections), matches.points)
     chosen = chosen[np.lexsort((matches.distance[chosen], -matches.outcome[chosen]))]
     ends = list(zip(matches.sides, (chosen, matches.partner[chosen]), strict=True))
     sift = euclidean(*(unpack(side.features["sift"][own]) for side, own in ends))
     ritf = chi_square(*(_ritf(side)[own] for side, own in ends))
     table = np.column_stack([*(_in_photo(side, own) for side, own in ends), sift, ritf, matches.distance[chosen]])
     names = [Outcome(each).name.lower() for each in matches.outcome[chosen]]
-    return [[*row, name] for row, name in zip(table.round(4).tolist(), names, strict=True)]
+    kinds = [
+        ("keypoint", "") if math.isnan(each) else ("point", float(f"{each:.2g}")) for each in matches.chance[chosen]
+    ]
+    return [[*row, name, *kind] for row, name, kind in zip(table.round(4).tolist(), names, kinds, strict=True)]
 
 
 def _in_photo(side: Side, keypoints: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from facelens.features.keypoints.array_sift.pyramid import gaussian_octaves
 from facelens.features.keypoints.crop import KeypointCrop
 from facelens.features.keypoints.ritf import code_map, smallest_rotations, texture_map
 from facelens.features.wavelets import wavelet_bands
-from facelens.methods.keypoints.sift import Sift, SiftRitf
+from facelens.methods.keypoints import Sift, SiftRitf
 from facelens.methods.msift import Msift
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face

@@ -13,8 +13,8 @@ from facelens.features.keypoints.crop import HEAD, KeypointCrop
 from facelens.features.keypoints.geometry import FEWEST_MATCHES
 from facelens.features.keypoints.matching import KeypointBatch
 from facelens.methods.base import Comparison, Features, Method, Model, Samples
-from facelens.methods.keypoints.gallery import KeypointGallery, evidence_score
-from facelens.methods.keypoints.matches import Matches, Outcome
+from facelens.methods.keypoints.gallery import KeypointGallery
+from facelens.methods.keypoints.matches import Matches, Outcome, Pairing
 from facelens.progress import Progress, counted, silent
 from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
 from facelens.vision.faces import Face
@@ -29,14 +29,16 @@ class KeypointMethod(Method):
 
     size: ClassVar[tuple[int, int]]
     head: ClassVar[tuple[float, float]] = HEAD
-    impostors: ClassVar[ImpostorModel]
-    """Of the scores under the default settings."""
-    pair_threshold: ClassVar[float]
-    """The score that best separates pairs."""
+    impostors: ImpostorModel
+    """Of the scores under the default settings, among strangers who were photographed in one studio."""
+    typical: ImpostorModel | None = None
+    """Of the scores of everyday photos, if those are far lower. It is only drawn, and sets no threshold."""
+    pair_threshold: float
+    """From this score on, a pair is perhaps of one person."""
     paper_threshold: ClassVar[float]
     """The pair threshold under the paper preset, whose scores run differently."""
     rejections: ClassVar[tuple[Outcome, ...]] = (Outcome.MISPLACED, Outcome.AMBIGUOUS)
-    """The ways in which its matches can fail."""
+    """The ways in which its keypoints' matches can fail."""
 
     @abstractmethod
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
@@ -78,38 +80,40 @@ class KeypointMethod(Method):
         matches = device.attempt("Matching", lambda: match_on(device), lambda: match_on(CPU))
         return replace(matches, evidence=_rim_limited(matches.evidence, probe["central"]))
 
+    def has_settings_of(self, preset: str | None) -> bool:
+        """Whether its scores are those that were measured under `preset`."""
+        return self.settings == self.resolve(preset, {})
+
     def fit(self, samples: Samples, progress: Progress = silent) -> Model:
-        prior = self.impostors if self.settings == self.resolve(None, {}) else None
-        return KeypointGallery(samples, self.match_faces, self.size, prior, self.models.device.batch, progress)
+        return KeypointGallery(self, samples, progress)
+
+    def match_pair(self, first: Features, second: Features) -> Pairing:
+        return Pairing(self.match_faces(first, [second]))
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
         crops = self.cut(first), self.cut(second)
         features = self.describe_crops(crops)
-        return self.judge(crops, features, self.match_faces(features[0], features[1:]))
+        return self.judge(crops, features, self.match_pair(*features))
 
-    def judge(self, crops: Sequence[KeypointCrop], features: Sequence[Features], matches: Matches) -> Comparison:
-        """The verdict on two faces, from their `matches`."""
-        accepted = matches.outcome[0] == Outcome.ACCEPTED
-        ends = features[0]["frames"][accepted], features[1]["frames"][matches.partner[0, accepted]]
-        lines = np.hstack([crop.to_photo(frames[:, :2]) for crop, frames in zip(crops, ends, strict=True)])
+    def judge(self, crops: Sequence[KeypointCrop], features: Sequence[Features], pairing: Pairing) -> Comparison:
+        """The verdict on two faces, from their matches."""
+        paper = self.preset == "paper"
+        threshold = self.paper_threshold if paper else self.pair_threshold
         poor = [len(each["frames"]) < FEWEST_MATCHES for each in features]
-        threshold = self.paper_threshold if self.preset == "paper" else self.pair_threshold
         if any(poor):
             which = "both faces" if all(poor) else "the first face" if poor[0] else "the second face"
             note = f"Too few keypoints in {which}. Use a sharper or larger picture."
             return Comparison(0.0, threshold, note=note, by_keypoints=True)
-        note = "" if self.settings == self.resolve(self.preset, {}) else "The threshold assumes the defaults."
-        score, impostors = (
-            float(evidence_score(matches.evidence[0])),
-            None if self.preset == "paper" else self.impostors,
-        )
-        return Comparison(score, threshold, lines, note, True, impostors, threshold).at_risk(DEFAULT_RISK)
+        note = "" if self.has_settings_of(self.preset) else "The threshold assumes the defaults."
+        lines = pairing.accepted_lines(crops, features)
+        impostors = None if paper else self.impostors
+        return Comparison(pairing.score, threshold, lines, note, True, impostors, threshold).at_risk(DEFAULT_RISK)
 
     def score_pairs(
         self, samples: Samples, pairs: np.ndarray, same: np.ndarray, folds: np.ndarray, progress: Progress = silent
     ) -> np.ndarray:
-        def score(pair: np.ndarray) -> np.ndarray:
-            return evidence_score(self.match_faces(samples.features[pair[0]], [samples.features[pair[1]]]).evidence[0])
+        def score(pair: np.ndarray) -> float:
+            return self.match_pair(samples.features[pair[0]], samples.features[pair[1]]).score
 
         return np.array(list(counted(parallel_map(score, pairs), "Matching pairs", len(pairs), progress)))
 

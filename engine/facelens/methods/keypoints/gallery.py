@@ -1,16 +1,22 @@
 """Searching enrolled faces that are sets of keypoints."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
 from facelens.features.keypoints.matching import unpack
 from facelens.methods.base import Features, HeldOut, Model, Samples
-from facelens.methods.keypoints.matches import Matches
+from facelens.methods.keypoints.matches import evidence_score
+from facelens.methods.keypoints.points import match_points, mean_points
 from facelens.progress import Progress, counted
 from facelens.recognition.impostors import ImpostorModel
+
+if TYPE_CHECKING:
+    from facelens.methods.keypoints.base import KeypointMethod
+    from facelens.methods.keypoints.sift_ritf import SiftRitf
 
 # A probe is matched in full against this many faces, and at most this many of one person.
 _SHORTLIST = 60
@@ -22,11 +28,6 @@ _CROWDING = 0.25
 _CELLS = 4
 
 
-def evidence_score(evidence: np.ndarray) -> np.ndarray:
-    """From 0 to 1. The root shortens the tail of impostor scores, which makes extrapolating it safe."""
-    return np.sqrt(evidence.sum(axis=-1))
-
-
 class KeypointGallery(Model):
     """Each face's outline, one vector, picks the likeliest people. Those are matched in full, and the rest score 0.
 
@@ -34,21 +35,15 @@ class KeypointGallery(Model):
     one photo and its mouth with another.
     """
 
-    def __init__(
-        self,
-        samples: Samples,
-        match: Callable[[Features, Sequence[Features]], Matches],
-        size: tuple[int, int],
-        prior: ImpostorModel | None,
-        batch: int,
-        progress: Progress,
-    ) -> None:
+    def __init__(self, method: "KeypointMethod", samples: Samples, progress: Progress) -> None:
         self.people = samples.people
-        self._features, self._labels = samples.features, samples.labels
-        self._match, self._size, self._prior, self._batch = match, size, prior, batch
+        self._method = method
+        self._features = samples.features
+        self._labels = samples.labels
+        self._prior = method.impostors if method.has_settings_of(None) else None
         self._outlines = np.empty((len(self._labels), _CELLS**3 * 128), np.float32)
         for row, face in enumerate(counted(self._features, "Indexing keypoints", len(self._labels), progress)):
-            self._outlines[row] = _outline(face, size)
+            self._outlines[row] = _outline(face, method.size)
 
     def score(self, probes: Sequence[Features]) -> np.ndarray:
         return np.nan_to_num(np.array(list(parallel_map(self._search, probes))))
@@ -74,21 +69,43 @@ class KeypointGallery(Model):
 
     def _search(self, probe: Features, left_out: int = -1) -> np.ndarray:
         """The score of each person, NaN for those not on the shortlist."""
+        faces = self._nearest_faces(probe, left_out)
+        _, first, person = np.unique(self._labels[faces], return_index=True, return_inverse=True)
+        return self._keypoint_scores(probe, faces[np.argsort(first[person], kind="stable")])
+
+    def _keypoint_scores(self, probe: Features, faces: np.ndarray) -> np.ndarray:
+        """From matching the first of `faces` in full."""
         scores = np.full(self.people, np.nan)
-        faces = self._shortlist(probe, left_out)
+        faces = faces[:_SHORTLIST]
         if len(faces):
-            parts = batches([self._features[index] for index in faces], self._batch)
-            evidence = np.concatenate([self._match(probe, part).evidence for part in parts])
+            parts = batches([self._features[index] for index in faces], self._method.models.device.batch)
+            evidence = np.concatenate([self._method.match_faces(probe, part).evidence for part in parts])
             for person in np.unique(self._labels[faces]):
                 own = evidence[self._labels[faces] == person]
                 scores[person] = evidence_score(np.vstack([own, own.max(axis=0) / len(own) ** _CROWDING])).max()
         return scores
 
-    def _shortlist(self, probe: Features, left_out: int) -> np.ndarray:
-        faces = np.argsort(-(self._outlines @ _outline(probe, self._size)), kind="stable")
-        faces = faces[(_ranks(self._labels[faces]) < _PER_PERSON) & (self._labels[faces] != left_out)]
-        _, first, person = np.unique(self._labels[faces], return_index=True, return_inverse=True)
-        return faces[np.argsort(first[person], kind="stable")[:_SHORTLIST]]
+    def _nearest_faces(self, probe: Features, left_out: int) -> np.ndarray:
+        """A few of each person, by their outlines, nearest first."""
+        faces = np.argsort(-(self._outlines @ _outline(probe, self._method.size)), kind="stable")
+        return faces[(_ranks(self._labels[faces]) < _PER_PERSON) & (self._labels[faces] != left_out)]
+
+
+class PointGallery(KeypointGallery):
+    """The mean of each person's face points scores everybody, and picks those whose keypoints add to that."""
+
+    def __init__(self, method: "SiftRitf", samples: Samples, progress: Progress) -> None:
+        super().__init__(method, samples, progress)
+        self._alpha = float(method.settings["alpha"])
+        own = (np.flatnonzero(self._labels == person).tolist() for person in range(self.people))
+        self._points = np.array([mean_points([self._features[face] for face in faces]) for faces in own])
+
+    def _search(self, probe: Features, left_out: int = -1) -> np.ndarray:
+        scores = match_points(probe, self._points, self._alpha).score
+        faces = self._nearest_faces(probe, left_out)
+        faces = faces[np.argsort(-scores[self._labels[faces]], kind="stable")]
+        scores += np.nan_to_num(self._keypoint_scores(probe, faces))
+        return np.where(np.arange(self.people) == left_out, np.nan, scores)
 
 
 def _ranks(labels: np.ndarray) -> np.ndarray:

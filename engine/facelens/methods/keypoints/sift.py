@@ -1,4 +1,4 @@
-"""SIFT, and SIFT with the SR-CNN paper's texture feature. They share the keypoints, the matcher and the check."""
+"""SIFT: keypoints, the ratio test and the geometric check."""
 
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
@@ -9,12 +9,11 @@ from facelens.compute.device import array_module
 from facelens.features.keypoints.crop import KeypointCrop
 from facelens.features.keypoints.geometry import consistent
 from facelens.features.keypoints.matching import KeypointBatch, nearest_neighbours
-from facelens.features.keypoints.ritf import RitfOptions
 from facelens.features.keypoints.sift import LOWE, SiftOptions, find_keypoints
-from facelens.features.keypoints.sift_ritf import FACE_RITF, FACE_SIFT, literal_ritf, sift_ritf
+from facelens.features.keypoints.sift_ritf import FACE_SIFT
 from facelens.methods.base import Comparison, Features
 from facelens.methods.keypoints.base import MOST_KEYPOINTS, KeypointMethod
-from facelens.methods.keypoints.matches import Matches, Outcome
+from facelens.methods.keypoints.matches import Matches, Outcome, Pairing
 from facelens.methods.settings import CROP, Setting, Value
 from facelens.recognition.impostors import ImpostorModel
 
@@ -90,48 +89,9 @@ class Sift(KeypointMethod):
         weight = np.float32(1) if self.settings["count"] else xp.exp(-nearest.distance / _FALL_OFF)
         return Matches(nearest.partner, nearest.distance, outcome, accepted * weight / MOST_KEYPOINTS)
 
-    def judge(self, crops: Sequence[KeypointCrop], features: Sequence[Features], matches: Matches) -> Comparison:
-        comparison = super().judge(crops, features, matches)
+    def judge(self, crops: Sequence[KeypointCrop], features: Sequence[Features], pairing: Pairing) -> Comparison:
+        comparison = super().judge(crops, features, pairing)
         if count := int(self.settings["count"]):
             note = "" if len(comparison.matches) else comparison.note
             return Comparison(len(comparison.matches), count, comparison.matches, note, by_keypoints=True)
         return comparison
-
-
-class SiftRitf(Sift):
-    name = "sift-ritf"
-    title = "SIFT/RITF"
-    summary = "Adds the texture around each keypoint to SIFT, which gives more correct matches at any angle."
-    impostors = ImpostorModel(0.01, 0.082, 0.006)
-    pair_threshold = 0.05
-    paper_threshold = 0.03
-    options = (
-        Setting("alpha", "α", 0.6, "The weight of SIFT against RITF. 1 is SIFT alone, and 0 is RITF alone.", (0, 1)),
-        *Sift.options,
-        Setting(
-            "texture",
-            "Texture",
-            "pooled",
-            "Codes counted and pooled over a wide grid, or read as the paper has it.",
-            choices=("pooled", "literal"),
-            expert=True,
-            describes=True,
-        ),
-        Setting("balance", "Balance", 4.0, "What χ² is multiplied by before α weighs it.", (0.1, 20), expert=True),
-    )
-    presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {
-        "paper": {**Sift.presets["paper"], "texture": "literal", "balance": 1.0}
-    }
-
-    @property
-    def ritf_options(self) -> RitfOptions:
-        return FACE_RITF if self.settings["texture"] == "pooled" else literal_ritf(self.size)
-
-    @property
-    def weights(self) -> tuple[float, float]:
-        """Eq. 14."""
-        alpha = float(self.settings["alpha"])
-        return alpha, (1 - alpha) * float(self.settings["balance"])
-
-    def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        return sift_ritf(pictures, self.models.device, self.sift_options, self.ritf_options, masks, packed=True)

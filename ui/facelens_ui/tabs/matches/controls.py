@@ -11,13 +11,14 @@ from facelens.explanation.verdicts import Explanation
 from facelens.methods.base import Method
 from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.settings import Setting, Value
-from facelens_ui.figures.match_row import Layers
+from facelens_ui.figures.match_row import GRADES, Layers
 from facelens_ui.figures.matches import OUTCOMES
 from facelens_ui.tabs.matches.detail import DetailView
 from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH
 from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 
 _TURN = Setting("turn", "Turn", 0, "Turn the second face after it has been aligned.", (-180, 180))
+_POINTS = "face_points"
 _LAYERS = {"keypoints": "Keypoints", "misplaced": "Failed the check", "cover": "Cover", "weak": "Weak matches"}
 
 
@@ -60,6 +61,7 @@ class ControlPanel(QWidget):
         super().__init__()
         self._state = state
         self._method: type[Method] | None = None
+        self._with_points = True
         self._moved: dict[tuple[str, str], Value] = {}
         self.verdict, self.counts = label(kind="heading", wrap=True), label(kind="muted")
         self._decided_by = label(kind="muted", wrap=True)
@@ -68,6 +70,9 @@ class ControlPanel(QWidget):
         self.paper.setAccessibleName(self.paper.text())
         self.paper.setToolTip(plain_tip("The method as its paper describes it, such as RITF's raw codes."))
         self.paper.toggled.connect(self.reset)
+        self.points = QCheckBox("Face points")
+        self.points.setAccessibleName(self.points.text())
+        self.points.clicked.connect(self._switch_points)
         self.sliders = {
             "alpha": SettingSlider("SIFT weight α", 100, "{:.2f}".format),
             "ratio": SettingSlider("Ratio test", 100, "{:.2f}".format),
@@ -107,21 +112,25 @@ class ControlPanel(QWidget):
         keys = {option.key: _slot(option) for option in method.options}
         return {key: self._moved[slot] for key, slot in keys.items() if slot in self._moved}
 
-    def follow(self, method: type[Method]) -> None:
-        """Let the sliders stand for the settings of `method`."""
+    def follow(self, method: type[Method], with_points: bool) -> None:
+        """Let the controls stand for the settings of `method`. Some views are of keypoints alone."""
         self._method = method
+        self._with_points = with_points
         options, values = (
             {option.key: option for option in method.options},
             method.resolve(self.preset, self.settings(method)),
         )
         for key, slider in self.sliders.items():
             slider.stand_for(options.get(key), values.get(key))
+        self.points.setEnabled(_POINTS in options and with_points)
+        self.points.setChecked(self.points.isEnabled() and bool(values[_POINTS]))
+        self.points.setToolTip(plain_tip(options[_POINTS].help) if _POINTS in options else "")
 
     def reset(self) -> None:
         self._moved.clear()
         self.turn.stand_for(_TURN)
         if self._method:
-            self.follow(self._method)
+            self.follow(self._method, self._with_points)
         self.changed.emit()
 
     def start_afresh(self) -> None:
@@ -132,18 +141,21 @@ class ControlPanel(QWidget):
 
     def show_explanation(self, explanation: Explanation) -> None:
         self.verdict.setText(explanation.headline)
-        opinion = "" if explanation.evidence.matches else " Keypoints are a second opinion, and often miss a person."
+        opinion = "" if explanation.evidence.matches else " These lines are a second opinion, and can miss a person."
         self._decided_by.setText(f"Decided by {explanation.method.title}.{opinion}")
 
     def show_matches(self, matches: PairMatches) -> None:
-        first, second = (len(side.frames) for side in matches.sides)
-        outcomes = Outcome.ACCEPTED, *matches.method.rejections
-        accepted, *rejected = (f"{len(matches.having(outcome))} {OUTCOMES[outcome]}" for outcome in outcomes)
-        self.counts.setText("\n".join([f"{first} and {second} keypoints, {accepted}", *rejected]))
+        points = len(matches.points)
+        first, second = (len(side.frames) - points for side in matches.sides)
+        accepted = len(matches.keypoints(Outcome.ACCEPTED))
+        lines = [f"{len(matches.having(Outcome.ACCEPTED)) - accepted} of {points} face points accepted"] * bool(points)
+        lines.append(f"{first} and {second} keypoints, {accepted} accepted")
+        lines += [f"{len(matches.keypoints(outcome))} {OUTCOMES[outcome]}" for outcome in matches.method.rejections]
+        self.counts.setText("\n".join(lines))
 
     def show_detail(self, detail: MatchDetail | None) -> None:
         self.detail.show_detail(detail)
-        self.outcome.setText(OUTCOMES[detail.outcome].capitalize() if detail else "Match")
+        self.outcome.setText(_outcome_words(detail) if detail else "Match")
 
     def _slider_grid(self) -> QGridLayout:
         grid = QGridLayout()
@@ -152,7 +164,7 @@ class ControlPanel(QWidget):
             for place, part in enumerate((slider.title, slider, slider.readout)):
                 grid.addWidget(part, line, place)
         for key, slider in self.sliders.items():
-            slider.valueChanged.connect(lambda _, key=key: self._move(key))
+            slider.valueChanged.connect(lambda _, key=key: self._set(key, self.sliders[key].number))
         return grid
 
     def _switch_grid(self) -> QGridLayout:
@@ -164,14 +176,30 @@ class ControlPanel(QWidget):
             switch.toggled.connect(lambda shown, key=key: self._state.setValue(f"matches/layers/{key}", shown))
             switch.toggled.connect(self.changed)
             grid.addWidget(switch, *divmod(number, 2))
-        grid.addWidget(self.paper, grid.rowCount(), 0, 1, 2)
+        line = grid.rowCount()
+        grid.addWidget(self.points, line, 0)
+        grid.addWidget(self.paper, line, 1)
         return grid
 
-    def _move(self, key: str) -> None:
+    def _switch_points(self, wanted: bool) -> None:
+        self._set(_POINTS, wanted)
+
+    def _set(self, key: str, value: Value) -> None:
         assert self._method is not None
         option = next(option for option in self._method.options if option.key == key)
-        self._moved[_slot(option)] = self.sliders[key].number
+        self._moved[_slot(option)] = value
         self.changed.emit()
+
+
+def _outcome_words(detail: MatchDetail) -> str:
+    if detail.chance is None:
+        return OUTCOMES[detail.outcome].capitalize()
+    if detail.outcome is not Outcome.ACCEPTED:
+        return "Strangers often agree as well"
+    rarest = min(GRADES)
+    return (
+        f"Rarer than 1 in {1 / rarest:,.0f}" if detail.chance < rarest else f"As rare as 1 in {1 / detail.chance:.0f}"
+    )
 
 
 def _slot(option: Setting) -> tuple[str, str]:

@@ -59,6 +59,8 @@ class DetailView(QWidget):
 
 
 def _captions(detail: MatchDetail) -> list[str]:
+    if detail.chance is not None:
+        return [detail.measure, "SIFT", "RITF"]
     if detail.distances is None:
         return ["Patches", detail.measure]
     sift, ritf = detail.distances

@@ -20,7 +20,7 @@ from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.jobs import Job
 from facelens_ui.tabs.matches.controls import ControlPanel
 from facelens_ui.tabs.matches.view import DrawingView
-from facelens_ui.tabs.matches.views import STACKED, TURNING, VIEWS, Request, draw
+from facelens_ui.tabs.matches.views import KEYPOINT_VIEWS, STACKED, TURNING, VIEWS, Request, draw
 from facelens_ui.widgets.basics import button, frame, row
 
 
@@ -75,7 +75,7 @@ class KeypointPage(QWidget):
         stacked = self.mode.currentData() == STACKED
         self.method.setEnabled(not stacked)
         self._chosen = SiftRitf.name if stacked else self.method.currentData()
-        self.panel.follow(method_class(self._chosen))
+        self.panel.follow(method_class(self._chosen), self.mode.currentData() not in KEYPOINT_VIEWS)
         self._redraw()
 
     def _redraw(self) -> None:

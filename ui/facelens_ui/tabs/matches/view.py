@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
 
-from facelens.explanation.keypoints.pair import Side
+from facelens.features.keypoints.crop import KeypointCrop
 from facelens_ui.figures.drawing import Drawing
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.widgets.photo_view import PhotoView
@@ -32,7 +32,7 @@ class DrawingView(PhotoView):
         before, self.drawing = self.drawing, drawing
         same_size = bool(before and drawing and before.size == drawing.size)
         self.set_image(self._blank if drawing else None, drawing.size if drawing else None, keep_view=same_size)
-        kept = _first_sides(before) == _first_sides(drawing) and self.selected in self._matches()
+        kept = _first_crops(before) == _first_crops(drawing) and self.selected in self._matches()
         self.select(self.selected if kept else None)
 
     def select(self, match: tuple[int, int] | None) -> None:
@@ -64,7 +64,7 @@ class DrawingView(PhotoView):
             return []
         found = []
         for number, row in enumerate(self.drawing.rows):
-            shown = row.matches.having(*self.drawing.layers.outcomes)
+            shown = row.shown(self.drawing.layers)
             found += [(number, index) for index in shown[row.ends(shown)[0][:, 1].argsort()].tolist()]
         return found
 
@@ -86,5 +86,5 @@ class DrawingView(PhotoView):
             self.drawing.paint(painter)
 
 
-def _first_sides(drawing: Drawing | None) -> list[Side]:
-    return [row.matches.sides[0] for row in drawing.rows] if isinstance(drawing, MatchDrawing) else []
+def _first_crops(drawing: Drawing | None) -> list[KeypointCrop]:
+    return [row.matches.sides[0].crop for row in drawing.rows] if isinstance(drawing, MatchDrawing) else []

@@ -19,6 +19,8 @@ from facelens_ui.figures.turning import TurnDrawing
 
 MATCHES, STACKED, TURNING = "Matches", "SIFT above SIFT/RITF", "Matches against angle"
 VIEWS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
+KEYPOINT_VIEWS = (STACKED, TURNING)
+"""They test the descriptors against each other. Face points turn with the landmarks, and would prove nothing there."""
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,10 @@ class Request:
     def methods(self, workspace: Workspace) -> dict[str, KeypointMethod]:
         # The papers' pictures are cropped to the head already, and a user's are not.
         crop = {"crop": Crop.LOOSE.value}
-        return {m.name: m(workspace.models, self.preset, {**self.settings[m.name], **crop}) for m in keypoint_methods()}
+        settings = {name: {**own, **crop} for name, own in self.settings.items()}
+        if self.view in KEYPOINT_VIEWS:
+            settings[SiftRitf.name]["face_points"] = False
+        return {each.name: each(workspace.models, self.preset, settings[each.name]) for each in keypoint_methods()}
 
 
 def draw(
