@@ -10,7 +10,13 @@ from facelens.explanation.keypoints.pair import FacePair
 from facelens.features.keypoints.face_points import POINTS, SHIFTS
 from facelens.methods.keypoints import SiftRitf
 from facelens.methods.keypoints.matches import Outcome
-from facelens.methods.keypoints.points import MOST_POINT_SCORE, match_points, mean_points, point_features
+from facelens.methods.keypoints.points import (
+    ACCEPTED_CHANCE,
+    MOST_POINT_SCORE,
+    match_points,
+    mean_points,
+    point_features,
+)
 from facelens.methods.recognizer import Recognizer
 from facelens.recognition.impostors import DEFAULT_RISK
 from scripts.point_whitening.learning import learn
@@ -44,7 +50,7 @@ def test_lying_in_the_same_place_earns_no_line(orl_face):
     noise = cv2.resize(
         np.random.default_rng(0).integers(256, size=(30, 30, 3), dtype=np.uint8), face.image.shape[1::-1]
     )
-    assert matched(face, replace(face, image=noise)).accepted.sum() <= 3
+    assert matched(face, replace(face, image=noise)).accepted.mean() <= 2 * ACCEPTED_CHANCE
     blank = replace(face, image=np.full_like(face.image, 99))
     assert not matched(blank, blank).compared.any()
 

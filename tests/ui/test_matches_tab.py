@@ -138,7 +138,7 @@ def test_every_face_point_is_drawn_and_graded(tab, pair, wait, orl_face, tmp_pat
     pair.view.select((0, int(points[pair.matches.chance[points].argmax()])))
     assert pair.panel.outcome.text() == "Strangers often agree as well"
     tab.export(tmp_path / "lines.csv", "csv")
-    rows = [row for row in csv.DictReader((tmp_path / "lines.csv").read_text("utf-8-sig").splitlines())]
+    rows = list(csv.DictReader((tmp_path / "lines.csv").read_text("utf-8-sig").splitlines()))
     assert sum(row["kind"] == "point" for row in rows) == len(points)
     assert all(float(row["chance"]) <= 0.05 for row in rows if (row["kind"], row["outcome"]) == ("point", "accepted"))
     pair.mode.setCurrentText(STACKED)
