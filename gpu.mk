@@ -1,4 +1,4 @@
-# NVIDIA GPUs. See docs/gpu.md.
+# CuPy and torch for NVIDIA GPUs. The detector and the embedder need none of this. See docs/gpu.md.
 
 DRIVER_CUDA = $(shell nvidia-smi 2>/dev/null | sed -n 's/.*CUDA[A-Z ]* Version: *\([0-9]*\).*/\1/p')
 CAPABILITY = $(shell nvidia-smi --query-gpu=compute_cap --format=csv,noheader 2>/dev/null | sort -n | head -n 1)
@@ -7,18 +7,12 @@ BEFORE_TURING = $(filter 5.% 6.% 7.0 7.2,$(CAPABILITY))
 # The newest CUDA that both the driver and the card run. `make gpu CUDA=12` overrides it.
 CUDA ?= $(if $(and $(BEFORE_TURING),$(filter 13,$(DRIVER_CUDA))),12,$(DRIVER_CUDA))
 TORCH_BUILD = $(if $(filter 12,$(CUDA)),cu126,cu130)
-# PyPI's onnxruntime-gpu is built for CUDA 13 only.
-ONNXRUNTIME = $(if $(filter 12,$(CUDA)),onnxruntime,onnxruntime-gpu[cuda,cudnn])
-ONNXRUNTIME_VERSION = $(shell sed -n 's/^onnxruntime==//p' constraints.txt)
 
 .PHONY: gpu gpu-driver gpu-test
 
 gpu: gpu-driver $(READY)
 	$(PYTHON) -m pip uninstall --quiet --yes cupy-cuda$(if $(filter 12,$(CUDA)),13,12)x
 	$(INSTALL) --upgrade --extra-index-url https://download.pytorch.org/whl/$(TORCH_BUILD) torch --editable ".[cuda$(CUDA)]"
-	@# The two builds of onnxruntime overwrite each other's files, so neither may be there when one is installed.
-	$(PYTHON) -m pip uninstall --quiet --yes onnxruntime onnxruntime-gpu
-	$(INSTALL) "$(ONNXRUNTIME)==$(ONNXRUNTIME_VERSION)" || { $(INSTALL) onnxruntime; exit 1; }
 	$(PYTHON) main.py --device cuda doctor
 
 gpu-driver:

@@ -5,7 +5,6 @@ import platform
 import shutil
 import subprocess
 import sys
-from importlib import metadata
 from pathlib import Path
 
 from contents import PROJECT, ROOT
@@ -20,8 +19,8 @@ XZ_LEVEL = int(os.environ.get("XZ_LEVEL", "3"))
 def freeze() -> Path:
     from torch.version import cuda
 
-    if cuda or any(metadata.distributions(name="onnxruntime-gpu")):
-        sys.exit("Installers need the CPU builds of torch and onnxruntime. See docs/contributing.md.")
+    if cuda:
+        sys.exit("Installers need the CPU build of torch. See docs/contributing.md.")
     places = ("--distpath", BUILD / "frozen", "--workpath", BUILD / "work")
     run(sys.executable, "-m", "PyInstaller", "--noconfirm", "--log-level", "WARN", *places, HERE / "facelens.spec")
     return BUILD / "frozen"

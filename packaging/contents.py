@@ -46,15 +46,18 @@ def own_modules() -> list[str]:
 def runtime_distributions() -> dict[str, metadata.Distribution]:
     """The project's dependencies and theirs, without any of its extras."""
     found: dict[str, metadata.Distribution] = {}
-    waiting = [Requirement(line) for line in PROJECT["dependencies"]]
+    waiting = _applicable(PROJECT["dependencies"])
     while waiting:
         wanted = waiting.pop()
         name = canonicalize_name(wanted.name)
         if name not in found and name not in _UNUSED_DISTRIBUTIONS:
             found[name] = metadata.distribution(name)
-            needs = map(Requirement, found[name].requires or [])
-            waiting += [need for need in needs if not need.marker or need.marker.evaluate({"extra": ""})]
+            waiting += _applicable(found[name].requires or [])
     return dict(sorted(found.items()))
+
+
+def _applicable(lines: list[str]) -> list[Requirement]:
+    return [need for need in map(Requirement, lines) if not need.marker or need.marker.evaluate({"extra": ""})]
 
 
 def excluded_modules() -> list[str]:

@@ -4,7 +4,7 @@ import plistlib
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_data_files
+from PyInstaller.utils.hooks import collect_data_files, collect_dynamic_libs
 
 sys.path.insert(0, SPECPATH)
 import contents
@@ -18,6 +18,8 @@ analysis = Analysis(
     [str(contents.ROOT / "main.py")],
     hiddenimports=contents.own_modules(),
     excludes=contents.excluded_modules(),
+    # onnxruntime loads its WebGPU plug-in by path, and on Windows the plug-in loads a shader compiler.
+    binaries=collect_dynamic_libs("onnxruntime_ep_webgpu"),
     datas=[
         *collect_data_files("facelens_resources"),
         *collect_data_files("cv2", includes=["data/haarcascade_frontalface_alt2.xml"]),

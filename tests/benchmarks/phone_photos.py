@@ -8,6 +8,7 @@ import numpy as np
 import pillow_heif
 from PIL import ExifTags, Image
 
+from facelens.compute.parallel import parallel_map
 from scripts.face_network.split import is_held_out
 from tests.support.data import SHARED
 
@@ -24,13 +25,16 @@ def phone_photos(count, suffix=".jpg"):
     FOLDER.mkdir(exist_ok=True)
     pillow_heif.register_heif_opener()
     targets = [FOLDER / source.with_suffix(suffix).name for source in sources]
-    for source, target in zip(sources, targets, strict=True):
-        if not target.exists():
-            exif = Image.Exif()
-            exif.update({ExifTags.Base.Make: "Phone", ExifTags.Base.Orientation: 1})
-            options = {"quality": 92} if suffix == ".jpg" else {"quality": 45, "tile_size": 512}
-            _enlarged(source).save(target, exif=exif.tobytes(), **options)
-    return targets
+    return list(parallel_map(lambda pair: _made(*pair), zip(sources, targets, strict=True)))
+
+
+def _made(source, target):
+    if not target.exists():
+        exif = Image.Exif()
+        exif.update({ExifTags.Base.Make: "Phone", ExifTags.Base.Orientation: 1})
+        options = {"quality": 92} if target.suffix == ".jpg" else {"quality": 45, "tile_size": 512}
+        _enlarged(source).save(target, exif=exif.tobytes(), **options)
+    return target
 
 
 def _enlarged(path):

@@ -29,14 +29,14 @@ def test_a_sound_gpu_is_chosen_unless_the_cpu_is_asked_for(stand_in):
     assert choose_device().status == "GPU: Stand-in."
     assert choose_device("cuda").required
     assert choose_device("cpu") is CPU
-    with pytest.raises(UsageError, match="auto, cpu, cuda"):
+    with pytest.raises(UsageError, match="auto, cpu, gpu, cuda"):
         choose_device("tpu")
 
 
 @pytest.mark.parametrize(
     ("fault", "words"),
     [
-        (None, "GPU support is not installed"),
+        (None, "CuPy is not installed"),
         (failing(RuntimeError("cudaErrorInsufficientDriver: CUDA driver version")), "driver is missing"),
         (failing(RuntimeError("cudaErrorNoDevice: no CUDA-capable device")), "no NVIDIA GPU"),
         (failing(OSError("libnvrtc.so.12: cannot open shared object file\nMore advice")), "libnvrtc.so.12"),

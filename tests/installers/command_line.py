@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import threading
 import time
@@ -10,10 +11,13 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pillow_heif
+import pillow_jxl  # noqa: F401
 from PIL import Image
 
+from facelens.compute.webgpu.adapters import ALLOW_SOFTWARE
 from facelens.evaluation.orl import unpack_orl
 from tests.support.clips import Actor, Clip
+from tests.support.networks import write_small_embedder
 from tests.support.people_folders import people_folder
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -65,7 +69,7 @@ def write_samples(folder):
     (folder / "no-models").mkdir()
     (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nŁucja\n", "utf-16")
     pillow_heif.register_heif_opener()
-    for suffix in ("jpg", "png", "heic", "avif", "webp", "tiff"):
+    for suffix in ("jpg", "png", "heic", "avif", "webp", "tiff", "jxl"):
         with Image.open(orl / SUBJECT / "6.pgm") as photo:
             photo.convert("RGB").save(folder / "photos" / f"probe.{suffix}", quality=95)
     # An enrolled photo, since the built-in pair is not meant for a new pose against a new background.
@@ -84,7 +88,7 @@ def check_main_job(facelens):
     print("Enrolling and identifying", flush=True)
     assert not any(each["error"] for each in facelens.records("enroll", "people"))
     names = [[face["name"] for face in each["faces"]] for each in facelens.records("identify", "photos")]
-    assert names == [[SUBJECT]] * 6, names
+    assert names == [[SUBJECT]] * 7, names
 
 
 def check_every_part(facelens):
@@ -106,7 +110,19 @@ def check_every_part(facelens):
     assert result["rank1"] > 0.8, result
     assert all((facelens.folder / name).stat().st_size > 5000 for name in ("matches.png", "curve.png", "report.html"))
     assert facelens.records("forget", SUBJECT, "--yes")[0]["faces"] == 5
+    check_gpu_process(facelens)
     assert "sample faces" in facelens.run("demo", status=1)
+
+
+def check_gpu_process(facelens):
+    """On a real GPU or a software adapter it must run a network. Without either, it must say that there is none."""
+    print("Starting the GPU's process", flush=True)
+    (models := facelens.folder / "small-models").mkdir(exist_ok=True)
+    write_small_embedder(models)
+    (device,) = (each for each in facelens.records("--models", models, "doctor") if each["check"] == "device")
+    assert "Embedder: " in device["detail"] and not re.search("crashed|failed|plug-in", device["detail"]), device
+    if os.environ.get(ALLOW_SOFTWARE):
+        assert "through WebGPU" in facelens.run("--models", models, "--device", "gpu", "doctor")
 
 
 def check_download_is_verified(facelens_using):

@@ -17,7 +17,7 @@ from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import local_files, pick_folder
 
 _RISKS = {0.05: "names the most people", 0.01: "recommended", 0.001: "careful", 0.0001: "very careful"}
-_DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU"}
+_DEVICES = {"auto": "Automatic", "cpu": "CPU", "gpu": "GPU", "cuda": "NVIDIA GPU, through CuPy"}
 
 
 class SettingsDialog(Dialog):
@@ -43,7 +43,7 @@ class SettingsDialog(Dialog):
             self._section(
                 "Models folder", self.models, "Choose one only for weights that the Models page does not list."
             ),
-            self._section("Device", self.device, "Automatic uses a GPU only after checking its answers."),
+            self._section("Device", self.device, "Automatic uses a GPU only where it is right and faster."),
             self._section("Library folder", self.library, "Opens the library there. Nothing is moved or deleted."),
             None,
             self.notice,

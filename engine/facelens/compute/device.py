@@ -1,4 +1,4 @@
-"""Where array code runs: NumPy on the CPU, or CuPy on a GPU."""
+"""Where the work runs: array code on NumPy or CuPy, and the networks on the CPU or through WebGPU."""
 
 import importlib
 import re
@@ -6,21 +6,25 @@ import shutil
 import sys
 import threading
 import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from functools import cache, wraps
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 
+from facelens.compute.webgpu.offload import Offload
+from facelens.compute.webgpu.process import GpuFailure, GpuProcess, NoGpu
 from facelens.errors import Cancelled, DeviceError, UsageError
 
 T = TypeVar("T")
 
-DEVICE_CHOICES = ("auto", "cpu", "cuda")
+DEVICE_CHOICES = ("auto", "cpu", "gpu", "cuda")
 OUT_OF_MEMORY = "the GPU's memory ran out"
-_NO_GPU = "no NVIDIA GPU was found"
+_NO_NVIDIA = "no NVIDIA GPU was found"
+_NO_CUPY = "CuPy is not installed"
 
 # Each batch is sized to have the GPU's memory to itself.
 _one_batch_at_a_time = threading.RLock()
@@ -31,15 +35,18 @@ _LARGEST_BATCH = 2048
 
 @dataclass(frozen=True)
 class Device:
-    """`reason` is the GPU's name, or why there is none. A `required` GPU raises where another gives way to the CPU.
+    """`name` is "cuda" if array code and training run on an NVIDIA GPU, and `reason` is its name or why there is none.
 
-    `memory` is how many bytes were free on it at the start.
+    A `required` one raises where another gives way to the CPU, and `memory` is how many bytes were free on it at the
+    start. `webgpu` says when the `networks` take a GPU, which may be any maker's.
     """
 
     name: str
     reason: str
     required: bool = False
     memory: int = 8 * 2**30
+    webgpu: Literal["never", "if faster", "always"] = "never"
+    networks: list[Offload] = field(default_factory=list, compare=False, repr=False)
     _given_up: dict[str, str] = field(default_factory=dict, compare=False, repr=False)
     _shrunk: dict[str, int] = field(default_factory=dict, compare=False, repr=False)
 
@@ -55,19 +62,33 @@ class Device:
     @property
     def notes(self) -> list[str]:
         """What has not gone to the GPU as planned, so far."""
-        return [f"{task}: on the CPU, because {why}." for task, why in self._given_up.copy().items()] + [
-            f"{task}: in smaller batches, because the GPU's memory ran out." for task in self._shrunk.copy()
+        return [
+            *_places(network for network in self.networks if network.failed),
+            *(f"{task}: on the CPU, because {why}." for task, why in self._given_up.copy().items()),
+            *(f"{task}: in smaller batches, because the GPU's memory ran out." for task in self._shrunk.copy()),
         ]
 
     @property
     def status(self) -> str:
-        """Which device runs and why, for `doctor`. It changes as `notes` grow."""
-        return " ".join([f"{'GPU' if self.name == 'cuda' else 'CPU'}: {self.reason}.", *self.notes])
+        """What runs where and why, for `doctor`. It changes as the work goes on."""
+        places = _places(network for network in self.networks if not network.failed)
+        if self.name != "cuda" and self.webgpu != "never":
+            places.append(f"Keypoints and training: on the CPU, because {self.reason}.")
+        return " ".join([f"{self._headline}.", *places, *self.notes])
 
     @property
     def summary(self) -> str:
-        """`status`, but with no word of a GPU to someone who has none."""
-        return "CPU" if self.reason == _NO_GPU else self.status
+        """The device, and what has gone wrong on it."""
+        broken = self.name != "cuda" and self.webgpu != "never" and self.reason not in (_NO_NVIDIA, _NO_CUPY)
+        return self.status if broken or self.notes else self._headline
+
+    @property
+    def _headline(self) -> str:
+        if self.name == "cuda":
+            return f"GPU: {self.reason}"
+        if adapters := [adapter for network in self.networks if (adapter := network.adapter)]:
+            return f"GPU: {adapters[0].name}"
+        return f"CPU: {self.reason}" if self.webgpu == "never" else "CPU"
 
     def offloads(self, task: str) -> bool:
         return self.name == "cuda" and task not in self._given_up
@@ -126,6 +147,13 @@ class Device:
 CPU = Device("cpu", "chosen in the settings")
 
 
+def _places(networks: Iterable[Offload]) -> list[str]:
+    tasks: dict[str, list[str]] = {}
+    for network in networks:
+        tasks.setdefault(network.place, []).append(network.task)
+    return [f"{' and '.join(names).capitalize()}: {place}." for place, names in tasks.items()]
+
+
 def array_module(array: Any) -> ModuleType:
     """NumPy or CuPy, whichever holds `array`."""
     return np if isinstance(array, np.ndarray | np.generic) else sys.modules["cupy"]
@@ -136,7 +164,7 @@ def to_numpy(array: Any) -> np.ndarray:
 
 
 def is_out_of_memory(error: Exception) -> bool:
-    """CuPy, torch, onnxruntime, cuBLAS and cuDNN each have their own way of saying so."""
+    """CuPy, torch, cuBLAS and cuDNN each have their own way of saying so."""
     return isinstance(error, MemoryError) or bool(
         re.search("out of memory|failed to allocate|alloc_failed", str(error), re.I)
     )
@@ -149,16 +177,33 @@ def fused(function: Callable[..., T]) -> Callable[..., T]:
 
 
 def choose_device(request: str = "auto") -> Device:
-    """The GPU is chosen only if a small calculation on it agrees with the CPU."""
+    """The request "gpu" asks for WebGPU and "cuda" for CuPy. Either is used unasked if it passes its checks."""
     if request not in DEVICE_CHOICES:
         raise UsageError(f"There is no device “{request}”. Choose from {', '.join(DEVICE_CHOICES)}.")
     if request == "cpu":
         return CPU
+    if request == "gpu":
+        # A driver that fails must not stop FaceLens. The networks meet it again, and then stay on the CPU.
+        with suppress(GpuFailure):
+            find_gpu()
+    return replace(_array_device(required=request == "cuda"), webgpu="always" if request == "gpu" else "if faster")
+
+
+def find_gpu() -> str:
+    """The name of the adapter that WebGPU would use."""
+    try:
+        return GpuProcess().adapter.name
+    except NoGpu as error:
+        raise NoGpu(f"The GPU cannot be used: {error}.") from error
+
+
+def _array_device(required: bool) -> Device:
+    """The GPU is chosen only if a small calculation on it agrees with the CPU."""
     try:
         name, memory = _checked_gpu()
-        return Device("cuda", name, request == "cuda", memory)
+        return Device("cuda", name, required, memory)
     except Exception as error:  # A broken CUDA installation raises almost anything.
-        if request == "cuda":
+        if required:
             raise DeviceError(f"The GPU cannot be used: {_in_words(error)}.") from error
         return Device("cpu", _in_words(error))
 
@@ -181,19 +226,13 @@ def _exercise(values: Any) -> Any:
 
 def _in_words(error: Exception) -> str:
     if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
-        if not shutil.which("nvidia-smi"):
-            return _NO_GPU
-        return (
-            "the installed build does not use a GPU"
-            if getattr(sys, "frozen", False)
-            else "GPU support is not installed"
-        )
+        return _NO_CUPY if shutil.which("nvidia-smi") else _NO_NVIDIA
     if is_out_of_memory(error):
         return OUT_OF_MEMORY
     if "cudaErrorInsufficientDriver" in str(error):
         return "the NVIDIA driver is missing, or too old for this CuPy"
     if "cudaErrorNoDevice" in str(error):
-        return _NO_GPU
+        return _NO_NVIDIA
     # CuPy explains a failed import at length, and names the cause last.
     cause = error.__cause__ if isinstance(error, ImportError) and error.__cause__ else error
     return (str(cause).strip().splitlines() or [type(cause).__name__])[0][:200].rstrip(".")

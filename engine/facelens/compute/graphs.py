@@ -25,9 +25,21 @@ def _load(path: Path) -> onnx.ModelProto:
     return model
 
 
-def embedder_graph(path: Path) -> bytes:
-    """With faster PReLUs, and for any size of batch where the graph allows it."""
+def embedder_graph(path: Path, for_gpu: bool = False) -> bytes:
+    """For any size of batch where the graph allows it, and on the CPU with faster PReLUs."""
     model = _load(path)
+    graph = model.graph
+    if not for_gpu:
+        _rewrite_prelus(model)
+    # A reshape may have the batch of one written into it.
+    if all(node.op_type != "Reshape" for node in graph.node):
+        del graph.value_info[:]
+        for value in (graph.input[0], graph.output[0]):
+            value.type.tensor_type.shape.dim[0].dim_param = "batch"
+    return model.SerializeToString()
+
+
+def _rewrite_prelus(model: onnx.ModelProto) -> None:
     graph = model.graph
     weights = {tensor.name: tensor for tensor in graph.initializer}
     shapes = {
@@ -42,12 +54,6 @@ def embedder_graph(path: Path) -> bytes:
         nodes += _prelu_as_convolutions(graph, node, slopes.ravel()) if per_channel else [copy.deepcopy(node)]
     del graph.node[:]
     graph.node.extend(nodes)
-    # A reshape may have the batch of one written into it.
-    if all(node.op_type != "Reshape" for node in nodes):
-        del graph.value_info[:]
-        for value in (graph.input[0], graph.output[0]):
-            value.type.tensor_type.shape.dim[0].dim_param = "batch"
-    return model.SerializeToString()
 
 
 def _prelu_as_convolutions(graph: onnx.GraphProto, node: onnx.NodeProto, slopes: np.ndarray) -> list[onnx.NodeProto]:
@@ -76,15 +82,14 @@ def _prelu_as_convolutions(graph: onnx.GraphProto, node: onnx.NodeProto, slopes:
 
 
 def yunet_graph(path: Path) -> bytes:
-    """YuNet for any batch and size, giving (batch, 16, cells) for the grids of all strides in turn.
+    """YuNet for RGB bytes of any batch and size, giving (batch, 16, cells) for the grids of all strides in turn.
 
     The channels are the class and object logits, the box (4) and the landmarks (10). The published graph computes
     them in four narrow branches; as one branch of 16 they fill the CPU's vector registers.
     """
     model = _load(path)
     graph = model.graph
-    for axis, name in ((0, "batch"), (2, "height"), (3, "width")):
-        graph.input[0].type.tensor_type.shape.dim[axis].dim_param = name
+    _take_rgb_bytes(graph)
     del graph.value_info[:]
     del graph.output[:]
     makers = {node.output[0]: node for node in graph.node}
@@ -106,6 +111,17 @@ def yunet_graph(path: Path) -> bytes:
     graph.output.append(helper.make_tensor_value_info("cells", onnx.TensorProto.FLOAT, None))
     _drop_unused_nodes(graph)
     return model.SerializeToString()
+
+
+def _take_rgb_bytes(graph: onnx.GraphProto) -> None:
+    """In place of planes of BGR floats, which are four times as much to prepare and to send to a GPU."""
+    planes = graph.input.pop().name
+    (first,) = (node for node in graph.node if planes in node.input)
+    (kernel,) = (tensor for tensor in graph.initializer if tensor.name == first.input[1])
+    kernel.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(kernel)[:, ::-1], kernel.name))
+    graph.input.append(helper.make_tensor_value_info("rgb", onnx.TensorProto.UINT8, ["batch", "height", "width", 3]))
+    graph.node.insert(0, helper.make_node("Cast", ["rgb"], ["rgb_floats"], to=onnx.TensorProto.FLOAT))
+    graph.node.insert(1, helper.make_node("Transpose", ["rgb_floats"], [planes], perm=[0, 3, 1, 2]))
 
 
 def _last_convolution(makers: dict[str, onnx.NodeProto], output: str) -> onnx.NodeProto:

@@ -1,114 +1,98 @@
 """Running ONNX networks."""
 
 import contextlib
-import os
-import sys
+import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
+import cv2
 import numpy as np
 
-from facelens.compute.device import CPU, OUT_OF_MEMORY, Device, is_out_of_memory
+from facelens.compute.device import Device
 from facelens.compute.folders import cache_folder
+from facelens.compute.onnx_runtime import open_session
+from facelens.compute.webgpu.offload import GpuPlan, Offload
 from facelens.errors import ModelError
 from facelens.files import atomic_path
 
-_CUDA = "CUDAExecutionProvider"
-_GPU_TASK = "Detector and embedder"
-
-
-def import_onnxruntime() -> ModuleType:
-    # It reports to its maker unless this is set before the import.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime
-
 
 class Network:
-    """A network with one input. Threads may share it, and each call uses one core."""
+    """A network with one input. Threads may share it, and each call uses one core or the GPU."""
 
-    def __init__(self, graph: bytes, device: Device = CPU) -> None:
-        self._device = device
-        on_gpu = _gpu_session(graph, device) if device.offloads(_GPU_TASK) else None
-        self._session = on_gpu or _session(graph)
-        self._spare_graph = graph if on_gpu else None
+    def __init__(self, graph: bytes) -> None:
+        self._session = open_session(graph)
+        self._offload: Offload | None = None
         first = self._session.get_inputs()[0]
-        self._input: str = first.name
         self.input_shape: list[int | str | None] = first.shape
+        self._input: str = first.name
 
     @property
     def on_gpu(self) -> bool:
-        return self._spare_graph is not None
+        return bool(self._offload and self._offload.adapter)
+
+    def offer_to_gpu(self, device: Device, plan: GpuPlan) -> None:
+        """A GPU gives only the first output."""
+        if device.webgpu != "never":
+            self._offload = Offload(plan, partial(_first_output, self._session), asked=device.webgpu == "always")
+            device.networks.append(self._offload)
+            if device.webgpu == "always":
+                self._offload.start()
 
     def __call__(self, batch: np.ndarray) -> list[np.ndarray]:
-        graph = self._spare_graph
-        try:
-            return self._session.run(None, {self._input: batch})
-        except Exception as error:  # onnxruntime's errors share no base class.
-            if graph is None:
-                raise
-            why = _failure(error)
-        # If this raises too, the input is at fault and not the GPU.
-        results = (on_cpu := _session(graph)).run(None, {self._input: batch})
-        self._session, self._spare_graph = on_cpu, None
-        self._device.give_up(_GPU_TASK, why)
-        return results
+        if self._offload is None:
+            return self.on_cpu(batch)
+        if (output := self._offload.run(batch)) is not None:
+            return [output]
+        began = time.perf_counter()
+        outputs = self.on_cpu(batch)
+        self._offload.count_cpu_time(time.perf_counter() - began)
+        return outputs
+
+    def on_cpu(self, batch: np.ndarray) -> list[np.ndarray]:
+        return self._session.run(None, {self._input: batch})
 
 
-def _session(graph: bytes, *first_providers: Any) -> Any:
-    onnxruntime = import_onnxruntime()
-    options = onnxruntime.SessionOptions()
-    # A picture per core is faster than every core on one picture.
-    options.intra_op_num_threads = 1
-    options.log_severity_level = 4
-    # Its own fallback prints to stdout, and tells the caller nothing.
-    return onnxruntime.InferenceSession(graph, options, [*first_providers, "CPUExecutionProvider"], enable_fallback=0)
+def _first_output(session: Any, batch: np.ndarray) -> np.ndarray:
+    return session.run(None, {session.get_inputs()[0].name: batch})[0]
 
 
-def _gpu_session(graph: bytes, device: Device) -> Any:
-    """None if there can be none, and `device` is told why."""
-    onnxruntime, why = import_onnxruntime(), "onnxruntime-gpu is not installed"
-    if _CUDA in onnxruntime.get_available_providers():
-        why = "onnxruntime cannot load CUDA and cuDNN"
-        # It prints its complaints where the results go.
-        with contextlib.redirect_stdout(sys.stderr):
-            onnxruntime.preload_dlls()
-        try:
-            # An exhaustive search would be repeated for every size of photo, and TF32 would shift the scores.
-            session = _session(graph, (_CUDA, {"cudnn_conv_algo_search": "HEURISTIC", "use_tf32": "0"}))
-            if _CUDA in session.get_providers():
-                return session
-        except Exception as error:
-            # A graph that is at fault raises again.
-            _session(graph)
-            why = _failure(error)
-    device.give_up(_GPU_TASK, why)
-    return None
+def sample_pictures(width: int, height: int) -> np.ndarray:
+    """Two pictures of soft blotches, on which to compare devices."""
+    blotches = np.random.default_rng(0).integers(0, 256, (2, height // 8, width // 8, 3), np.uint8)
+    return np.array([cv2.resize(each, (width, height), interpolation=cv2.INTER_CUBIC) for each in blotches])
 
 
-def _failure(error: Exception) -> str:
-    return OUT_OF_MEMORY if is_out_of_memory(error) else "onnxruntime failed on the GPU"
-
-
-def load_network(source: Path, key: str, build: Callable[[], bytes], device: Device) -> Network:
+def load_network(source: Path, key: str, build: Callable[[], bytes]) -> Network:
     """The network that `build` makes from `source`, cached under `key` since building imports onnx, which is slow."""
-    cached = cache_folder() / f"{key}.onnx"
     # onnxruntime's errors share no base class. A missing or damaged cache is simply rebuilt.
     with contextlib.suppress(Exception):
-        return Network(cached.read_bytes(), device)
+        return Network(_cache_file(key).read_bytes())
     try:
         graph = build()
-        network = Network(graph, device)
+        network = Network(graph)
     except ModelError:
         raise
     except Exception as error:
         raise ModelError(f"{source} is damaged, or not the kind of model that its name says ({error}).") from error
-    with contextlib.suppress(OSError):
-        cached.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_path(cached) as scratch:
-            scratch.write_bytes(graph)
+    _keep(key, graph)
     return network
+
+
+def cached_graph(key: str, build: Callable[[], bytes]) -> bytes:
+    with contextlib.suppress(OSError):
+        return _cache_file(key).read_bytes()
+    _keep(key, graph := build())
+    return graph
+
+
+def _cache_file(key: str) -> Path:
+    return cache_folder() / f"{key}.onnx"
+
+
+def _keep(key: str, graph: bytes) -> None:
+    with contextlib.suppress(OSError):
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        with atomic_path(_cache_file(key)) as scratch:
+            scratch.write_bytes(graph)

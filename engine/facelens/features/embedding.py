@@ -3,20 +3,23 @@
 import hashlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from facelens.compute.catalogue import ImpostorFigures
 from facelens.compute.device import Device, array_module
-from facelens.compute.model_files import ModelFile
+from facelens.compute.model_files import Feed, ModelFile
 from facelens.compute.parallel import batches
-from facelens.compute.runtime import load_network
+from facelens.compute.runtime import cached_graph, load_network, sample_pictures
+from facelens.compute.webgpu.offload import GpuPlan
 from facelens.errors import ModelError
 from facelens.vision.alignment import ARCFACE_POINTS, DLIB_POINTS, align
 from facelens.vision.faces import Face
 
-_CPU_BATCH, _GPU_BATCH = 4, 16
+_CPU_BATCH = 4
+_GPU_BATCH = 16
 
 
 class Embedder(ABC):
@@ -53,35 +56,48 @@ class _NetworkEmbedder(Embedder):
         self.title, self.impostors = file.title, feed.impostors
         recipe = f"{file.digest} {feed.channels} {feed.mean} {feed.std} 1"
         self.identity = f"{file.kind}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}"
-        self.network = load_network(file.path, f"{file.kind}-2-{file.digest[:32]}", lambda: self._graph(file), device)
+        key = f"{file.kind}-2-{file.digest[:32]}"
+        self.network = load_network(file.path, key, partial(self._graph, file, for_gpu=False))
         shape = self.network.input_shape
         wanted = (3, self.side, self.side)
         if len(shape) != 4 or any(isinstance(n, int) and n != size for n, size in zip(shape[1:], wanted, strict=True)):
             raise ModelError(f"{file.path} takes {shape}, but an embedder takes 3 × {self.side} × {self.side} pixels.")
-        self._mean = np.array(feed.mean, np.float32)[:, None, None]
-        self._gain = 1 / np.array(feed.std, np.float32)[:, None, None]
+        self._takes_batches = not isinstance(shape[0], int)
+        graph = partial(cached_graph, f"{key}-gpu", partial(self._graph, file, for_gpu=True))
+        samples = partial(_sample_input, feed, self.side)
+        self.network.offer_to_gpu(device, GpuPlan("Embedder", key, graph, samples, self._batch_size(on_gpu=True)))
 
     @abstractmethod
-    def _graph(self, file: ModelFile) -> bytes: ...
+    def _graph(self, file: ModelFile, for_gpu: bool) -> bytes: ...
 
     def crop(self, face: Face) -> np.ndarray:
         return align(face, self.points, self.side)
 
     def network_input(self, crop: np.ndarray) -> np.ndarray:
-        planes = crop.transpose(2, 0, 1)[:: 1 if self.feed.channels == "rgb" else -1].astype(np.float32, order="C")
-        planes -= self._mean
-        planes *= self._gain
-        return planes[None]
+        return _planes(self.feed, crop[None])
 
     def embed_crops(self, crops: Sequence[np.ndarray]) -> np.ndarray:
-        size = 1 if self.network.input_shape[0] == 1 else _GPU_BATCH if self.network.on_gpu else _CPU_BATCH
         vectors: list[np.ndarray] = []
-        for batch in batches(crops, size):
-            planes = [self.network_input(crop) for crop in batch]
-            # On a GPU, onnxruntime plans its convolutions anew for each shape, so it gets one.
-            planes += planes[:1] * (size - len(batch)) * self.network.on_gpu
-            vectors += list(self.network(np.concatenate(planes))[0].reshape(len(planes), -1)[: len(batch)])
+        for batch in batches(crops, self._batch_size(self.network.on_gpu)):
+            vectors += list(self.network(_planes(self.feed, np.array(batch)))[0].reshape(len(batch), -1))
         return np.array(vectors, np.float32, ndmin=2)
+
+    def _batch_size(self, on_gpu: bool) -> int:
+        if not self._takes_batches:
+            return 1
+        return _GPU_BATCH if on_gpu else _CPU_BATCH
+
+
+def _planes(feed: Feed, crops: np.ndarray) -> np.ndarray:
+    """(crops, side, side, RGB) as the network takes them."""
+    planes = crops.transpose(0, 3, 1, 2)[:, :: 1 if feed.channels == "rgb" else -1].astype(np.float32, order="C")
+    planes -= np.array(feed.mean, np.float32)[:, None, None]
+    planes *= 1 / np.array(feed.std, np.float32)[:, None, None]
+    return planes
+
+
+def _sample_input(feed: Feed, side: int) -> np.ndarray:
+    return _planes(feed, sample_pictures(side, side))
 
 
 class ArcFaceEmbedder(_NetworkEmbedder):
@@ -90,10 +106,10 @@ class ArcFaceEmbedder(_NetworkEmbedder):
     points = ARCFACE_POINTS
     side = 112
 
-    def _graph(self, file: ModelFile) -> bytes:
+    def _graph(self, file: ModelFile, for_gpu: bool) -> bytes:
         from facelens.compute.graphs import embedder_graph
 
-        return embedder_graph(file.path)
+        return embedder_graph(file.path, for_gpu)
 
     def embed_crops(self, crops: Sequence[np.ndarray]) -> np.ndarray:
         vectors = super().embed_crops(crops)
@@ -106,7 +122,7 @@ class DlibEmbedder(_NetworkEmbedder):
     points = DLIB_POINTS
     side = 150
 
-    def _graph(self, file: ModelFile) -> bytes:
+    def _graph(self, file: ModelFile, for_gpu: bool) -> bytes:
         from facelens.compute.dlib_weights import dlib_graph
 
         return dlib_graph(file.path)

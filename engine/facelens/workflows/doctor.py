@@ -2,13 +2,15 @@
 
 import platform
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
 
 from facelens import __version__
+from facelens.compute.device import find_gpu
 from facelens.compute.parallel import CORES
-from facelens.errors import FaceLensError
+from facelens.errors import DeviceError, FaceLensError
 from facelens.library.suggestions import stranger_scores
 from facelens.workflows.people import people
 from facelens.workflows.workspace import Workspace
@@ -23,7 +25,16 @@ class Check:
 
 def doctor(workspace: Workspace) -> list[Check]:
     def device() -> str:
-        return workspace.models.device.status
+        device = workspace.models.device
+        for network in device.networks:
+            network.start(afresh=True)
+        if device.webgpu == "always" and any(network.failed for network in device.networks):
+            raise DeviceError(device.status)
+        if device.webgpu == "never" or device.networks:
+            return device.status
+        with suppress(DeviceError):
+            return f"{device.status} WebGPU finds {find_gpu()}, but the built-in pair does not use it."
+        return device.status
 
     def models() -> str:
         models = workspace.models

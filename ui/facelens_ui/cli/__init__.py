@@ -6,6 +6,8 @@ import io
 import os
 import sys
 
+from facelens.compute.webgpu import WORKER_ARGUMENT
+
 # glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX. Reusing a photo's buffers, instead of returning them to
 # the system, saves a tenth of the time on large photos, and with few arenas a long session's memory does not creep.
 _ALLOCATOR = {-1: 64 * 2**20, -3: 32 * 2**20, -8: 2}
@@ -17,6 +19,10 @@ def main() -> None:
 
         multiprocessing.freeze_support()
     tune_process()
+    if sys.argv[1:] == [WORKER_ARGUMENT]:
+        from facelens.compute.webgpu import worker
+
+        return worker.main()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Windows would give a pipe its old code page, which lacks most of the world's letters.

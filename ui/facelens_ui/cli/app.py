@@ -28,7 +28,7 @@ def start(
         str | None, typer.Option(envvar="FACELENS_MODELS", metavar="DIR", help="Use these weights; download nothing.")
     ] = None,
     device: Annotated[
-        Literal["auto", "cpu", "cuda"] | None, typer.Option(envvar="FACELENS_DEVICE", help="Where to compute.")
+        Literal["auto", "cpu", "gpu", "cuda"] | None, typer.Option(envvar="FACELENS_DEVICE", help="Where to compute.")
     ] = None,
     risk: Annotated[float | None, typer.Option(help="How often a stranger may get a name; 0.01 unless set.")] = None,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,

@@ -1,14 +1,15 @@
 """The YuNet network: pixels in, detections out."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import cv2
 import numpy as np
 
 from facelens.compute.device import Device
 from facelens.compute.model_files import ModelFile
-from facelens.compute.runtime import load_network
+from facelens.compute.runtime import cached_graph, load_network, sample_pictures
+from facelens.compute.webgpu.offload import GpuPlan
 from facelens.vision.faces import Detection
 
 _STRIDES = (8, 16, 32)
@@ -16,6 +17,9 @@ _SAME_FACE_OVERLAP = 0.3
 # Small, turned and covered faces are often proposed only faintly.
 _FAINTEST = 0.25
 _X_AND_Y = np.arange(14) % 2
+# A core is done with a smaller picture before the GPU has answered.
+_FEWEST_PIXELS_FOR_GPU = 100_000
+_GPU_BATCH = 4
 
 
 class YuNet:
@@ -31,7 +35,12 @@ class YuNet:
 
             return yunet_graph(file.path)
 
-        self._network = load_network(file.path, f"yunet-2-{file.digest[:32]}", build, device)
+        key = f"yunet-3-{file.digest[:32]}"
+        self._network = load_network(file.path, key, build)
+        samples = partial(sample_pictures, 1024, 768)
+        self._network.offer_to_gpu(
+            device, GpuPlan("Detector", key, partial(cached_graph, key, build), samples, _GPU_BATCH)
+        )
 
     def propose(self, pixels: np.ndarray) -> list[Detection]:
         return self.detect(pixels, _FAINTEST)
@@ -48,13 +57,9 @@ class YuNet:
     def _run(self, pixels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The network's (16, cells), and the grid that they lie on."""
         height, width = pixels.shape[:2]
-        planes = np.zeros((3, self._padded(height), self._padded(width)), np.float32)
-        planes[2, :height, :width], planes[1, :height, :width], planes[0, :height, :width] = cv2.split(pixels)
-        return self._network(planes[None])[0][0], _grid(*planes.shape[1:])
-
-    def _padded(self, length: int) -> int:
-        # On a GPU, onnxruntime plans its convolutions anew for each shape, so it gets few.
-        return max(256, 1 << (length - 1).bit_length()) if self._network.on_gpu else -(-length // 32) * 32
+        padded = cv2.copyMakeBorder(pixels, 0, -height % _STRIDES[-1], 0, -width % _STRIDES[-1], cv2.BORDER_CONSTANT)
+        run = self._network if height * width >= _FEWEST_PIXELS_FOR_GPU else self._network.on_cpu
+        return run(padded[None])[0][0], _grid(*padded.shape[:2])
 
 
 @lru_cache(32)
