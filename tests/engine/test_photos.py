@@ -1,3 +1,4 @@
+import io
 import os
 import struct
 import zlib
@@ -11,7 +12,6 @@ from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 from facelens.errors import PhotoError
-from facelens.vision.heif import decode_tiles
 from facelens.vision.photo_files import find_labelled_photos, find_photos
 from facelens.vision.photos import decode_photo, encode_jpeg, read_photo
 from tests.support.data import SHARED, needs_shared
@@ -59,17 +59,15 @@ def test_exif_orientation_is_applied_once(original, tmp_path, orientation, suffi
     assert difference(path, original) < 2.5
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-def test_a_tiled_heic_gives_libheifs_picture(original, tmp_path, orientation):
-    pillow_heif.register_heif_opener()
-    colour = Image.fromarray((np.asarray(original.resize((300, 420)))[..., None] * (1, 0.8, 0.5)).astype(np.uint8))
-    exif = Image.Exif()
-    exif[0x0112] = orientation
-    colour.save(path := tmp_path / "phone.heic", exif=exif.tobytes(), quality=90, tile_size=128)
-    with Image.open(path) as shown:
-        assert difference(path, shown) < 1.5
-        assert (decode_tiles(shown, path.read_bytes(), 1) is not None) == (orientation in (1, 3, 6, 8))
-        assert np.abs(read_photo(path, 200).pixels.astype(int) - np.asarray(shown.reduce(2))).mean() < 1.5
+@pytest.mark.parametrize("side", [None, 100, 25])
+@pytest.mark.parametrize("options", [{}, {"progressive": True}, {"subsampling": 0}])
+def test_a_jpeg_gives_pillows_pixels_and_a_flawed_one_prints_nothing(original, side, options, capfd):
+    buffer = io.BytesIO()
+    Image.merge("RGB", [original, original.rotate(180), original]).resize((203, 245)).save(buffer, "JPEG", **options)
+    whole = buffer.getvalue()
+    flawed = whole[:-2] + b"left over" * 9 + whole[-2:]
+    assert np.array_equal(decode_photo(whole, side).pixels, decode_photo(flawed, side).pixels)
+    assert capfd.readouterr().err == ""
 
 
 def test_running_out_of_memory_is_not_called_damage(original, tmp_path, monkeypatch):

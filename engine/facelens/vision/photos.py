@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from facelens.errors import PhotoError
-from facelens.vision.heif import decode_tiles
+from facelens.vision.heif import decode_tiles, heif_orientation
+from facelens.vision.jpeg_xl import JpegXlHeader, decode_jpeg_xl, is_jpeg_xl
+from facelens.vision.orientation import upright
 from facelens.vision.raw import develop, is_raw, raw_header
 
 MAX_PIXELS = 250_000_000
@@ -22,7 +24,8 @@ MAX_BYTES = 2 * 2**30
 WORKING_SIDE = 1500
 
 _FORMATS = ("JPEG", "PNG", "BMP", "GIF", "PPM")
-_RARER_FORMATS = ("TIFF", "WEBP", "AVIF", "HEIF", "JXL")
+_RARER_FORMATS = ("TIFF", "WEBP", "AVIF", "HEIF", "JXL HEADER")
+_MOST_JPEG_SHRINK = 8
 
 # Ours is checked below, with a better message.
 Image.MAX_IMAGE_PIXELS = None
@@ -104,12 +107,18 @@ def file_header(path: Path) -> Image.Image:
 
 
 def open_image(source: Any) -> Image.Image:
-    """Read the header of a path or file object, in the formats that FaceLens supports and no others."""
+    """Read the header of a path or file object, in the formats that FaceLens supports and no others.
+
+    Where a format has its own way of turning the picture, `info["original_orientation"]` overrides the EXIF's.
+    """
     try:
         return Image.open(source, formats=_FORMATS)
     except Image.UnidentifiedImageError:
         _register_plugins()
-        return Image.open(source, formats=_RARER_FORMATS)
+    image = Image.open(source, formats=_RARER_FORMATS)
+    if image.format == "HEIF":
+        image.info["original_orientation"] = heif_orientation(image)
+    return image
 
 
 def has_more_pages(image: Image.Image) -> bool:
@@ -127,9 +136,9 @@ def encode_jpeg(pixels: np.ndarray, quality: int = 92) -> bytes:
 def _register_plugins() -> None:
     # 30 ms that most runs need not spend.
     import pillow_heif
-    import pillow_jxl  # noqa: F401
 
     pillow_heif.register_heif_opener()
+    Image.register_open("JXL HEADER", JpegXlHeader, is_jpeg_xl)
 
 
 def _decoded(data: bytes, side: int | None) -> tuple[np.ndarray, tuple[int, int]]:
@@ -164,6 +173,10 @@ def _pixels(image: Image.Image, data: bytes, shrink: int) -> np.ndarray:
     """Upright, and `shrink` times smaller, which is a power of two."""
     if image.format == "HEIF" and (pixels := decode_tiles(image, data, shrink)) is not None:
         return pixels
+    if image.format in ("JPEG", "MPO") and (pixels := _plain_jpeg(image, data, shrink)) is not None:
+        return pixels
+    if image.format == "JXL":
+        image = decode_jpeg_xl(data)
     wanted = (max(1, image.width // shrink), max(1, image.height // shrink))
     image.draft(None, wanted)
     # Before anything else copies a picture that could not be decoded smaller.
@@ -172,6 +185,21 @@ def _pixels(image: Image.Image, data: bytes, shrink: int) -> np.ndarray:
         image.getexif().update(exif)
     ImageOps.exif_transpose(image, in_place=True)
     return _rgb(image)
+
+
+def _plain_jpeg(image: Image.Image, data: bytes, shrink: int) -> np.ndarray | None:
+    """Pillow's pixels, without its two copies of them. None for a file with any flaw, which Pillow may forgive."""
+    import simplejpeg  # Not at the top: the GPU tests run where only the array libraries are installed.
+
+    if image.mode not in ("RGB", "L") or shrink > _MOST_JPEG_SHRINK:
+        return None
+    try:
+        stored = simplejpeg.decode_jpeg(
+            data, min_width=-(-image.width // shrink), min_height=-(-image.height // shrink)
+        )
+    except ValueError:
+        return None
+    return upright(stored, image.getexif().get(ExifTags.Base.Orientation))
 
 
 def _reduced(image: Image.Image, factor: int) -> Image.Image:
