@@ -1,11 +1,14 @@
 """The search for faces, with a proposer that is told what to see, which needs no downloaded weights."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
 
 from facelens.features.keypoints.sift import textured_pictures
 from facelens.vision.detection import search
+from facelens.vision.detection.refinement import refine
 from facelens.vision.detection.search import Detector, confirmed
 from facelens.vision.faces import detection_from_box
 from facelens.vision.photos import Photo, decode_photo, encode_jpeg, read_photo
@@ -51,11 +54,35 @@ def scene(size, *placed):
     return np.asarray(canvas)
 
 
-def test_an_upright_face_takes_no_turned_pass(portrait):
+def test_an_upright_portrait_takes_no_turned_pass(portrait):
     proposer = Outliner()
-    (face,) = Detector(proposer).find(Photo.from_pixels(scene((640, 400), (portrait, 300, 100, 1))))
-    assert np.abs(face.in_photo.landmarks[:2] - EYES - (300, 100)).max() < 4
+    (face,) = Detector(proposer).find(Photo.from_pixels(scene((280, 240), (portrait, 100, 70, 1))))
+    assert np.abs(face.in_photo.landmarks[:2] - EYES - (100, 70)).max() < 4
     assert len(proposer.passes) == 2
+
+
+@pytest.mark.parametrize("turns", [(0, 90), (0, 0, 270), (0, 90, 180, 270, 90, 0)])
+def test_every_print_on_an_album_page_is_found_whichever_way_it_lies(orl, loaded, turns):
+    prints = [turned(read_photo(orl / f"s{n}" / "1.pgm").pixels, turn) for n, turn in enumerate(turns, 1)]
+    page = scene((1200, 850), *((each, 60 + 380 * (n % 3), 60 + 400 * (n // 3), 2) for n, each in enumerate(prints)))
+    faces = loaded.detector.find(Photo.from_pixels(page))
+    faces.sort(key=lambda face: (face.in_photo.centre[1] // 425, face.in_photo.centre[0]))
+    assert tuple(90 * round(face.in_photo.angle / 90) % 360 for face in faces) == turns
+
+
+def test_a_face_too_dim_to_read_counts_only_beside_another(portrait, monkeypatch):
+    def dim_on_the_right(faces):
+        dim = [replace(face, reading=replace(face.reading, face=-1.0, quality=0.55)) for face in refine(faces)]
+        return [old if old.in_photo.centre[0] < 300 else new for old, new in zip(refine(faces), dim, strict=True)]
+
+    def count(confidence, *places):
+        photo = Photo.from_pixels(scene((600, 300), *((portrait, x, 90, 1) for x in places)))
+        proposer = Outliner(confidence)
+        proposer.turns = ()
+        return len(Detector(proposer).find(photo))
+
+    monkeypatch.setattr(search, "refine", dim_on_the_right)
+    assert (count(0.85, 50, 400), count(0.85, 400), count(0.6, 50, 400)) == (2, 0, 1)
 
 
 @pytest.mark.parametrize("degrees", [90, 180, 270])

@@ -1,5 +1,6 @@
 """Finding faces in stills and in video alike: a proposer suggests places, and the face network reads each."""
 
+import cmath
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -13,6 +14,8 @@ from facelens.vision.detection.refinement import refine, with_reading
 from facelens.vision.faces import CROP_FACE_SIDE, Box, Detection, Face, cut_face, detection_from_box, overlap, resized
 from facelens.vision.photos import Photo
 
+# Raise it when photos give other faces than they did, so that a scan reads them again.
+_SEARCH_VERSION = 2
 # The long side of a pass over the picture, in pixels: for most faces, for close-ups, and for turned faces.
 USUAL_SIDE = 1024
 CLOSE_UP_SIDE = 128
@@ -27,6 +30,13 @@ _SAME_PLACE = 0.35
 _PROPOSAL_WEIGHT = 3
 # Log-odds that make a face, and that leave no doubt about which way up the photo is.
 _FACE, _CERTAIN = 6.0, 14.0
+# Of a face with less than this quality, the network cannot tell much. Beside a certain face that lies the same way,
+# a proposer that is this confident is believed unless the network outweighs it.
+_ILLEGIBLE = 0.66
+_CONFIDENT = 0.77
+# A face that takes this share of the long side makes a portrait, which has no room for prints at other turns.
+_PORTRAIT = 0.25
+_RIGHT_ANGLES = (90, 180, 270)
 # Someone's word that there is a face, and how far the face may lie from their box.
 _DRAWN_CONFIDENCE, _DRAWN_OVERLAP = 0.9, 0.2
 # In pixels: the networks cannot tell what a smaller box holds.
@@ -47,7 +57,9 @@ class Proposer(Protocol):
 
 class Detector:
     def __init__(self, proposer: Proposer) -> None:
-        self.identity, self.title, self.turns = proposer.identity, proposer.title, proposer.turns
+        self.identity = f"{proposer.identity} search/{_SEARCH_VERSION}"
+        self.title = proposer.title
+        self.turns = proposer.turns
         self.placer = f"{proposer.identity} network/{VERSION}"
         """Names what places the landmarks."""
         self._proposer = proposer
@@ -58,11 +70,16 @@ class Detector:
         view = Photo(pixels, photo.size)
         faces = _faces(photo, self.propose(view, math.inf) + self.propose_close_ups(view))
         for turn in self.turns:
-            if any(_odds(face) >= _CERTAIN for face in faces):
+            if any(face.in_photo.side >= _PORTRAIT * max(photo.size) for face in _certain(faces)):
                 break
-            faces = _faces(photo, self.propose(view, TURNED_SIDE, turn), faces)
-        if turn := _usual_turn(faces):
+            more = _faces(photo, self.propose(view, TURNED_SIDE, turn), faces)
+            # Once it is clear which way is up, only a certain face says otherwise.
+            if not _certain(faces) or len(_certain(more)) > len(_certain(faces)):
+                faces = more
+        for turn in _turns_to_search(faces):
             faces = _faces(photo, self.propose(view, math.inf, turn), faces)
+        vouched = _certain_turns(faces)
+        faces = [face for face in faces if _odds(face) >= _FACE or _right_angle(face.detection.angle) in vouched]
         return _sharpened(photo, faces)
 
     def face_in(self, photo: Photo, box: Box) -> Face:
@@ -124,20 +141,27 @@ def _usual_side(size: tuple[int, int]) -> float:
 
 
 def _faces(photo: Photo, proposals: list[Detection], known: Sequence[Face] = ()) -> list[Face]:
-    """`known`, and the proposals that are other faces."""
-    sure = [face.in_photo for face in known if _odds(face) >= _CERTAIN]
-    found = {
-        face.in_photo: face for face in (*known, *confirmed(photo, distinct(by_confidence(proposals), sure))) if face
-    }
+    """`known`, and the proposals that are other faces or may be illegible ones."""
+    places = distinct(by_confidence(proposals), [face.in_photo for face in _certain(known)])
+    proposed = [cut_face(photo, each) for each in places]
+    found = {face.in_photo: face for face in known}
+    for guess, face in zip(proposed, refine(proposed), strict=True):
+        if _odds(face) >= _FACE and _is_inside(face, photo):
+            found[face.in_photo] = face
+        elif _may_be_illegible(face) and _is_inside(guess, photo):
+            # The proposer places such a face better than the network does.
+            illegible = replace(guess, reading=face.reading)
+            found[illegible.in_photo] = illegible
     return [found[place] for place in distinct(sorted(found, key=lambda place: -_odds(found[place])))]
 
 
 def _sharpened(photo: Photo, faces: list[Face]) -> list[Face]:
-    smallest = min((face.in_photo.side for face in faces), default=math.inf)
+    legible = [face for face in faces if _odds(face) >= _FACE]
+    smallest = min((face.in_photo.side for face in legible), default=math.inf)
     sharper = photo.at_scale(_SHARP_ENOUGH / smallest)
     if sharper is photo:
         return faces
-    blurred = [face for face in faces if face.in_photo.side * photo.scale < _SHARP_ENOUGH]
+    blurred = [face for face in legible if face.in_photo.side * photo.scale < _SHARP_ENOUGH]
     again = dict(zip(blurred, refine([cut_face(sharper, face.in_photo) for face in blurred]), strict=True))
     return [again.get(face, face) for face in faces]
 
@@ -148,11 +172,31 @@ def _odds(face: Face) -> float:
     return face.reading.face + _PROPOSAL_WEIGHT * math.log(proposed / (1 - proposed))
 
 
+def _certain(faces: Iterable[Face]) -> list[Face]:
+    return [face for face in faces if _odds(face) >= _CERTAIN]
+
+
+def _certain_turns(faces: Iterable[Face]) -> set[int]:
+    return {_right_angle(face.detection.angle) for face in _certain(faces)}
+
+
+def _may_be_illegible(face: Face) -> bool:
+    assert face.reading is not None
+    return face.reading.quality < _ILLEGIBLE and face.detection.confidence >= _CONFIDENT and _odds(face) >= 0
+
+
 def _is_inside(face: Face, photo: Photo) -> bool:
     return all(0 <= at <= limit for at, limit in zip(face.in_photo.centre, photo.size, strict=True))
 
 
-def _usual_turn(faces: list[Face]) -> int:
-    """How the photo as a whole seems to be turned, to the nearest right angle."""
-    mean = np.exp(1j * np.radians([face.detection.angle for face in faces])).sum()
-    return 90 * round(float(np.angle(mean, deg=True)) / 90)
+def _turns_to_search(faces: list[Face]) -> Sequence[int]:
+    """The turn of the whole photo, or every right angle if its faces lie several ways, as on a page of an album."""
+    if len(_certain_turns(faces)) > 1:
+        return _RIGHT_ANGLES
+    mean = sum(cmath.rect(1, math.radians(face.detection.angle)) for face in faces if _odds(face) >= _FACE)
+    turn = _right_angle(math.degrees(cmath.phase(mean)))
+    return [turn] if turn else []
+
+
+def _right_angle(degrees: float) -> int:
+    return 90 * round(degrees / 90) % 360
