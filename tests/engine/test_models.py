@@ -6,6 +6,7 @@ import onnx
 import pytest
 from onnx import TensorProto, helper, numpy_helper
 
+from facelens.compute.catalogue import manifest, sha256
 from facelens.compute.device import CPU
 from facelens.compute.graphs import embedder_graph
 from facelens.compute.model_files import choose_models, read_description
@@ -79,6 +80,23 @@ def test_the_best_embedder_of_a_folder_is_chosen(tmp_path):
     (folder / "mine.toml").write_text(DESCRIPTION)
     assert Models.load(folder).embedder.title == "mine"
     assert Models.load(folder).embedder.identity != published.identity
+
+
+def test_a_file_with_aurafaces_name_is_known_by_its_hash_alone(tmp_path, monkeypatch):
+    write_embedder(path := tmp_path / "glintr100.onnx")
+    aura = manifest()["files"][path.name]
+    monkeypatch.setitem(aura, "size", path.stat().st_size)
+    other = choose_models(tmp_path)
+    assert other.embedder is None and "hash is not AuraFace's" in other.notes[0] and "glintr100.toml" in other.notes[0]
+
+    monkeypatch.setitem(aura, "sha256", sha256(path))
+    published = Models.load(tmp_path).embedder
+    assert published.title == "AuraFace"
+
+    # Whoever used the other file under AuraFace's name keeps their vectors by describing it.
+    path.with_suffix(".toml").write_text('channels = "rgb"\nmean = 127.5\nstd = 127.5\npair_threshold = 0.3\n')
+    described = Models.load(tmp_path).embedder
+    assert (described.title, described.identity) == ("glintr100", published.identity)
 
 
 def test_a_description_saved_by_notepad_is_read(tmp_path):

@@ -42,6 +42,7 @@ class KnownModel:
     sha256: str
     default: bool = False
     commercial: bool = True
+    name_is_shared: bool = False
     repository: str | None = None
     feed: dict[str, Any] | None = None
     impostors: str = ""

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from facelens.compute.catalogue import (
+    SIZE_TOLERANCE,
     ImpostorFigures,
     Kind,
     KnownModel,
@@ -78,8 +79,13 @@ def choose_models(folder: Path) -> ModelChoice:
             detectors.append(ModelFile(path, "yunet", "YuNet"))
         elif onnx and path.with_suffix(".toml").is_file():
             described.append(ModelFile(path, "arcface", path.stem, read_description(path.with_suffix(".toml"))))
-        elif known := named.get(path.name) or recognise(path):
+        elif known := _known(path, named.get(path.name)):
             (published if known.feed else detectors).append(_published(path, known))
+        elif path.name in named:
+            notes.append(
+                f"{path.name} is not used, because its hash is not {named[path.name].title}'s: it is cut off, or "
+                f"another publisher's model of that name, which needs a {path.stem}.toml beside it."
+            )
         elif onnx:
             notes.append(f"{path.name} is not used, because there is no {path.stem}.toml beside it.")
     detectors.sort(key=lambda file: file.path.name not in named)
@@ -94,6 +100,14 @@ def chosen_embedder(folder: Path) -> str | None:
     with suppress(OSError, ValueError):
         return (folder / CHOICE_FILE).read_text("utf-8-sig").strip()
     return None
+
+
+def _known(path: Path, namesake: KnownModel | None) -> KnownModel | None:
+    """By its hash. A converted copy has another, so a name that only one publisher uses also counts."""
+    if namesake and not namesake.name_is_shared and abs(path.stat().st_size - namesake.size) < SIZE_TOLERANCE:
+        # Hashing every large file of the folder would slow each start.
+        return namesake
+    return recognise(path) or (None if namesake and namesake.name_is_shared else namesake)
 
 
 def _published(path: Path, known: KnownModel) -> ModelFile:
