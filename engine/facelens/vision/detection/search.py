@@ -14,8 +14,6 @@ from facelens.vision.detection.refinement import refine, with_reading
 from facelens.vision.faces import CROP_FACE_SIDE, Box, Detection, Face, cut_face, detection_from_box, overlap, resized
 from facelens.vision.photos import Photo
 
-# Raise it when photos give other faces than they did, so that a scan reads them again.
-_SEARCH_VERSION = 2
 # The long side of a pass over the picture, in pixels: for most faces, for close-ups, and for turned faces.
 USUAL_SIDE = 1024
 CLOSE_UP_SIDE = 128
@@ -57,7 +55,7 @@ class Proposer(Protocol):
 
 class Detector:
     def __init__(self, proposer: Proposer) -> None:
-        self.identity = f"{proposer.identity} search/{_SEARCH_VERSION}"
+        self.identity = proposer.identity
         self.title = proposer.title
         self.turns = proposer.turns
         self.placer = f"{proposer.identity} network/{VERSION}"
