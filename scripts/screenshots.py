@@ -86,7 +86,7 @@ def main(models: str, output: Path, scratch: Path) -> None:
     live = window.show_tab("Live")
     live.pages.setCurrentIndex(1)
     live.register.period.go_to(date(2026, 3, 2))
-    window.statusBar().clearMessage()
+    window.toast.clear()
     save("register", 1)
     window.close()
 

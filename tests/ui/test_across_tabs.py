@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QAbstractItemView
 import facelens
 from facelens.video.sources import parse_source
 from facelens.workflows.erase import forget
+from facelens_ui.settings_dialog import SettingsDialog
 from facelens_ui.window import TABS
 from tests.support.clips import Actor, Clip, swaying
 from tests.support.people_folders import people_folder
@@ -19,7 +20,7 @@ def everything_shown(window):
     views = [view for view in window.findChildren(QAbstractItemView) if view.isVisible()]
     models = [view.model() for view in views]
     cells = [str(model.index(row, 0).data()) for model in models for row in range(model.rowCount())]
-    return "\n".join([visible_text(window), window.statusBar().currentMessage(), *cells])
+    return "\n".join([visible_text(window), *cells])
 
 
 def test_someone_erased_by_another_program_leaves_every_tab(qtbot, open_window, workspace, orl, tmp_path):
@@ -73,7 +74,13 @@ def test_an_import_during_live_view_equals_the_serial_result(qtbot, window, work
     assert scores[1] == pytest.approx(scores[0], abs=1e-3)
 
 
-def test_the_status_bar_says_which_device_runs_and_why(qtbot, window):
+def test_only_settings_names_the_models_and_the_device(qtbot, window):
     settle(qtbot, window)
-    assert window.context.workspace.models.device.summary in visible_text(window.statusBar())
-    assert "CPU" in visible_text(window.statusBar())
+    models = window.context.workspace.models
+    assert models.embedder.title not in visible_text(window)
+    window.open_settings()
+    dialog = window.findChild(SettingsDialog)
+    dialog.pages.setCurrentIndex(1)
+    settle(qtbot, window)
+    assert models.embedder.title in visible_text(dialog)
+    assert models.device.status in visible_text(dialog)

@@ -56,7 +56,7 @@ def test_the_viewer_takes_the_window_steps_and_confirms_an_automatic_name(user, 
     grid.go_to(2)
     user.press(Key.Key_Return)
     viewer = user.tab.viewer
-    assert (viewer.isVisible(), user.window.navigation.isVisible()) == (True, False)
+    assert (viewer.isVisible(), user.window.top_bar.isVisible()) == (True, False)
     user.press(Key.Key_Right)
     assert "4 of 5  ·  s22-5.pgm" in visible_text(viewer)
     middle = viewer.view.transform().map(QPointF(46, 65)).toPoint()
@@ -66,7 +66,7 @@ def test_the_viewer_takes_the_window_steps_and_confirms_an_automatic_name(user, 
     user.click("Confirm")
     assert counts(workspace)["Ann"] == 4
     user.press(Key.Key_Escape)
-    assert user.window.navigation.isVisible()
+    assert user.window.top_bar.isVisible()
     assert find_button(user.tab, "Copy all 5 to a folder…").isEnabled()
 
 

@@ -100,7 +100,8 @@ def test_another_programs_weights_are_offered_and_used_only_once_chosen(first_st
     assert user.window.context.workspace.models.built_in and not downloaded_models().exists()
     user.will_answer("Use it")
     user.click("Use InsightFace R50")
-    assert "YuNet + InsightFace R50" in visible_text(user.window.statusBar()) and original.exists()
+    models = user.window.context.workspace.models
+    assert (models.detector.title, models.embedder.title) == ("YuNet", "InsightFace R50") and original.exists()
 
 
 @needs_shared

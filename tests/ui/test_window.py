@@ -62,12 +62,12 @@ def test_the_tab_key_meets_a_notices_buttons_in_their_place(qtbot, window):
     settle(qtbot, window)
     window.notice.inform("Choose.", ("One", print), ("Other", print))
     qtbot.wait(5)
-    window.navigation.setFocus()
+    window.search.setFocus()
     visited = []
-    for _ in range(4):
+    for _ in range(5):
         window.focusNextChild()
         visited.append(window.focusWidget().accessibleName())
-    assert visited == ["Settings", "One", "Other", "Dismiss"]
+    assert visited == ["Settings", "Menu", "One", "Other", "Dismiss"]
 
 
 def test_the_window_remembers_its_tab(open_window):

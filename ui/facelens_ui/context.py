@@ -31,7 +31,9 @@ class AppContext(QObject):
     failed = Signal(object)
     """An error that has no better place to appear than the window's banner."""
     status = Signal(str)
-    """A passing remark for the status bar."""
+    """A passing remark, which floats at the foot of the window."""
+    edited = Signal(str)
+    """The title of an edit that has just been made. The window says so, and offers Undo."""
     identify_with = Signal(str)
     """A method's name, for Identify."""
     show_files = Signal(object)

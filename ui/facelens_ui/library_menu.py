@@ -5,7 +5,7 @@ from datetime import date
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from facelens.errors import NoStep
@@ -31,12 +31,14 @@ Everything added since the backup is lost, and people erased since then come bac
 _LISTED_PROBLEMS = 5
 
 
-def add_library_actions(file_menu: QMenu, edit_menu: QMenu, context: AppContext, window: QWidget) -> None:
+def add_library_actions(file_menu: QMenu, edit_menu: QMenu, context: AppContext, window: QWidget) -> QAction:
+    """Returns the action that undoes."""
     actions = _LibraryActions(context, window, edit_menu)
     file_menu.addSeparator()
     file_menu.addAction("Write &XMP sidecars…", actions.write_sidecars)
     file_menu.addAction("&Back up the library…", actions.back_up)
     file_menu.addAction("&Restore a backup…", actions.restore)
+    return actions.undo
 
 
 class _LibraryActions(QObject):
@@ -44,7 +46,7 @@ class _LibraryActions(QObject):
         super().__init__(window)
         self._context, self._window = context, window
         keys = QKeySequence.StandardKey
-        self._undo = edit_menu.addAction("&Undo", keys.Undo, lambda: self._step(people.undo, "Undone"))
+        self.undo = edit_menu.addAction("&Undo", keys.Undo, lambda: self._step(people.undo, "Undone"))
         self._redo = edit_menu.addAction("&Redo", lambda: self._step(people.redo, "Redone"))
         self._redo.setShortcuts(keys.Redo)
         edit_menu.addSeparator()
@@ -89,7 +91,7 @@ class _LibraryActions(QObject):
         self._context.jobs.run(self, lambda _: people.history(workspace), self._show_history, lambda _: None, "history")
 
     def _show_history(self, history: History) -> None:
-        for action, verb, title in ((self._undo, "&Undo", history.undo), (self._redo, "&Redo", history.redo)):
+        for action, verb, title in ((self.undo, "&Undo", history.undo), (self._redo, "&Redo", history.redo)):
             shown = self._window.fontMetrics().elidedText(title or "", Qt.TextElideMode.ElideRight, 360)
             action.setText(f"{verb}: {shown.replace('&', '&&')}" if title else verb)
 

@@ -1,4 +1,4 @@
-"""Loads the models in the background, says which run, and offers better ones than the built-in pair."""
+"""Loads the models in the background, and offers better ones than the built-in pair."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from facelens_ui.context import AppContext
 from facelens_ui.model_changes import ModelChanges, link, linked
 from facelens_ui.phrases import BUILT_IN_LIMITS, explain
 from facelens_ui.theme import GAP, MARGIN
-from facelens_ui.widgets.basics import Action, column, frame, label, plain_tip, row
+from facelens_ui.widgets.basics import Action, column, frame, row
 from facelens_ui.widgets.feedback import JobBar, Notice
 from facelens_ui.widgets.pickers import pick_folder
 
@@ -20,34 +20,26 @@ class ModelsBanner(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.summary = label("", "muted")
-        self.summary.setContentsMargins(0, 2, 12, 2)
         self.notice, self._progress = Notice(), JobBar()
         self.changes = ModelChanges(context, self, self._progress, self._failed)
         self._offers: tuple[Action, ...] = (("Download", self._download), ("Choose folder…", self._choose_folder))
         files = " and ".join(link(model, model.file) for model in default_models())
         advice = linked(f"You can also fetch {files} in a browser, and drop them on this window.")
         advice.setWordWrap(True)
-        advice.setContentsMargins(MARGIN + 20 + GAP, 0, MARGIN, GAP)
+        advice.setContentsMargins(MARGIN + 20 + GAP, GAP, MARGIN, GAP)
         self._by_hand = frame("problem", row(advice))
         self.setLayout(column(self.notice, self._by_hand, self._progress, gap=0))
         self.notice.dismissed.connect(self._by_hand.hide)
-        self._models: Models | None = None
-        # Any job may have fallen back from the GPU.
-        context.jobs.ended.connect(self._summarise)
         context.workspace_changed.connect(self._load)
         self._load()
 
     def _load(self) -> None:
         workspace = self._context.workspace
-        self._models = None
         self._by_hand.hide()
-        self.summary.setText("Loading the models…")
         self._context.jobs.run(self, lambda _: workspace.models, self._loaded, self._load_failed, "load")
 
     def _loaded(self, models: Models) -> None:
-        self._models, workspace = models, self._context.workspace
-        self._summarise()
+        workspace = self._context.workspace
         self.notice.hide()
         if models.built_in:
             self._context.jobs.run(self, lambda _: model_offers(workspace), partial(self._offer, models), slot="load")
@@ -68,13 +60,7 @@ class ModelsBanner(QWidget):
         self._offers = (("Download", self._download), *uses, ("Choose folder…", self._choose_folder))
         self.notice.inform(" ".join(text), *self._offers)
 
-    def _summarise(self) -> None:
-        if models := self._models:
-            self.summary.setText(f"{models.detector.title} + {models.embedder.title}  ·  {models.device.summary}")
-            self.summary.setToolTip(plain_tip(models.device.status))
-
     def _load_failed(self, error: Exception) -> None:
-        self.summary.setText("No models are loaded")
         self.notice.warn(explain(error), *self._offers)
 
     def _failed(self, error: Exception) -> None:

@@ -92,4 +92,5 @@ def _described(models: Models) -> str:
     lines = [
         f"{role}: {title}. Licence: {file.licence if file else 'part of FaceLens'}." for role, title, file in parts
     ]
+    lines.append(f"Device: {models.device.status}")
     return "\n".join([*lines, *models.files.notes, *[BUILT_IN_LIMITS] * models.built_in])

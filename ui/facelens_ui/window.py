@@ -4,8 +4,8 @@ import importlib
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QImage, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget, QTabBar
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImage, QKeySequence
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget
 
 from facelens import __version__
 from facelens.compute.model_files import WEIGHTS_SUFFIXES
@@ -15,16 +15,17 @@ from facelens_ui.folder_watcher import FolderWatcher
 from facelens_ui.library_menu import add_library_actions
 from facelens_ui.models_banner import ModelsBanner
 from facelens_ui.preferences import Preferences
-from facelens_ui.theme import MARGIN, icon
-from facelens_ui.widgets.basics import button, column, frame, row
-from facelens_ui.widgets.feedback import Notice
+from facelens_ui.top_bar import TopBar
+from facelens_ui.widgets.basics import column, frame
+from facelens_ui.widgets.feedback import Notice, Toast
 from facelens_ui.widgets.images import to_pixels
+from facelens_ui.widgets.name_field import NameField
 from facelens_ui.widgets.pickers import local_files
 from facelens_ui.widgets.tab import Tab
 
 # Each is the class <Name>Tab of the package tabs.<name>.
 TABS = {
-    "Gallery": "account-multiple-outline",
+    "Gallery": "image-multiple-outline",
     "Identify": "face-recognition",
     "Live": "video-outline",
     "Matches": "vector-polyline",
@@ -50,33 +51,33 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self._tabs: dict[str, Tab] = {}
         self._pages = QStackedWidget()
-        self.navigation = QTabBar(expanding=False, iconSize=QSize(18, 18))
-        self.navigation.setObjectName("navigation")
-        self.navigation.setAccessibleName("Tabs")
-        for name, icon_name in TABS.items():
-            self.navigation.addTab(icon(icon_name, "#808998"), name)
-        header = row(self.navigation, None, button("Settings", "cog-outline", self.open_settings, "quiet"))
-        header.setContentsMargins(MARGIN // 2, 0, MARGIN, 0)
-        self.banner, self.notice = ModelsBanner(context), Notice()
-        self._header, self.watcher = frame("bar", header), FolderWatcher(context)
-        page = column(self._header, self.banner, self.notice, gap=0)
+        self._current = "Gallery"
+        self.search = NameField(context, "Search for a person", unknown=None)
+        self.search.setFixedWidth(380)
+        self.search.entered.connect(self._search)
+        self.top_bar = TopBar(TABS, self.show_tab, self.search, self.open_settings)
+        self.banner = ModelsBanner(context)
+        self.notice = Notice()
+        self.watcher = FolderWatcher(context)
+        page = column(self.top_bar, self.banner, self.notice, gap=0)
         page.addWidget(self._pages, 1)
-        self.setCentralWidget(frame("", page))
-        self.statusBar().setSizeGripEnabled(False)
-        self.statusBar().addPermanentWidget(self.banner.summary)
+        content = frame("", page)
+        self.setCentralWidget(content)
+        self.toast = Toast(content, lambda: self._undo.trigger())
         self._add_menus()
+        self.top_bar.take_over(self.menuBar())
 
-        context.immersed.connect(self._header.setHidden)
+        context.immersed.connect(self.top_bar.setHidden)
         context.failed.connect(self.notice.show_error)
-        context.status.connect(lambda text: self.statusBar().showMessage(text, 8000))
-        context.person_erased.connect(self.statusBar().clearMessage)
+        context.status.connect(self.toast.say)
+        context.edited.connect(partial(self.toast.say, undoable=True))
+        context.person_erased.connect(self.toast.clear)
         context.person_erased.connect(self.notice.hide)
         context.show_files.connect(lambda paths: self.show_tab("Identify").open_files(paths))
         context.identify_with.connect(lambda method: self.show_tab("Identify").choose_method(method))
         context.show_photo.connect(lambda photo: self.show_tab("Identify").open_photo(photo))
         context.show_why.connect(lambda question: self.show_tab("Matches").open_question(question))
         context.show_matches.connect(lambda *case: self.show_tab("Matches").open_faces(*case))
-        self.navigation.currentChanged.connect(lambda index: self.show_tab(list(TABS)[index]))
 
         self._restore_geometry()
         last = str(context.state.value("tab"))
@@ -84,7 +85,7 @@ class MainWindow(QMainWindow):
 
     @property
     def current_tab(self) -> Tab:
-        return self._tabs[list(TABS)[self.navigation.currentIndex()]]
+        return self._tabs[self._current]
 
     def show_tab(self, name: str) -> Tab:
         if name not in self._tabs:
@@ -92,7 +93,8 @@ class MainWindow(QMainWindow):
             self._tabs[name] = getattr(package, f"{name}Tab")(self.context)
             self._pages.addWidget(self._tabs[name])
         self._pages.setCurrentWidget(self._tabs[name])
-        self.navigation.setCurrentIndex(list(TABS).index(name))
+        self._current = name
+        self.top_bar.mark(name)
         return self._tabs[name]
 
     def open_settings(self) -> None:
@@ -112,12 +114,15 @@ class MainWindow(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.context.state.setValue("geometry", self.saveGeometry())
-        self.context.state.setValue("tab", list(TABS)[self.navigation.currentIndex()])
+        self.context.state.setValue("tab", self._current)
         self.watcher.stop()
         for tab in self._tabs.values():
             tab.shut_down()
         self.context.shut_down()
         super().closeEvent(event)
+
+    def _search(self) -> None:
+        self.show_tab("Gallery").desk.show_photos.emit(self.search.text().split(",")[:1])  # type: ignore[attr-defined]
 
     def _restore_geometry(self) -> None:
         room = self.screen().availableSize()
@@ -142,11 +147,11 @@ class MainWindow(QMainWindow):
         keys = QKeySequence.StandardKey
         file, edit, view, about = map(self.menuBar().addMenu, ("&File", "&Edit", "&View", "&Help"))
         file.addAction("&Open…", keys.Open, lambda: self.current_tab.choose_files())
-        add_library_actions(file, edit, self.context, self)
-        file.addSeparator()
-        file.addAction("&Settings…", QKeySequence("Ctrl+,"), self.open_settings)
-        file.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)
+        self._undo: QAction = add_library_actions(file, edit, self.context, self)
         edit.addAction("&Paste photo", keys.Paste, lambda: self._receive(QApplication.clipboard().mimeData()))
         for number, name in enumerate(TABS, 1):
             view.addAction(f"&{name}", QKeySequence(f"Ctrl+{number}"), partial(self.show_tab, name))
+        # macOS moves these three into the application's own menu.
+        about.addAction("&Settings…", QKeySequence("Ctrl+,"), self.open_settings)
         about.addAction("&About FaceLens", lambda: QMessageBox.about(self, "About FaceLens", _ABOUT))
+        about.addAction("&Quit", QKeySequence("Ctrl+Q"), self.close)

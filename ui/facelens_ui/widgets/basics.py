@@ -44,7 +44,10 @@ class Dialog(QDialog):
 
 
 def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
-    """`kind` is "title", "heading", "muted" or "warning"."""
+    """From the largest down, `kind` is "headline", "title", "subtitle" or "heading".
+
+    Grey text is "muted", a small "caption" or the small heading of a "section". A "warning" is amber.
+    """
     widget = QLabel()
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setText(text)
@@ -66,11 +69,16 @@ def button(
     shortcut: str | None = None,
     show_text: bool = True,
 ) -> QPushButton:
-    """`kind` is "primary" or "quiet". Without `show_text`, the text is the tooltip and the accessible name."""
+    """`kind` is "primary", "quiet" (no outline), "subtle" (grey too) or "link".
+
+    Without `show_text`, the text is the tooltip and the accessible name.
+    """
     widget = QPushButton((" " * bool(icon) + text.replace("&", "&&")) if show_text else "")
     widget.setProperty("kind", kind)
     widget.setAccessibleName(text)
     widget.setAutoDefault(False)
+    if kind == "link":
+        widget.setCursor(Qt.CursorShape.PointingHandCursor)
     # The focus ring is for the keyboard.
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     if icon:
@@ -135,6 +143,18 @@ def frame(kind: str, layout: QLayout) -> QFrame:
     widget.setProperty("kind", kind)
     widget.setLayout(layout)
     return widget
+
+
+def card(*parts: Part, gap: int = GAP) -> QFrame:
+    return frame("card", column(*parts, margin=MARGIN + 2, gap=gap))
+
+
+def clear(layout: QLayout) -> None:
+    """Delete the widgets in `layout`."""
+    while item := layout.takeAt(0):
+        if old := item.widget():
+            old.hide()
+            old.deleteLater()
 
 
 def scrolling(layout: QLayout) -> QScrollArea:

@@ -1,13 +1,15 @@
 """Telling the user what to do, what is going on and what went wrong."""
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from facelens.progress import Step
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import explain
 from facelens_ui.theme import GAP, MARGIN, NAMED, UNNAMED, icon
-from facelens_ui.widgets.basics import Action, button, column, label, row
+from facelens_ui.widgets.basics import Action, button, clear, column, label, row
 
 
 class EmptyState(QWidget):
@@ -16,7 +18,7 @@ class EmptyState(QWidget):
     def __init__(self, icon_name: str, title: str, text: str, *buttons: QPushButton) -> None:
         super().__init__()
         picture = QLabel()
-        picture.setPixmap(icon(icon_name, NAMED).pixmap(QSize(72, 72)))
+        picture.setPixmap(icon(icon_name, NAMED).pixmap(QSize(56, 56)))
         self.title, self.text = label(title, "title"), label(text, "muted", wrap=True)
         self.text.setFixedWidth(460)
         for part in (picture, self.title, self.text):
@@ -32,7 +34,7 @@ class _Strip(QFrame):
         self.setProperty("kind", "info")
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.line = row()
-        self.line.setContentsMargins(MARGIN, GAP - 2, MARGIN, GAP - 2)
+        self.line.setContentsMargins(MARGIN - 2, GAP - 2, GAP - 2, GAP - 2)
         self.setLayout(self.line)
         self.hide()
 
@@ -70,10 +72,7 @@ class Notice(_Strip):
         self._icon.setPixmap(icon(name, colour).pixmap(QSize(20, 20)))
         self.message.setText(text)
         self.setAccessibleName(text)
-        while item := self._actions.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
+        clear(self._actions)
         for title, action in actions:
             self._actions.addWidget(offer := button(title, on_click=action))
             # A new button would come last of all for the Tab key. This swaps it in before Dismiss.
@@ -128,6 +127,52 @@ class JobBar(_Strip):
         if self._job is job:
             self._job = None
             self.hide()
+
+
+class Toast(QFrame):
+    """A passing remark that floats at the foot of `parent`. After an edit, it offers Undo."""
+
+    _MILLISECONDS = 6000
+
+    def __init__(self, parent: QWidget, undo: Callable[[], object]) -> None:
+        super().__init__(parent)
+        self._host = parent
+        self.setProperty("kind", "toast")
+        self.message = label()
+        self._undo = button("Undo", on_click=undo, kind="link")
+        self._undo.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        layout = row(self.message, self._undo, gap=MARGIN)
+        layout.setContentsMargins(MARGIN, 10, MARGIN, 10)
+        self.setLayout(layout)
+        self._timer = QTimer(self, singleShot=True, interval=self._MILLISECONDS)
+        self._timer.timeout.connect(self.clear)
+        parent.installEventFilter(self)
+        self.hide()
+
+    def say(self, text: str, undoable: bool = False) -> None:
+        self.message.setText(
+            self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, self._host.width() - 200)
+        )
+        self.setAccessibleName(text)
+        self._undo.setVisible(undoable)
+        self.show()
+        self._place()
+        self.raise_()
+        self._timer.start()
+
+    def clear(self) -> None:
+        self.hide()
+        self.message.clear()
+        self.setAccessibleName("")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._place()
+        return False
+
+    def _place(self) -> None:
+        self.adjustSize()
+        self.move((self._host.width() - self.width()) // 2, self._host.height() - self.height() - MARGIN)
 
 
 def confirm(parent: QWidget, title: str, text: str, action: str) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QCompleter, QLineEdit
+from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate
 
 from facelens.names import MAX_NAME_LENGTH, folded, name_key, near_key
 from facelens.workflows.people import people
@@ -61,6 +61,8 @@ class NameField(QLineEdit):
         assert popup is not None
         self.popup = popup
         popup.setAccessibleName("People")
+        popup.setProperty("kind", "choices")
+        popup.setItemDelegate(QStyledItemDelegate(popup))
         popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
         self.textChanged.connect(self._text_changed)

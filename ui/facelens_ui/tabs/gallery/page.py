@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QKeySequence, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QPushButton, QWidget
 
 from facelens.workflows.portraits import stored_portraits
@@ -71,8 +71,7 @@ class Desk(QObject):
         """Run an edit that returns its title."""
 
         def done(title: str) -> None:
-            keys = QKeySequence(QKeySequence.StandardKey.Undo).toString(QKeySequence.SequenceFormat.NativeText)
-            self.context.status.emit(f"Done: {title}. {keys} undoes it.")
+            self.context.edited.emit(title)
             if then:
                 then()
 
