@@ -1,9 +1,11 @@
 """Trained models in the library."""
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from facelens.errors import Cancelled, LibraryError, ModelError
+from facelens.library.trained_models import load_samples, model_id
 from facelens.methods.pca_scg import PcaScg
 from facelens.methods.registry import MethodChoice
 from facelens.workflows import people
@@ -104,7 +106,41 @@ def test_comparing_looks_at_the_face_as_training_did_even_with_the_papers_crop(t
         wall.paste("grey", (250, 100, 650, 500))
         wall.paste(Image.open(orl / "s1" / "1.pgm"), (400, 240))
         wall.save(path)
-    assert compare(trained, *paths, "pca-scg").score > 0.9
+    assert compare(trained, *paths, "pca-scg:paper").score > 0.9
+
+
+def test_a_presets_model_is_kept_beside_the_default_one(trained):
+    def used(choice):
+        return trained.index.recognizer(choice).method.settings["start"]
+
+    with pytest.raises(ModelError, match="train pca-scg --preset paper"):
+        used(MethodChoice("pca-scg", "paper"))
+    train(trained, MethodChoice("pca-scg", "paper", QUICK.settings | {"iterations": 200}))
+    assert [model.choice.key for model in saved_models(trained)] == ["pca-scg", "pca-scg:paper"]
+    assert (used("pca-scg"), used(MethodChoice("pca-scg", "paper"))) == ("centred", "positive")
+    delete_model(trained, "pca-scg", "default")
+    assert used("pca-scg") == "positive"
+    forget(trained, "s1")
+    assert not saved_models(trained)
+
+
+def test_training_says_what_share_of_new_photos_it_would_name(workspace, orl, tmp_path):
+    people = range(1, 21)
+    outlook = train(workspace, "pca-scg", people_folder(orl, tmp_path / "known", people, range(1, 6))).outlook
+    photos = identify(workspace, people_folder(orl, tmp_path / "new", people, (6, 7)), "pca-scg")
+    named = np.mean([photo.faces[0].name == photo.path.parent.name for photo in photos])
+    assert outlook.named == pytest.approx(named, abs=0.2)
+    assert outlook.named <= outlook.first
+    assert saved_models(workspace)[0].outlook == outlook
+    assert train(workspace, QUICK, tmp_path / "known").outlook is None
+
+
+def test_a_model_keeps_the_templates_of_its_pretraining_folder(trained, orl, tmp_path):
+    others = people_folder(orl, tmp_path / "others", (5, 6), (1, 2))
+    settings = {"pretrain": str(others), "pretrain-epochs": 1, "epochs": 1, "trees": 2, "rehearsals": 0}
+    train(trained, MethodChoice("sr-cnn", "compact", settings))
+    with trained.library.read() as db:
+        assert len(load_samples(db, model_id(db, "sr-cnn"), trained.method().feature_key)) == 4
 
 
 def test_other_settings_other_weights_and_damage_are_refused_in_plain_words(trained, tmp_path):

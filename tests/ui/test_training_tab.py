@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QMenu
 from facelens.methods.registry import MethodChoice, method_class, method_names
 from facelens.workflows.enroll import enroll
 from facelens.workflows.erase import forget
-from facelens.workflows.train import saved_models
+from facelens.workflows.train import delete_model, saved_models, train
 from facelens_ui.tabs.training import evaluate_page, reproduce_page, train_page
 from facelens_ui.tabs.training.settings_form import SettingsForm
 from facelens_ui.widgets.pickers import MethodPicker
@@ -72,6 +72,29 @@ def test_open_identify_chooses_the_method_just_trained(qtbot, window, tab, folde
     settle(qtbot, window)
     click(tab, "Open Identify")
     assert window.current_tab.findChild(MethodPicker).method == "pca-scg"
+
+
+def test_the_papers_model_is_offered_beside_the_default_one_and_guesses(qtbot, window, tab, workspace, folder, orl):
+    train(workspace, "pca-scg", folder)
+    tab.bench.choices["pca-scg"] = MethodChoice("pca-scg", "paper", {"iterations": 200})
+    drop(window, folder)
+    settle(qtbot, window)
+    click(tab, "Train")
+    settle(qtbot, window)
+    assert "It would name none of your people's new photos" in visible_text(tab)
+    click(tab, "Open Identify")
+    identify = window.current_tab
+    identify.open_files([orl / "s2" / "5.pgm"])
+    settle(qtbot, window)
+    assert identify.method.currentText() == "PCA and SCG network (paper)"
+    assert identify.result.panel.name.text() == "Best guess: s2"
+    identify.guess.click()
+    settle(qtbot, window)
+    assert identify.result.panel.name.text() == "Unknown"
+    delete_model(workspace, "pca-scg", "paper")
+    window.context.library_edited()
+    settle(qtbot, window)
+    assert (identify.method.method, identify.method.count()) == ("pca-scg", len(method_names()))
 
 
 def test_cancel_stops_training_and_saves_nothing(qtbot, window, tab, workspace, folder):

@@ -78,7 +78,7 @@ class FeatureIndex:
         self._memory = _Memory()
 
     def method(self, choice: str | MethodChoice = DEFAULT_METHOD) -> Method:
-        choice = MethodChoice(choice) if isinstance(choice, str) else choice
+        choice = MethodChoice.of(choice)
         return method_class(choice.name)(self.models, choice.preset, choice.settings, choice.seed)
 
     def default_method(self) -> Embedding:
@@ -153,16 +153,19 @@ class FeatureIndex:
         """The recognizer, and the faces that it was fitted to. A trained method's has none at hand."""
         method, memory = self.method(choice), self.memory
         with self.library.read() as db:
-            recipe = model_id(db, method.name) if method.trained else (dict(method.settings), method.seed)
+            recipe = (
+                model_id(db, method.name, method.preset) if method.trained else (dict(method.settings), method.seed)
+            )
         key = (self.library.state(), recipe)
-        made_for, fitted = memory.recognizers.get(method.name, (None, None))
+        slot = MethodChoice(method.name, method.preset).key
+        made_for, fitted = memory.recognizers.get(slot, (None, None))
         if fitted is None or made_for != key:
-            memory.recognizers.pop(method.name, None)
+            memory.recognizers.pop(slot, None)
             if method.trained:
-                fitted = load_recognizer(self.library, self.method, method.name, self.risk), Gallery([], [], [], [], [])
+                fitted = load_recognizer(self.library, self.method, method, self.risk), Gallery([], [], [], [], [])
             else:
                 fitted = self._fit(method, progress)
-            memory.recognizers[method.name] = (key, fitted)
+            memory.recognizers[slot] = (key, fitted)
         if method.trained:
             refuse_other_settings(method, () if isinstance(choice, str) else choice.settings, fitted[0].method)
         return fitted

@@ -20,12 +20,15 @@ if TYPE_CHECKING:
 Builder = Callable[[MethodChoice], Method]
 
 
-def load_recognizer(library: Library, build: Builder, name: str, risk: float) -> Recognizer:
+def load_recognizer(library: Library, build: Builder, wanted: Method, risk: float) -> Recognizer:
+    name = wanted.name
     with library.read() as db:
-        stored = next((each for each in store.list_models(db) if each.method == name), None)
+        model = store.model_id(db, name, wanted.preset)
+        stored = next((each for each in store.list_models(db) if each.id == model), None)
         if stored is None:
+            chosen = f"{name} --preset {wanted.preset}" if wanted.preset else name
             raise ModelError(
-                f"{name} has no trained model. Train it in the Training tab, or with “facelens train {name}”."
+                f"{chosen} has no trained model. Train it in the Training tab, or with “facelens train {chosen}”."
             )
         arrays = store.load_arrays(db, stored.id)
     if problem := mismatch(build, stored):
@@ -50,9 +53,8 @@ def mismatch(build: Builder, stored: store.StoredModel) -> str | None:
 
 def refuse_other_settings(wanted: Method, given: Container[str], trained: Method) -> None:
     """Settings take effect in training, so asking for others afterwards must not pass unnoticed."""
-    usual = wanted.resolve(None, {})
     for key, value in wanted.settings.items():
-        if (key in given or value != usual[key]) and value != trained.settings[key]:
+        if key in given and value != trained.settings[key]:
             raise ModelError(
                 f"The {wanted.name} model was trained with {key}={trained.settings[key]}. "
                 f"To use {key}={value}, train it with that."

@@ -93,9 +93,9 @@ def _describe(
 ) -> None:
     dataset.describe(methods, alterations, progress)
     # A method may learn from a folder of its own, and test faces must not reach it that way.
-    folders = {str(method.settings[option.key]) for method in methods for option in method.options if option.folder}
+    folders = {folder for method in methods for folder in method.learning_folders}
     digests = set(dataset.digests)
-    for path in find_photos(folders - {""}):
+    for path in find_photos(folders):
         if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() in digests:
             raise FaceLensError(f"{path} would be both learnt from and tested on. Learn from other photos.")
 

@@ -1,4 +1,4 @@
-"""Trained models, one for each method, as safetensors inside the library's own file.
+"""Trained models, one for each method and preset, as safetensors inside the library's own file.
 
 So saving one is a transaction, a backup holds them, and erasing a person deletes every model that learnt from them.
 """
@@ -26,6 +26,7 @@ class StoredModel:
 
     id: int
     method: str
+    preset: str
     recipe: dict[str, Any]
     folder: Path | None
     names: list[str]
@@ -42,13 +43,17 @@ def save_model(
     faces: Mapping[int, int],
     folder: Path | None,
 ) -> int:
-    """Replace the method's model. `people` are ids or else names, and `faces` gives each library face's person."""
-    delete_model(db, method)
+    """Replace the method's model of the recipe's preset.
+
+    `people` are ids or else names, and `faces` gives each library face's person.
+    """
+    preset = recipe["preset"] or "default"
+    delete_models(db, method, preset)
     (model,) = db.execute(
         "INSERT INTO models (method, preset, recipe, folder, safetensors) VALUES (?, ?, ?, ?, ?) RETURNING id",
         (
             method,
-            recipe["preset"] or "default",
+            preset,
             json.dumps(recipe),
             folder and stored_path(db, folder),
             pack_arrays(arrays),
@@ -63,7 +68,7 @@ def save_model(
 
 
 def save_samples(db: Connection, model: int, key: str, vectors: np.ndarray) -> None:
-    """The vectors of the faces that a model learnt from a folder."""
+    """The vectors of the faces that a model learnt from folders."""
     db.execute("INSERT INTO model_samples VALUES (?, ?, ?)", (model, key, pack_arrays({"vectors": vectors})))
 
 
@@ -73,21 +78,32 @@ def load_samples(db: Connection, model: int, key: str) -> np.ndarray | None:
     return unpack_arrays(row[0])["vectors"] if row else None
 
 
-def delete_model(db: Connection, method: str) -> bool:
-    return bool(db.execute("DELETE FROM models WHERE method = ?", (method,)).rowcount)
+def delete_models(db: Connection, method: str, preset: str | None = None) -> None:
+    """Without a preset, all of the method's."""
+    db.execute("DELETE FROM models WHERE method = ? AND preset = coalesce(?, preset)", (method, preset))
 
 
-def model_id(db: Connection, method: str) -> int | None:
-    """It changes whenever the method is trained again."""
-    row = db.execute("SELECT id FROM models WHERE method = ?", (method,)).fetchone()
+def model_id(db: Connection, method: str, preset: str | None = None) -> int | None:
+    """It changes whenever the model is trained again. Without a preset: the default one's, or else the newest."""
+    query = (
+        "SELECT id FROM models WHERE method = ? AND preset = coalesce(?, preset) ORDER BY preset != 'default', id DESC"
+    )
+    row = db.execute(query, (method, preset)).fetchone()
     return row[0] if row else None
 
 
+def model_presets(db: Connection) -> list[tuple[str, str]]:
+    """The method and the preset of each model."""
+    return db.execute("SELECT method, preset FROM models ORDER BY preset != 'default', preset").fetchall()
+
+
 def list_models(db: Connection) -> list[StoredModel]:
-    rows = db.execute("SELECT id, method, recipe, folder FROM models ORDER BY method").fetchall()
+    rows = db.execute(
+        "SELECT id, method, preset, recipe, folder FROM models ORDER BY method, preset != 'default'"
+    ).fetchall()
     current = {face.id: face.person for face in enrolled_faces(db)} if rows else {}
     models = []
-    for model, method, recipe, folder in rows:
+    for model, method, preset, recipe, folder in rows:
         learnt_people = db.execute(
             """SELECT coalesce(people.name, model_people.name, ''), person_id FROM model_people
             LEFT JOIN people ON people.id = person_id WHERE model_id = ? ORDER BY model_people.id""",
@@ -98,7 +114,7 @@ def list_models(db: Connection) -> list[StoredModel]:
         learnt = dict(db.execute("SELECT face_id, owner FROM model_faces WHERE model_id = ?", (model,)))
         source = folder and real_path(folder)
         stale = not folder and learnt != current
-        models.append(StoredModel(model, method, json.loads(recipe), source, names, people, stale))
+        models.append(StoredModel(model, method, preset, json.loads(recipe), source, names, people, stale))
     return models
 
 

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
@@ -161,6 +162,8 @@ class Method(ABC):
     presets: ClassVar[Mapping[str, Mapping[str, Value]]] = {}
     trained: ClassVar[bool] = False
     """Whether new faces need `train`. Otherwise fitting is quick and follows every change to the library."""
+    guesses: ClassVar[bool] = False
+    """Whether its best guess is shown unless the user says otherwise. The papers always name the nearest person."""
 
     def __init__(
         self, models: Models, preset: str | None = None, settings: Mapping[str, Value] | None = None, seed: int = 0
@@ -193,6 +196,11 @@ class Method(ABC):
         """Names everything that `describe` depends on. Methods that use the embedder add its identity."""
         chosen = {option.key: self.settings[option.key] for option in self.options if option.describes}
         return f"{self.name}/{self.version} {self.models.detector.identity} {json.dumps(chosen, sort_keys=True)}"
+
+    @property
+    def learning_folders(self) -> list[Path]:
+        """Folders of other people that it learns from, besides its samples."""
+        return []
 
     @abstractmethod
     def describe(self, faces: Sequence[Face]) -> list[Features]:

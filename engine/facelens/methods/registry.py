@@ -9,6 +9,7 @@ from facelens.methods.base import Method
 from facelens.methods.settings import Value
 
 DEFAULT_METHOD = "embedding"
+DEFAULT_PRESET = "default"
 
 _METHODS = {
     "embedding": "embedding:Embedding",
@@ -28,6 +29,24 @@ class MethodChoice:
     preset: str | None = None
     settings: Mapping[str, Value] = field(default_factory=dict)
     seed: int = 0
+
+    @classmethod
+    def of(cls, choice: "str | MethodChoice") -> "MethodChoice":
+        """Text is a `key`."""
+        if not isinstance(choice, str):
+            return choice
+        name, _, preset = choice.partition(":")
+        return cls(name, preset or None)
+
+    @property
+    def key(self) -> str:
+        """The method and its preset in one word, such as "pca-scg" or "pca-scg:paper"."""
+        return self.name if self.preset in (None, DEFAULT_PRESET) else f"{self.name}:{self.preset}"
+
+    @property
+    def title(self) -> str:
+        title = method_class(self.name).title
+        return title if self.key == self.name else f"{title} ({self.preset})"
 
 
 def method_names() -> list[str]:

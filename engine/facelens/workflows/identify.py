@@ -15,6 +15,7 @@ from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.progress import Progress, counted, silent
 from facelens.recognition.decision import Verdict, one_face_per_name
+from facelens.recognition.guess import best_guesses
 from facelens.vision.faces import Detection
 from facelens.vision.photo_files import as_paths, find_photos
 from facelens.vision.photos import WORKING_SIDE, Photo, read_photo
@@ -31,6 +32,8 @@ class IdentifiedFace:
     features: Features = field(repr=False)
     verdict: Verdict = field(default_factory=Verdict)
     occlusion: np.ndarray | None = field(default=None, repr=False)
+    guess: str | None = None
+    """The nearest person to a face that has no name. It is no name itself, and is set only if it was asked for."""
 
     @property
     def name(self) -> str | None:
@@ -66,6 +69,7 @@ class IdentifiedPhoto:
                 "angle": round(face.detection.angle),
                 "name": face.name,
                 "maybe": face.verdict.maybe,
+                "guess": face.guess,
                 "score": round(face.verdict.score, 4),
                 "candidates": [{"name": one.name, "score": round(one.score, 4)} for one in face.verdict.candidates],
                 "covered": round(face.covered, 3),
@@ -80,9 +84,10 @@ def identify(
     paths: str | Path | Iterable[str | Path],
     method: str | MethodChoice = DEFAULT_METHOD,
     progress: Progress = silent,
+    guess: bool | None = None,
 ) -> list[IdentifiedPhoto]:
-    """A result for each picture at or under `paths`."""
-    return list(identify_each(workspace, list_photos(paths, progress), method, progress))
+    """A result for each picture at or under `paths`. The papers' methods `guess` unless they are told not to."""
+    return list(identify_each(workspace, list_photos(paths, progress), method, progress, guess))
 
 
 def list_photos(paths: str | Path | Iterable[str | Path], progress: Progress = silent) -> list[IdentifiedPhoto]:
@@ -95,14 +100,16 @@ def identify_each(
     photos: Sequence[IdentifiedPhoto],
     method: str | MethodChoice = DEFAULT_METHOD,
     progress: Progress = silent,
+    guess: bool | None = None,
 ) -> Iterator[IdentifiedPhoto]:
     """Each result, in order, as soon as it is ready. Earlier results of the same method are only judged again."""
     recognizer = workspace.index.recognizer(method, progress)
-    results = parallel_map(partial(_identify, recognizer, recognizer.method.feature_key), photos)
+    guess = recognizer.method.guesses if guess is None else guess
+    results = parallel_map(partial(_identify, recognizer, recognizer.method.feature_key, guess), photos)
     yield from counted(results, "Identifying", len(photos), progress)
 
 
-def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> IdentifiedPhoto:
+def _identify(recognizer: Recognizer, key: str, guess: bool, result: IdentifiedPhoto) -> IdentifiedPhoto:
     if result.described_by != key:
         method = recognizer.method
         try:
@@ -115,5 +122,7 @@ def _identify(recognizer: Recognizer, key: str, result: IdentifiedPhoto) -> Iden
         faces = (IdentifiedFace(face.in_photo, face.covered, own, occlusion=face.occlusion) for face, own in seen)
         result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key)
     verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
-    judged = (replace(face, verdict=verdict) for face, verdict in zip(result.faces, verdicts, strict=True))
-    return replace(result, faces=tuple(judged), method=recognizer.method.name)
+    guesses = best_guesses(verdicts) if guess else [None] * len(verdicts)
+    answers = zip(result.faces, verdicts, guesses, strict=True)
+    judged = tuple(replace(face, verdict=verdict, guess=nearest) for face, verdict, nearest in answers)
+    return replace(result, faces=judged, method=MethodChoice(recognizer.method.name, recognizer.method.preset).key)

@@ -1,7 +1,7 @@
 """Training a method on the library or on a folder of people, and the models that come of it."""
 
 import time
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -15,10 +15,11 @@ from facelens.library import trained_models as store
 from facelens.library.faces import enrolled_faces
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
-from facelens.methods.registry import MethodChoice, method_class, method_names
+from facelens.methods.registry import DEFAULT_PRESET, MethodChoice, method_class, method_names
 from facelens.methods.trained.advice import Advice, advice_on
 from facelens.methods.trained.face_space import sample_of
 from facelens.methods.trained.method import TrainedModel, read_all
+from facelens.methods.trained.outlook import Outlook
 from facelens.names import clean_name
 from facelens.progress import Insight, Progress, Step, silent
 from facelens.workflows.workspace import Workspace
@@ -42,12 +43,22 @@ class Training:
     fit: float
     learnt: bool
     saved: bool
+    outlook: Outlook | None
+
+    @property
+    def choice(self) -> MethodChoice:
+        """What finds this model again."""
+        return MethodChoice(self.method.name, self.method.preset)
 
     def as_json(self) -> dict[str, Any]:
         counts = {"people": self.people, "faces": self.faces, "notes": self.notes}
-        counts |= {"training_rank1": self.fit, "learnt": self.learnt, "saved": self.saved}
+        counts |= {"training_rank1": self.fit, "learnt": self.learnt, "saved": self.saved} | _outlook_json(self.outlook)
         recipe = {"preset": self.method.preset or "default", "settings": self.method.settings, "seed": self.method.seed}
         return {"method": self.method.name, "seconds": round(self.seconds, 3)} | counts | recipe
+
+
+def _outlook_json(outlook: Outlook | None) -> dict[str, Any]:
+    return {"expected_named": outlook and outlook.named, "expected_rank1": outlook and outlook.first}
 
 
 def trainable_methods() -> list[str]:
@@ -92,16 +103,18 @@ def train(
     fit = float(np.mean([recognizer.names[first] == data.names[row] for first, row in zip(firsts, rows, strict=True)]))
     # Nearer to perfect than to chance.
     learnt = fit > (1 + 1 / advice.people) / 2
+    outlook = Outlook.of(recognizer)
     if saved := learnt or not _has_good_model(workspace, method):
+        data = _with_pretraining(workspace, method, data, progress)
         progress(Step("Saving"))
-        _save(workspace, recognizer, data, source, epoch, learnt)
+        _save(workspace, recognizer, data, source, epoch, {"learnt": learnt, "outlook": outlook and asdict(outlook)})
     notes = data.notes + ([advice.caution] if advice.caution else [])
     if not learnt:
         outcome = "Its scores come from likeness alone." if saved else "The earlier model was kept."
         notes.append(f"The classifier has not learnt: it gets {fit:.0%} of its own training faces right. {outcome}")
     insights = classifier.insights() + [step.insight for step in curves[-1:] if step.insight]
     seconds = time.perf_counter() - started
-    return Training(method, seconds, advice.people, advice.faces, curves, insights, notes, fit, learnt, saved)
+    return Training(method, seconds, advice.people, advice.faces, curves, insights, notes, fit, learnt, saved, outlook)
 
 
 def library_dataset(workspace: Workspace) -> Dataset:
@@ -124,7 +137,7 @@ class _Faces:
     owners: dict[int, tuple[int, str]]
     notes: list[str]
     samples: np.ndarray | None = None
-    """The templates of a folder's faces."""
+    """The templates of the faces that came from folders."""
 
 
 def _library_faces(workspace: Workspace, method: Method, progress: Progress) -> _Faces:
@@ -150,14 +163,27 @@ def _folder_faces(workspace: Workspace, method: Method, folder: Path, progress: 
     return _Faces(list(distinct.values()), [name for _, name in distinct], {}, notes, samples)
 
 
+def _with_pretraining(workspace: Workspace, method: Method, data: _Faces, progress: Progress) -> _Faces:
+    """An erasure must also find a model that met the person only in a folder that its settings name."""
+    samples = [] if data.samples is None else [data.samples]
+    for folder in method.learning_folders:
+        dataset = Dataset.from_folder(workspace.models, folder, frames=False)
+        samples.append(folder_samples(workspace.index.default_method(), dataset, progress))
+    return replace(data, samples=np.concatenate(samples)) if samples else data
+
+
 def _has_good_model(workspace: Workspace, method: Method) -> bool:
     with workspace.library.read() as db:
-        own = [each for each in store.list_models(db) if each.method == method.name]
+        own = [
+            each
+            for each in store.list_models(db)
+            if (each.method, each.preset) == (method.name, method.preset or DEFAULT_PRESET)
+        ]
     return any(each.recipe.get("learnt", True) and not mismatch(workspace.index.method, each) for each in own)
 
 
 def _save(
-    workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Path | None, epoch: int, learnt: bool
+    workspace: Workspace, recognizer: Recognizer, data: _Faces, folder: Path | None, epoch: int, outcome: dict[str, Any]
 ) -> None:
     method = recognizer.method
     assert recognizer.model is not None
@@ -167,7 +193,7 @@ def _save(
         "seed": method.seed,
         "features": method.feature_key,
         "faces": len(data.names),
-        "learnt": learnt,
+        **outcome,
         "trained": datetime.now().isoformat(timespec="seconds"),
     }
     ids = {name: person for person, name in data.owners.values()}
@@ -191,10 +217,12 @@ class SavedModel:
     faces: int
     trained: datetime
     outdated: str | None
+    outlook: Outlook | None
 
     def as_json(self) -> dict[str, Any]:
         recipe = {"preset": self.choice.preset or "default", "settings": self.choice.settings, "seed": self.choice.seed}
         data = {"folder": self.folder and str(self.folder), "people": self.people, "faces": self.faces}
+        data |= _outlook_json(self.outlook)
         return (
             {"method": self.choice.name, "trained": self.trained.isoformat(), "outdated": self.outdated} | data | recipe
         )
@@ -212,15 +240,17 @@ def saved_models(workspace: Workspace) -> list[SavedModel]:
             datetime.fromisoformat(each.recipe["trained"]),
             mismatch(workspace.index.method, each)
             or ("The library has changed since it was trained." if each.stale else None),
+            Outlook(**outlook) if (outlook := each.recipe.get("outlook")) else None,
         )
         for each in models
     ]
 
 
-def delete_model(workspace: Workspace, method: str) -> None:
+def delete_model(workspace: Workspace, method: str, preset: str | None = None) -> None:
+    """Without a preset, every model of the method goes."""
     with workspace.library.read() as db:
-        if store.model_id(db, method) is None:
-            raise ModelError(f"{method} has no trained model.")
+        if store.model_id(db, method, preset) is None:
+            raise ModelError(f"{method} has no trained model" + (f" of the preset “{preset}”." if preset else "."))
     with workspace.library.write() as db:
-        store.delete_model(db, method)
+        store.delete_models(db, method, preset)
     workspace.index.clear()

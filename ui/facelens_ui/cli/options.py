@@ -94,6 +94,7 @@ def warn_if_outdated(workspace: "Workspace", choice: "MethodChoice") -> None:
     if workspace.method(choice).trained:
         from facelens.workflows.train import saved_models
 
+        used = workspace.index.recognizer(choice).method
         for model in saved_models(workspace):
-            if model.choice.name == choice.name and model.outdated:
+            if (model.choice.name, model.choice.preset) == (used.name, used.preset) and model.outdated:
                 say(f"The {choice.name} model is out of date. {model.outdated}")

@@ -82,6 +82,9 @@ def identify(
     paths: Paths,
     method: MethodOption = "embedding",
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the results as CSV.")] = None,
+    guess: Annotated[
+        bool | None, typer.Option(help="Show the nearest person to an unknown face. On for the papers' methods.")
+    ] = None,
     preset: PresetOption = None,
     settings: SetOption = None,
     seed: SeedOption = 0,
@@ -98,7 +101,7 @@ def identify(
     warn_if_outdated(workspace, choice)
     results, rows, failed, total = [], [], False, 0
     with progress_bar() as progress:
-        for result in identify_each(workspace, list_photos(paths), choice, progress):
+        for result in identify_each(workspace, list_photos(paths), choice, progress, guess):
             failed, total = failed or bool(result.error), total + 1
             if csv:
                 results.append(result)
@@ -108,6 +111,7 @@ def identify(
             for face in result.faces:
                 best = next(iter(face.verdict.candidates), None)
                 match = "" if best is None else best.strength if face.name else f"Nearest: {best.name}"
+                match = f"Best guess: {face.guess}" if face.guess else match
                 match = f"Maybe {face.verdict.maybe}" if face.verdict.maybe else match
                 box = "{}, {}  {} × {}".format(*face.detection.bounds(result.size))
                 rows.append((result.path, face.name or "unknown", f"{face.verdict.score:.3f}", match, box))

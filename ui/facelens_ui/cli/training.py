@@ -46,26 +46,31 @@ def train(
     workspace = ready_workspace(context)
     with progress_bar() as progress:
         training = workflow.train(workspace, choice, folder, progress)
+    chosen = f"{method} --preset {preset}" if preset else method
     for note in training.notes:
         say(note)
     if as_json:
         print_json(training.as_json())
     elif training.saved:
         data = f"{count(training.faces, 'face')} of {training.people} people"
-        print(f"Trained {method} on {data} in {training.seconds:.1f} s. Use it with “identify --method {method}”.")
+        print(f"Trained {method} on {data} in {training.seconds:.1f} s. Use it with “identify --method {chosen}”.")
+        if training.outlook:
+            print(training.outlook.words)
     if plot:
         from facelens_ui.figures.curves import save_error_curve
 
         save_error_curve(training, plot)
     if not training.saved:
-        say(f"To use this run all the same, first delete that model with “facelens trained --delete {method}”.")
+        command = f"facelens trained --delete {method} --preset {preset or 'default'}"
+        say(f"To use this run all the same, first delete that model with “{command}”.")
         raise typer.Exit(1)
 
 
 @commands.command()
 def trained(
     context: typer.Context,
-    delete: Annotated[str | None, typer.Option(metavar="METHOD", help="Delete this method's model first.")] = None,
+    delete: Annotated[str | None, typer.Option(metavar="METHOD", help="Delete this method's models first.")] = None,
+    preset: Annotated[str | None, typer.Option(metavar="NAME", help="Delete only the model of this preset.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the trained models."""
@@ -73,17 +78,28 @@ def trained(
 
     workspace = library_workspace(context)
     if delete:
-        delete_model(workspace, delete)
+        delete_model(workspace, delete, preset)
+    elif preset:
+        raise UsageError("--preset goes with --delete.")
     models = saved_models(workspace)
     if as_json:
         for model in models:
             print_json(model.as_json())
     elif models:
         rows = [
-            (m.choice.name, m.folder or "the library", m.people, m.faces, f"{m.trained:%Y-%m-%d %H:%M}", m.outdated)
-            for m in models
+            (
+                model.choice.name,
+                model.choice.preset or "default",
+                model.folder or "the library",
+                model.people,
+                model.faces,
+                f"{model.outlook.named:.0%}" if model.outlook else "",
+                f"{model.trained:%Y-%m-%d %H:%M}",
+                model.outdated,
+            )
+            for model in models
         ]
-        print_table(["Method", "Trained on", "People", "Faces", "When", "Out of date"], rows)
+        print_table(["Method", "Preset", "Trained on", "People", "Faces", "Would name", "When", "Out of date"], rows)
     else:
         print("There are no trained models. Make one with “facelens train METHOD”.")
 

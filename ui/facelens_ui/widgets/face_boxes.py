@@ -12,8 +12,8 @@ from facelens_ui.theme import NAMED, UNNAMED
 UNKNOWN = "Unknown"
 
 
-def caption(name: str | None, maybe: str | None) -> str:
-    return name or (f"Maybe {maybe}" if maybe else UNKNOWN)
+def caption(name: str | None, maybe: str | None, guess: str | None = None) -> str:
+    return name or (f"Maybe {maybe}" if maybe else f"Best guess: {guess}" if guess else UNKNOWN)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,14 @@
 """Choosing files, folders, a method or a name."""
 
+from collections.abc import Collection
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QStandardPaths, Qt
+from PySide6.QtCore import QMimeData, QSignalBlocker, QStandardPaths, Qt
 from PySide6.QtWidgets import QComboBox, QFileDialog, QWidget
 
-from facelens.methods.registry import method_class, method_names
+from facelens.methods.registry import DEFAULT_METHOD, MethodChoice, method_class, method_names
 from facelens.vision.photo_files import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from facelens.workflows.methods import method_choices
 from facelens_ui.context import AppContext
 from facelens_ui.widgets.basics import plain_tip
 
@@ -58,17 +60,49 @@ def _remember(names: list[str]) -> list[Path]:
 
 
 class MethodPicker(QComboBox):
-    """Every method, with the last choice remembered under `key`."""
+    """Every method, and each trained model of another preset, with the last choice remembered under `key`."""
 
     def __init__(self, context: AppContext, key: str) -> None:
         super().__init__()
+        self._context = context
         self.setAccessibleName("Method")
-        for index, name in enumerate(method_names()):
-            self.addItem(method_class(name).title, name)
-            self.setItemData(index, plain_tip(method_class(name).summary), Qt.ItemDataRole.ToolTipRole)
-        self.setCurrentIndex(max(0, self.findData(context.state.value(key))))
+        for name in method_names():
+            self._offer(name)
+        self.choose(str(context.state.value(key, DEFAULT_METHOD)))
         self.currentIndexChanged.connect(lambda: context.state.setValue(key, self.method))
+        context.library_changed.connect(self._look_for_models)
+        self._look_for_models()
 
     @property
     def method(self) -> str:
+        """A `MethodChoice.key`."""
         return self.currentData()
+
+    def choose(self, method: str) -> None:
+        if MethodChoice.of(method).name in method_names():
+            self._offer(method)
+            self.setCurrentIndex(self.findData(method))
+
+    def _look_for_models(self) -> None:
+        workspace = self._context.workspace
+        self._context.jobs.run(self, lambda _: method_choices(workspace), self._show_models, lambda _: None, "models")
+
+    def _show_models(self, methods: Collection[str]) -> None:
+        if self.method not in methods:
+            self.choose(MethodChoice.of(self.method).name)
+        # The choice only moves along the list, which is no news.
+        with QSignalBlocker(self):
+            for index in reversed(range(self.count())):
+                if self.itemData(index) not in methods:
+                    self.removeItem(index)
+        for method in methods:
+            self._offer(method)
+
+    def _offer(self, method: str) -> None:
+        if self.findData(method) >= 0:
+            return
+        choice = MethodChoice.of(method)
+        index = self.count() if method == choice.name else self.findData(choice.name) + 1
+        with QSignalBlocker(self):
+            self.insertItem(index, choice.title, method)
+        self.setItemData(index, plain_tip(method_class(choice.name).summary), Qt.ItemDataRole.ToolTipRole)

@@ -27,6 +27,7 @@ _FEWEST_FOR_GPU = 8
 class KeypointMethod(Method):
     """A face's features are its keypoints' `frames`, which are `central`, and packed `sift` and perhaps `ritf`."""
 
+    guesses = True
     size: ClassVar[tuple[int, int]]
     head: ClassVar[tuple[float, float]] = HEAD
     impostors: ImpostorModel

@@ -27,6 +27,9 @@ class StretchedModel(TrainedModel):
         measured = super().held_out(condition)
         return measured and replace(measured, scores=self._stretched(measured.scores))
 
+    def validated(self) -> HeldOut | None:
+        return self.validation and replace(self.validation, scores=self._stretched(self.validation.scores))
+
     def prior(self, condition: str) -> ImpostorModel | None:
         return _STRANGERS if condition in self.strangers else None
 

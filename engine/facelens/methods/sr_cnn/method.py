@@ -124,6 +124,10 @@ class SrCnn(TrainedMethod):
         embedder = self.models.embedder.identity if self.settings["cnn"] == "embedder" else ""
         return f"{super().feature_key} {embedder}" + " grid" * (self.settings["sampling"] == "grid")
 
+    @property
+    def learning_folders(self) -> list[Path]:
+        return [Path(str(self.settings["pretrain"]))] if self._trains_cnn and self.settings["pretrain"] else []
+
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         if not faces:
             return []
@@ -188,9 +192,9 @@ class SrCnn(TrainedMethod):
 
     def _pretrain(self, progress: Progress) -> None:
         """Once, however often the method is fitted."""
-        if self._pretrained or not self._trains_cnn or not self.settings["pretrain"]:
+        if self._pretrained or not self.learning_folders:
             return
-        samples = pretraining_samples(self, Path(str(self.settings["pretrain"])), self._picture, progress)
+        samples = pretraining_samples(self, self.learning_folders[0], self._picture, progress)
         loop = partial(self._teach, samples, None, "Pre-training the CNN", int(self.settings["pretrain-epochs"]))
         self._pretrained = self.train_one(loop, progress).arrays()
 

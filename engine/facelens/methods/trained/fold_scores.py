@@ -28,11 +28,17 @@ class FoldScores:
 
     trials: Mapping[str, Trial]
     pair_threshold: float
+    validation: HeldOut
+    """The clear validation faces against the fold's people, their own among them."""
 
 
 def usual_threshold(strangers: HeldOut) -> float:
     """What these scores set for someone with no look-alike, at the default risk."""
     return float(np.median(calibrate(strangers.scores.shape[1], None, strangers, DEFAULT_RISK).people))
+
+
+def joined(parts: Sequence[HeldOut]) -> HeldOut:
+    return HeldOut(np.concatenate([each.scores for each in parts]), np.concatenate([each.labels for each in parts]))
 
 
 def pooled(trials: Sequence[Trial]) -> HeldOut:
@@ -41,9 +47,8 @@ def pooled(trials: Sequence[Trial]) -> HeldOut:
     A few people are a small sample of all strangers. Where known faces score far above them, a higher threshold costs
     almost no names and guards against the stranger who is more alike than any of those.
     """
-    scores = np.concatenate([trial.strangers.scores for trial in trials])
-    labels = np.concatenate([trial.strangers.labels for trial in trials])
+    strangers = joined([trial.strangers for trial in trials])
     known = np.concatenate([trial.known for trial in trials])
-    threshold = usual_threshold(HeldOut(scores, labels))
+    threshold = usual_threshold(strangers)
     room = max(0.0, float(np.quantile(known, _LOWEST)) - threshold) if len(known) else 0.0
-    return HeldOut(scores + _SAFETY * room, labels)
+    return HeldOut(strangers.scores + _SAFETY * room, strangers.labels)

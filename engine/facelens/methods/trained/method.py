@@ -18,7 +18,7 @@ from facelens.errors import FaceLensError, ModelError
 from facelens.methods.base import CLEAR, Comparison, Features, HeldOut, Method, Model, Samples
 from facelens.methods.settings import Setting
 from facelens.methods.trained.classifier import TRAINING, Classifier, Reading, TrainingLoop, prefixed, under, unit
-from facelens.methods.trained.fold_scores import FoldScores, Trial, pooled
+from facelens.methods.trained.fold_scores import FoldScores, Trial, joined, pooled
 from facelens.methods.trained.folds import Fold, identity_disjoint_folds, subset, train_together
 from facelens.progress import Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
@@ -75,6 +75,8 @@ class TrainedModel(Model):
     cosine_weight: float
     strangers: Mapping[str, HeldOut] = field(default_factory=dict)
     pair_threshold: float = np.inf
+    validation: HeldOut | None = None
+    """What the folds made of their own people's photos that they had not seen. It is not saved."""
 
     @property
     def people(self) -> int:  # type: ignore[override]
@@ -88,6 +90,10 @@ class TrainedModel(Model):
 
     def held_out(self, condition: str) -> HeldOut | None:
         return self.strangers.get(condition)
+
+    def validated(self) -> HeldOut | None:
+        """`validation`, on the scale of `score`."""
+        return self.validation
 
     def condition(self, probe: Features) -> str:
         return self.classifier.condition(probe)
@@ -106,6 +112,7 @@ class TrainedMethod(Method):
     """Its `options` include `shared_options`."""
 
     trained = True
+    guesses = True
     stranger_groups: ClassVar[int] = 4
     """A fold leaves out one person in this many."""
 
@@ -159,7 +166,9 @@ class TrainedMethod(Method):
             return model
         conditions = [] if self.caution(samples.labels) else fold_scores[0].trials
         strangers = {condition: pooled([each.trials[condition] for each in fold_scores]) for condition in conditions}
-        return replace(model, strangers=strangers, pair_threshold=max(each.pair_threshold for each in fold_scores))
+        pair_threshold = max(each.pair_threshold for each in fold_scores)
+        validation = joined([each.validation for each in fold_scores])
+        return replace(model, strangers=strangers, pair_threshold=pair_threshold, validation=validation)
 
     def run_training(self, loops: Callable[[], Sequence[Generator[Step, None, T]]], progress: Progress) -> list[T]:
         """`loops` is called again if the training has to leave the GPU."""
@@ -223,19 +232,24 @@ class TrainedMethod(Method):
         chosen = fold.strangers[:: -(-len(fold.strangers) // most)]
         faces, labels = [samples.features[index] for index in chosen], samples.labels[chosen]
         readings = {key: read_all(classifier, each, progress) for key, each in self.augmentations(faces).items()}
-        known = dict.fromkeys(readings, np.empty(0))
+
+        def scored(reading: Reading) -> np.ndarray:
+            """Against all people, of whom the fold knows only some."""
+            scores = np.full((len(reading.votes), samples.people), np.nan, np.float32)
+            scores[:, fold.people] = model.mix(reading)
+            return scores
+
+        known = dict.fromkeys(readings, HeldOut(np.empty((0, samples.people)), np.empty(0, int)))
         if validation := fold.validation:
             for condition, each in self.augmentations(validation.features).items():
-                scores = model.mix(read_all(classifier, each, progress))
-                known[condition] = scores[np.arange(len(scores)), validation.labels]
+                known[condition] = HeldOut(scored(read_all(classifier, each, progress)), fold.people[validation.labels])
         trials = {}
         for condition, reading in readings.items():
-            scores = np.full((len(chosen), samples.people), np.nan, np.float32)
-            scores[:, fold.people] = model.mix(reading)
-            trials[condition] = Trial(HeldOut(scores, labels), known[condition])
+            own = known[condition].scores[np.arange(len(known[condition].labels)), known[condition].labels]
+            trials[condition] = Trial(HeldOut(scored(reading), labels), own)
         vectors = readings[CLEAR].vectors
         apart = np.append((vectors @ vectors.T)[labels != labels[:, None]], vectors @ unit(model.centres).T)
-        return FoldScores(trials, float(np.quantile(apart, 0.99)))
+        return FoldScores(trials, float(np.quantile(apart, 0.99)), known[CLEAR])
 
 
 def read_all(classifier: Classifier, faces: Sequence[Features], progress: Progress) -> Reading:

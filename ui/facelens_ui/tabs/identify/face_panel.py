@@ -70,10 +70,10 @@ class FacePanel(QWidget):
         self.setLayout(column(head, self._heading, scroll, row(self.field, self._save), hint))
         self.layout().setStretchFactor(scroll, 1)  # type: ignore[union-attr]
 
-    def show_face(self, face: Face, verdict: Verdict) -> None:
+    def show_face(self, face: Face, verdict: Verdict, guess: str | None) -> None:
         self._portrait.setPixmap(rounded(to_qimage(portrait(face, 2 * _PORTRAIT)), _PORTRAIT, 10))
-        self.name.setText(caption(verdict.name, verdict.maybe))
-        self.remark.setText(_remark(verdict) + (f"\n{cover_text(face)}" if is_covered(face) else ""))
+        self.name.setText(caption(verdict.name, verdict.maybe, guess))
+        self.remark.setText(_remark(verdict, guess) + (f"\n{cover_text(face)}" if is_covered(face) else ""))
         self.field.setPlaceholderText("Someone else?" if verdict.name else "Who is this?")
         self._remove_cards()
         shown = verdict.candidates[:_SHOWN_CANDIDATES]
@@ -116,12 +116,14 @@ class FacePanel(QWidget):
             self.named.emit(name)
 
 
-def _remark(verdict: Verdict) -> str:
+def _remark(verdict: Verdict, guess: str | None) -> str:
     if not verdict.candidates:
         return "Nobody is enrolled yet."
     best = verdict.candidates[0]
     if verdict.name:
         return best.strength
+    if guess and not verdict.maybe:
+        return "Only the nearest person. It may be a stranger."
     if verdict.taken:
         return "Another face here matches better."
     if math.isinf(best.threshold):

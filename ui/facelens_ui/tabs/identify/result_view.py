@@ -122,8 +122,8 @@ class ResultView(QWidget):
         for face, chip in zip(found, loaded.chips, strict=True):
             item = QListWidgetItem(self.faces)
             item.setIcon(untinted_icon(chip, _CHIP))
-            item.setToolTip(plain_tip(caption(face.name, face.verdict.maybe)))
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, caption(face.name, face.verdict.maybe))
+            item.setToolTip(plain_tip(caption(face.name, face.verdict.maybe, face.guess)))
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, caption(face.name, face.verdict.maybe, face.guess))
         self.faces.setVisible(len(found) > 1)
         self.panel.show()
         self.message.hide()
@@ -144,7 +144,8 @@ class ResultView(QWidget):
 
     def _select(self, index: int) -> None:
         if self._loaded and index >= 0:
-            self.panel.show_face(self._loaded.faces[index], self._loaded.result.faces[index].verdict)
+            found = self._loaded.result.faces[index]
+            self.panel.show_face(self._loaded.faces[index], found.verdict, found.guess)
         self.view.update()
 
     def _click(self, point: QPointF) -> None:
@@ -162,7 +163,7 @@ class ResultView(QWidget):
             painter.resetTransform()
         found, chosen = self._loaded.result.faces, self.faces.currentRow()
         boxes = [
-            FaceBox(face.detection, face.name, index == chosen, caption(face.name, face.verdict.maybe))
+            FaceBox(face.detection, face.name, index == chosen, caption(face.name, face.verdict.maybe, face.guess))
             for index, face in enumerate(found)
         ]
         paint_boxes(painter, transform, boxes)

@@ -18,6 +18,7 @@ from facelens_ui.tabs.identify.film_strip import FilmStrip, title_of
 from facelens_ui.tabs.identify.result_view import ResultView
 from facelens_ui.widgets.basics import button, column, export_button, label, tool_bar, with_menu
 from facelens_ui.widgets.feedback import EmptyState, JobBar, Notice
+from facelens_ui.widgets.guess_switch import GuessSwitch
 from facelens_ui.widgets.pickers import MethodPicker, pick_folder, pick_save_path
 from facelens_ui.widgets.tab import Tab
 
@@ -30,6 +31,7 @@ class IdentifyTab(Tab):
         self.strip.selectionModel().currentChanged.connect(self._show_current)
         self.result = ResultView(context, self.strip)
         self.method = MethodPicker(context, "identify/method")
+        self.guess = GuessSwitch(context.state, "identify/guess", self.method)
         self.notice, self.progress = Notice(), JobBar(delay=300)
         self._place = label("", "muted")
 
@@ -55,6 +57,7 @@ class IdentifyTab(Tab):
             button("Open photos…", "image-plus-outline", self.choose_files),
             button("Open a folder", "folder-open-outline", self._choose_folder, show_text=False),
             self.method,
+            self.guess,
             self._place,
             None,
             *self._need_photo,
@@ -79,6 +82,7 @@ class IdentifyTab(Tab):
             QShortcut(QKeySequence(key), self).activated.connect(lambda step=step: self._step(step))
 
         self.method.currentIndexChanged.connect(self._identify)
+        self.guess.clicked.connect(self._identify)
         context.library_changed.connect(self._library_changed)
         context.person_erased.connect(self._forget_names)
 
@@ -87,7 +91,7 @@ class IdentifyTab(Tab):
         return self.strip.list.photos
 
     def choose_method(self, method: str) -> None:
-        self.method.setCurrentIndex(self.method.findData(method))
+        self.method.choose(method)
 
     def open_files(self, paths: list[Path]) -> None:
         job = self.context.jobs.run(self, lambda p: list_photos(paths, p), self._open, self.notice.show_error, "open")
@@ -130,9 +134,10 @@ class IdentifyTab(Tab):
         first = self.strip.currentIndex().row()
         rows = [*range(first, len(self.photos)), *range(first)]
         workspace, method, photos = self.context.workspace, self.method.method, [self.photos[row] for row in rows]
+        guess = self.guess.isChecked()
 
         def work(progress: Progress) -> Iterator[tuple[int, IdentifiedPhoto]]:
-            yield from zip(rows, identify_each(workspace, photos, method, progress), strict=True)
+            yield from zip(rows, identify_each(workspace, photos, method, progress, guess), strict=True)
 
         job = self.context.jobs.run(self, work, on_error=self._failed, slot="identify")
         job.produced.connect(self._arrived)

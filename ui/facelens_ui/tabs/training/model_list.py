@@ -6,7 +6,6 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from facelens.methods.registry import method_class
 from facelens.workflows.train import SavedModel
 from facelens_ui.phrases import count
 from facelens_ui.theme import GAP
@@ -36,11 +35,15 @@ class ModelList(QWidget):
         self.setVisible(bool(models))
 
     def _card(self, model: SavedModel) -> QWidget:
-        title = method_class(model.choice.name).title
+        title = model.choice.title
         source = f"the folder {model.folder.name}" if model.folder else "the library"
         details = f"{model.people} people, {count(model.faces, 'face')} from {source}. {model.trained:%d %b %Y, %H:%M}."
         remove = button(f"Delete {title}", "delete-outline", partial(self.delete.emit, model), "quiet", show_text=False)
-        parts: list[Part] = [row(label(title, "heading"), None, remove), label(details, "muted", wrap=True)]
+        heading = row(label(title, "heading", wrap=True), remove)
+        heading.setStretch(0, 1)
+        parts: list[Part] = [heading, label(details, "muted", wrap=True)]
+        if model.outlook:
+            parts.append(label(model.outlook.words, "muted", wrap=True))
         if model.outdated:
             again = button("Retrain", "refresh", partial(self.retrain.emit, model))
             again.setAccessibleName(f"Retrain {title}")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QMenu, QPushButton
 
-from facelens.methods.registry import MethodChoice, method_class
+from facelens.methods.registry import DEFAULT_PRESET, MethodChoice, method_class
 from facelens.methods.trained.advice import Advice
 from facelens.workflows.train import SavedModel, Training, advise, delete_model, saved_models, train, trainable_methods
 from facelens_ui.exports import write_csv
@@ -130,21 +130,24 @@ class TrainPage(Page):
 
     def _finish(self, training: Training) -> None:
         self.curves.show_insights(training.insights)
-        context, method = self.bench.context, training.method
+        context = self.bench.context
         if not training.learnt:
             self.bench.notice.warn(f"{training.notes[-1]} Train for longer, or go back to the default settings.")
             context.library_edited()
             return
-        done = f"{method.title} was trained in {training.seconds:.1f} s. Choose it as the method in Identify or Live."
-        more = f" And {len(training.notes) - 1} more." if len(training.notes) > 1 else ""
+        parts = [f"{training.choice.title} was trained in {training.seconds:.1f} s."]
+        parts += [training.outlook.words] if training.outlook else []
+        parts += training.notes[-1:]
+        parts += [f"And {len(training.notes) - 1} more."] if len(training.notes) > 1 else []
         self.bench.notice.inform(
-            f"{done} {training.notes[-1]}{more}" if training.notes else done,
-            ("Open Identify", lambda: context.identify_with.emit(method.name)),
+            " ".join(parts), ("Open Identify", lambda: context.identify_with.emit(training.choice.key))
         )
         context.library_edited()
 
     def _delete(self, model: SavedModel) -> None:
-        name = model.choice.name
-        words = f"Delete the trained {method_class(name).title} model? No photo or person is deleted."
+        name, preset = model.choice.name, model.choice.preset or DEFAULT_PRESET
+        words = f"Delete the trained {model.choice.title} model? No photo or person is deleted."
         if confirm(self, "Delete model", words, "Delete"):
-            self.bench.context.edit(self, lambda each: delete_model(each, name), on_error=self.bench.notice.show_error)
+            self.bench.context.edit(
+                self, lambda each: delete_model(each, name, preset), on_error=self.bench.notice.show_error
+            )
