@@ -27,10 +27,14 @@ if TYPE_CHECKING:
     from facelens.workflows.folders import move_folder as move_folder
     from facelens.workflows.folders import remove_folder as remove_folder
     from facelens.workflows.identify import identify as identify
+    from facelens.workflows.lives import growing_up as growing_up
+    from facelens.workflows.lives import often_with as often_with
+    from facelens.workflows.lives import save_growing_up as save_growing_up
     from facelens.workflows.members import import_members as import_members
     from facelens.workflows.members import member_lists as member_lists
     from facelens.workflows.members import put_members as put_members
     from facelens.workflows.people import choose_portrait as choose_portrait
+    from facelens.workflows.people import hide as hide
     from facelens.workflows.people import merge as merge
     from facelens.workflows.people import name_faces as name_faces
     from facelens.workflows.people import people as people
@@ -38,7 +42,9 @@ if TYPE_CHECKING:
     from facelens.workflows.people import reject_faces as reject_faces
     from facelens.workflows.people import rename as rename
     from facelens.workflows.people import set_birthday as set_birthday
+    from facelens.workflows.people import set_favourite as set_favourite
     from facelens.workflows.people import undo as undo
+    from facelens.workflows.people import unhide as unhide
     from facelens.workflows.register import register as register
     from facelens.workflows.register import tick as tick
     from facelens.workflows.scan import scan as scan
@@ -63,6 +69,8 @@ _HOMES = {
     **dict.fromkeys(("backup", "restore"), "workflows.backup"),
     **dict.fromkeys(("merge", "people", "redo", "rename", "undo"), "workflows.people"),
     **dict.fromkeys(("choose_portrait", "name_faces", "reject_faces", "set_birthday"), "workflows.people"),
+    **dict.fromkeys(("hide", "unhide", "set_favourite"), "workflows.people"),
+    **dict.fromkeys(("growing_up", "often_with", "save_growing_up"), "workflows.lives"),
     **dict.fromkeys(("folders", "exclude_folder", "move_folder", "remove_folder"), "workflows.folders"),
     **dict.fromkeys(("missing", "clear_missing"), "workflows.folders"),
     **dict.fromkeys(("import_members", "member_lists", "put_members"), "workflows.members"),

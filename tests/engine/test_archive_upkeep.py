@@ -104,7 +104,7 @@ def test_a_photo_cropped_in_place_keeps_its_people_and_its_date(cli, workspace, 
 def test_a_search_by_date_says_what_it_left_out(cli, archive):
     cli("date", "1999-12-31 23:59", archive / "s22-5.pgm")
     run = cli("find", "Ann", "--from", "1999-01-01", "--json")
-    assert (len(run.lines), "4 photos have no date" in run.err) == (1, True)
+    assert (len(run.lines), "4 photos with no date" in run.err) == (1, True)
     cli("undo")
     assert found(cli, "--from", "1999-01-01") == {}
     assert cli("date", "14/06/87", archive / "s22-5.pgm").status == 2

@@ -144,6 +144,8 @@ class Edits(RuleBasedStateMachine):
     def describe(self, data, born):
         name = self.someone(data)
         self.edit(people.set_birthday, name, born)
+        for verb in (people.set_favourite, people.hide, people.unhide):
+            self.edit(verb, name)
         for face in people.faces_of(self.workspace, name)[:1]:
             self.edit(people.choose_portrait, name, face.id)
 

@@ -83,4 +83,4 @@ def test_only_settings_names_the_models_and_the_device(qtbot, window):
     dialog.pages.setCurrentIndex(1)
     settle(qtbot, window)
     assert models.embedder.title in visible_text(dialog)
-    assert models.device.status in visible_text(dialog)
+    assert models.device.summary in visible_text(dialog)

@@ -10,7 +10,7 @@ from facelens.workflows.models import ModelOffer, check_on_own_faces, model_offe
 from facelens_ui.context import AppContext
 from facelens_ui.model_changes import ModelChanges, link, linked
 from facelens_ui.phrases import BUILT_IN_LIMITS, own_check
-from facelens_ui.widgets.basics import button, column, frame, label, row, scrolling
+from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 from facelens_ui.widgets.feedback import JobBar, Notice
 from facelens_ui.widgets.pickers import pick_files
 
@@ -48,6 +48,7 @@ class ModelsPage(QWidget):
 
     def _show(self, in_use: str, offers: list[ModelOffer]) -> None:
         self._in_use.setText(in_use)
+        self._in_use.setToolTip(plain_tip(self._context.workspace.models.device.status))
         while self._cards.count() > 1 and (item := self._cards.takeAt(0)) and (old := item.widget()):
             old.hide()
             old.deleteLater()
@@ -92,5 +93,5 @@ def _described(models: Models) -> str:
     lines = [
         f"{role}: {title}. Licence: {file.licence if file else 'part of FaceLens'}." for role, title, file in parts
     ]
-    lines.append(f"Device: {models.device.status}")
+    lines.append(f"Device: {models.device.summary}")
     return "\n".join([*lines, *models.files.notes, *[BUILT_IN_LIMITS] * models.built_in])

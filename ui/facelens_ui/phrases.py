@@ -32,8 +32,11 @@ def duration(seconds: float) -> str:
     return f"{max(1, round(seconds))} s" if seconds < 90 else f"{round(seconds / 60)} min"
 
 
-def left_out(undated: int) -> str:
-    return f"{count(undated, 'photo has', 'photos have')} no date, and so {'is' if undated == 1 else 'are'} left out."
+def left_out(undated: int, hidden: int) -> str:
+    """What a search did not list. Empty if there is nothing."""
+    reasons = ((undated, "no date"), (hidden, "somebody hidden"))
+    parts = [f"{count(number, 'photo')} with {reason}" for number, reason in reasons if number]
+    return f"Left out: {' and '.join(parts)}." if parts else ""
 
 
 def faceless(names: Sequence[str]) -> str:

@@ -10,6 +10,7 @@ from sqlite3 import Connection
 from typing import Any
 
 from facelens.archive import name_sync
+from facelens.archive.finding import Search, timeline
 from facelens.compute.parallel import batches
 from facelens.errors import PhotoError
 from facelens.files import rewrite_file
@@ -17,8 +18,8 @@ from facelens.library.database import Library
 from facelens.library.faces import FaceRecord, faces_in_photo
 from facelens.library.file_names import photos_with_file_names, waiting_names
 from facelens.library.history import Edit, editing
-from facelens.library.people import Who, person_name, require_person
-from facelens.library.photos import MISSING, StoredPhoto, photos_showing, photos_with_ids
+from facelens.library.people import Who, person_name
+from facelens.library.photos import MISSING, StoredPhoto, photos_with_ids
 from facelens.metadata.xmp.files import read_sidecar, sidecar_of
 from facelens.metadata.xmp.packet import XmpError
 from facelens.metadata.xmp.regions import PhotoXmp, Region
@@ -69,8 +70,8 @@ class _Names:
 
 def write_sidecars(library: Library, people: Sequence[Who], progress: Progress) -> Iterator[Sidecar]:
     with library.read() as db:
-        searches = [[require_person(db, who)] for who in people] or [[]]
-        photos = {photo.id: photo for each in searches for photo in photos_showing(db, each)}
+        found = timeline(db, Search(people, any_of=True, with_hidden=True))
+        photos = photos_with_ids(db, found.rows["id"].tolist())
         photos |= photos_with_ids(db, photos_with_file_names(db, [person_name(db, who) for who in people]))
     stills = [photo for photo in photos.values() if photo.duration is None]
     step = None

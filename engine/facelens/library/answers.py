@@ -19,6 +19,7 @@ def name_faces(edit: Edit, faces: Sequence[int], who: Who, new: bool = False) ->
         return
     person = ensure_person(edit, who, new)
     _answer(edit, [face for face, owner in owners.items() if owner not in (None, person)], vouched=False)
+    _answer(edit, [face for face, owner in owners.items() if owner != person], step=edit.step)
     _answer(edit, faces, _CLEAR, person_id=person, status=Status.ENROLLED)
     _answer(edit, faces, f"NOT ({_CLEAR})", person_id=person, status=Status.TAGGED)
     answer_file_names(edit, faces)

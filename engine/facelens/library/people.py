@@ -15,10 +15,16 @@ Who = int | str
 NAMED = "status IN ('enrolled', 'tagged')"
 """The SQL condition for a face that bears its person's name."""
 
-# A face of format 1 has no quality until it is described again.
-_PORTRAIT = (
-    "iif(faces.id = portrait, 9, coalesce(quality, confidence / 2) * min(height / 96, 1) * (status = 'enrolled'))"
-)
+CLARITY = "coalesce(quality, confidence / 2) * min(faces.height / 96, 1)"
+"""SQL for how well a face shows its person. A face of format 1 has no quality until it is described again."""
+
+_GOOD = f"(status = 'enrolled' AND {CLARITY} >= 0.92)"
+# The user's choice comes first. Then come the good faces that were named earliest, so that naming more changes
+# nothing. Among those, a year later is worth a twentieth of clarity.
+_BEST_FIRST = f"""SELECT faces.id FROM face_answers JOIN faces ON faces.id = face_id JOIN photos ON photos.id = photo_id
+JOIN people AS owner ON owner.id = person_id WHERE person_id = {{person}} AND {NAMED}
+ORDER BY faces.id IS owner.portrait DESC, status = 'enrolled' DESC, {_GOOD} DESC, {_GOOD} * step,
+{CLARITY} + {_GOOD} * coalesce(substr(coalesce(dated, taken), 1, 4), 0) / 20.0 DESC, faces.id"""
 # Rows that are about a person, but are no reason to keep one.
 _REMARKS = ("suggestions", "rejections", "different_people", "former_names")
 
@@ -112,27 +118,34 @@ def all_names(db: Connection, person: int) -> list[str]:
     return [name for (name,) in rows]
 
 
-def list_people(db: Connection) -> list[Person]:
-    # With max(), SQLite takes the other columns from the row that has the maximum.
+def list_people(db: Connection, only: int | None = None) -> list[Person]:
+    """Everybody, or `only` the person with that number."""
     rows = db.execute(
-        f"""SELECT people.id, name, count(faces.id), faces.id, birthday, member_number, favourite, hidden, recognised,
-        max({_PORTRAIT}) FROM people
-        LEFT JOIN face_answers ON person_id = people.id AND {NAMED} LEFT JOIN faces ON faces.id = face_id
-        GROUP BY people.id"""
+        f"""SELECT id, name, (SELECT count(*) FROM face_answers WHERE person_id = people.id AND {NAMED}),
+        ({_BEST_FIRST.format(person="people.id")} LIMIT 1), birthday, member_number, favourite, hidden, recognised
+        FROM people WHERE ?1 IS NULL OR id = ?1""",
+        (only,),
     )
     return [
         Person(person, name, faces, portrait, birthday and PartialDate.parse(birthday), number, *map(bool, flags))
-        for person, name, faces, portrait, birthday, number, *flags, _ in rows
+        for person, name, faces, portrait, birthday, number, *flags in rows
     ]
 
 
+def hidden_by_name(db: Connection) -> dict[str, bool]:
+    """Everybody's name, with whether they are hidden."""
+    return {name: bool(hidden) for name, hidden in db.execute("SELECT name, hidden FROM people")}
+
+
+def birthdays(db: Connection) -> dict[int, PartialDate]:
+    """Those that are known, by person."""
+    rows = db.execute("SELECT id, birthday FROM people WHERE birthday NOT NULL")
+    return {person: PartialDate.parse(birthday) for person, birthday in rows}
+
+
 def best_faces(db: Connection, person: int, count: int) -> list[int]:
-    rows = db.execute(
-        f"""SELECT faces.id FROM faces_with_answers AS faces JOIN people ON people.id = person_id
-        WHERE person_id = ? AND {NAMED} ORDER BY {_PORTRAIT} DESC LIMIT ?""",
-        (person, count),
-    )
-    return [face for (face,) in rows]
+    """Their portrait, and the faces that would be next."""
+    return [face for (face,) in db.execute(f"{_BEST_FIRST.format(person='?')} LIMIT ?", (person, count))]
 
 
 def describe_person(edit: Edit, person: int, **values: object) -> None:
@@ -163,7 +176,7 @@ def merge_person(edit: Edit, person: int, into: int) -> None:
     db.execute(
         """UPDATE people SET birthday = coalesce(people.birthday, other.birthday),
         member_number = coalesce(people.member_number, other.member_number),
-        favourite = people.favourite OR other.favourite
+        favourite = people.favourite OR other.favourite, hidden = people.hidden OR other.hidden
         FROM people AS other WHERE people.id = ? AND other.id = ?""",
         (into, person),
     )

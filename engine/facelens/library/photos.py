@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 
@@ -13,7 +13,6 @@ from facelens.dates import DateSource, Dating, PartialDate
 from facelens.errors import PhotoError
 from facelens.library.history import Edit
 from facelens.library.paths import path_key, real_path, stored_path
-from facelens.library.people import NAMED
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
 _TAKEN = "coalesce(dated, taken)"
@@ -182,29 +181,6 @@ def photo_at(db: Connection, path: Path) -> StoredPhoto | None:
 
 def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPhoto]:
     return {photo.id: photo for photo in _photos(db, "id IN (SELECT value FROM json_each(?))", [json.dumps(photos)])}
-
-
-def photos_showing(
-    db: Connection, people: Sequence[int], since: dt.date | None = None, until: dt.date | None = None
-) -> list[StoredPhoto]:
-    """Those with all of `people`, named or automatic, oldest first and undated last. With no people, every photo."""
-    theirs = f"""SELECT photo_id, 1, moment FROM faces_with_answers WHERE person_id = :person AND {NAMED}
-    UNION ALL SELECT photo_id, 0, moment FROM valid_suggestions JOIN faces ON id = face_id
-    WHERE person_id = :person AND automatic"""
-    seen = [{row[0]: row[1:] for row in db.execute(f"{theirs} ORDER BY 2, 3 DESC", {"person": one})} for one in people]
-    # A photo of which only the year is known belongs to every period that touches that year.
-    bounds = ((f"{_TAKEN} >= substr(?, 1, length({_TAKEN}))", since), (f"substr({_TAKEN}, 1, 10) <= ?", until))
-    conditions = [(condition, day.isoformat()) for condition, day in bounds if day]
-    if seen:
-        common = set.intersection(*map(set, seen))
-        conditions.append(("id IN (SELECT value FROM json_each(?))", json.dumps(list(common))))
-    always = """(scanned_by NOT NULL AND path NOT NULL)
-    OR EXISTS (SELECT 1 FROM faces_with_answers WHERE photo_id = photos.id AND status != 'withdrawn')"""
-    where = " AND ".join(["listed" if people else f"listed AND ({always})", *(each for each, _ in conditions)])
-    photos = _photos(db, where, [value for _, value in conditions])
-    if not seen:
-        return photos
-    return [replace(p, confirmed=all(own[p.id][0] for own in seen), moment=seen[0][p.id][1]) for p in photos]
 
 
 def unlist(db: Connection, photo: int) -> None:

@@ -1,13 +1,17 @@
-"""A picture of a face to show beside a name."""
+"""Pictures of a face to show beside a name."""
+
+import math
 
 import cv2
 import numpy as np
 
 from facelens.vision.alignment import ARCFACE_POINTS, similarity_transform
-from facelens.vision.faces import CROP_FACE_SIDE, Face
+from facelens.vision.faces import Face
 
 # In sides of the face. Sliding a portrait further could put a neighbour in its middle.
-_UNNOTICED, _MOST_SLIDE = 0.08, 0.15
+_UNNOTICED = 0.08
+_MOST_SLIDE = 0.15
+_EYES = np.array([[0.37, 0.44], [0.63, 0.44]])
 
 
 def portrait(face: Face, side: int) -> np.ndarray:
@@ -18,14 +22,41 @@ def portrait(face: Face, side: int) -> np.ndarray:
             break
     else:
         frame[:, 2] -= (beyond.max(axis=0) + beyond.min(axis=0)).clip(-_MOST_SLIDE, _MOST_SLIDE) * face.detection.side
-    # Continuing the photo's edge any further would draw streaks.
-    border = cv2.BORDER_REPLICATE if np.abs(_beyond_photo(face, frame)).max() < 2 * _UNNOTICED else cv2.BORDER_CONSTANT
-    large, flags = max(side, CROP_FACE_SIDE), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    picture = cv2.warpAffine(face.image, frame / (large, large, 1), (large, large), None, flags, border)
-    return cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    return framed(face.image, frame, side)
+
+
+def portrait_by_the_eyes(face: Face, side: int) -> np.ndarray:
+    """With the eyes in the same two places whatever the face, so that one such picture can fade into another."""
+    return framed(face.image, similarity_transform(_EYES, face.detection.landmarks[:2]), side)
+
+
+def framed(image: np.ndarray, frame: np.ndarray, side: int) -> np.ndarray:
+    """The part of `image` that the (2, 3) `frame` carries the unit square to, as (side, side, RGB).
+
+    Beyond the photo's edge it fades into a haze of the edge's colours, which is quieter than black or streaks.
+    """
+    # Warping does not average, so the picture is cut at the photo's own scale and then shrunk.
+    large = max(side, round(math.hypot(*frame[:, 0])))
+    matrix = frame / (large, large, 1)
+    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    picture = cv2.warpAffine(image, matrix, (large, large), None, flags, cv2.BORDER_REPLICATE)
+    picture = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    if not _overshoot(image, frame).any():
+        return picture
+    steps = (np.arange(side, dtype=np.float32) + 0.5) / side
+    x, y = (np.float32(row[0]) * steps + np.float32(row[1]) * steps[:, None] + np.float32(row[2]) for row in frame)
+    beyond = np.maximum(np.maximum(-x, x - image.shape[1]), np.maximum(-y, y - image.shape[0]))
+    haziness = np.clip(beyond / np.float32(0.03 * math.hypot(*frame[:, 0])), 0, 1)
+    haze = cv2.GaussianBlur(cv2.resize(picture, (24, 24), interpolation=cv2.INTER_AREA), (0, 0), 1.2)
+    return cv2.blendLinear(cv2.resize(haze, (side, side)), picture, haziness, 1 - haziness)
 
 
 def _beyond_photo(face: Face, frame: np.ndarray) -> np.ndarray:
-    """(4, 2): how far outside the photo `frame` puts each corner of the unit square, in sides of the face."""
+    """`_overshoot`, in sides of the face."""
+    return _overshoot(face.image, frame) / face.detection.side
+
+
+def _overshoot(image: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """(4, 2): how far outside `image` the `frame` puts each corner of the unit square."""
     corners = np.array([[0, 0, 1], [1, 0, 1], [0, 1, 1], [1, 1, 1]]) @ frame.T
-    return (corners - corners.clip(0, face.image.shape[1::-1])) / face.detection.side
+    return corners - corners.clip(0, image.shape[1::-1])

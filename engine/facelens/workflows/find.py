@@ -10,7 +10,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from facelens.archive import places
+from facelens.archive import finding, places
+from facelens.archive.finding import Search, Timeline
 from facelens.archive.places import FacePlace, file_of, moment_as_json
 from facelens.archive.suggestions import Freshness
 from facelens.compute.parallel import parallel_map
@@ -18,12 +19,11 @@ from facelens.dates import Dating, PartialDate
 from facelens.errors import PhotoError, UsageError
 from facelens.library.faces import FaceRecord, Status, faces_in_photo
 from facelens.library.history import editing
-from facelens.library.people import Who, person_name, require_person
+from facelens.library.people import Who, person_name
 from facelens.library.photos import (
     StoredPhoto,
     dating_of,
     photo_at,
-    photos_showing,
     photos_with_ids,
     set_dates,
 )
@@ -38,14 +38,37 @@ def find(
     names: Who | Sequence[Who] = (),
     since: date | None = None,
     until: date | None = None,
-    freshness: Freshness = Freshness.IF_CHEAP,
+    *,
+    any_of: bool = False,
+    without: Who | Sequence[Who] = (),
+    age: int | None = None,
+    folder: str | Path | None = None,
 ) -> list[StoredPhoto]:
-    """The photos and videos that show all of `names` and were taken within the two days, oldest first."""
-    if since and until and since > until:
-        raise UsageError("The period ends before it begins.")
-    names = [names] if isinstance(names, Who) else names
-    with workspace.suggester.read(freshness if names else Freshness.STORED) as db:
-        return photos_showing(db, [require_person(db, name) for name in names], since, until)
+    """The photos and videos that show all of `names` and were taken within the two days, oldest first.
+
+    `Search` explains the other terms.
+    """
+    search = Search(_several(names), any_of, _several(without), age, since, until, folder)
+    return find_photos(workspace, search)[0]
+
+
+def find_photos(workspace: Workspace, search: Search) -> tuple[list[StoredPhoto], Timeline]:
+    """With the timeline, which says what was left out."""
+    by_people = search.people or search.without or search.age is not None
+    with workspace.suggester.read(Freshness.IF_CHEAP if by_people else Freshness.STORED) as db:
+        found = finding.timeline(db, search)
+        return finding.photos_found(db, found), found
+
+
+def timeline(workspace: Workspace, search: Search) -> Timeline:
+    """What `find` finds, in a form that is quick for any number of photos. It waits for no new suggestions."""
+    with workspace.library.read() as db:
+        return finding.timeline(db, search)
+
+
+def folder_names(workspace: Workspace) -> list[str]:
+    with workspace.library.read() as db:
+        return finding.folder_names(db)
 
 
 def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
@@ -66,11 +89,6 @@ def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
     """Those of `faces` that exist."""
     with workspace.library.read() as db:
         return places.locate_faces(db, faces)
-
-
-def count_undated(workspace: Workspace, names: Sequence[str]) -> int:
-    """How many photos of these people any search by date leaves out."""
-    return sum(photo.taken is None for photo in find(workspace, names, freshness=Freshness.STORED))
 
 
 def set_date(workspace: Workspace, photos: Sequence[int], taken: PartialDate | date | str | None) -> str:
@@ -135,3 +153,7 @@ def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int
 
     made = zip(photos, parallel_map(preview, photos), strict=True)
     return {photo: pixels for photo, pixels in made if pixels is not None}
+
+
+def _several(names: Who | Sequence[Who]) -> Sequence[Who]:
+    return [names] if isinstance(names, Who) else names

@@ -17,6 +17,7 @@ from facelens.library.people import (
     Who,
     describe_person,
     find_person,
+    hidden_by_name,
     list_people,
     mark_different,
     merge_person,
@@ -35,6 +36,17 @@ def people(workspace: Workspace) -> list[Person]:
     """Everybody, by name."""
     with workspace.library.read() as db:
         return sorted(list_people(db), key=lambda person: natural_key(person.name))
+
+
+def person(workspace: Workspace, name: Who) -> Person:
+    with workspace.library.read() as db:
+        return list_people(db, require_person(db, name))[0]
+
+
+def names(workspace: Workspace) -> dict[str, bool]:
+    """Everybody's name, with whether they are hidden. It is far quicker than `people`."""
+    with workspace.library.read() as db:
+        return hidden_by_name(db)
 
 
 def name_of(workspace: Workspace, name: Who) -> str:
@@ -84,6 +96,20 @@ def set_birthday(workspace: Workspace, name: Who, birthday: PartialDate | date |
     if born and born.precision is Precision.SECOND:
         born = PartialDate.of(born.start.date())
     return _describe(workspace, name, "Set the birthday of {}", birthday=born and str(born))
+
+
+def set_favourite(workspace: Workspace, name: Who, favourite: bool = True) -> str:
+    title = "Add {} to the favourites" if favourite else "Take {} out of the favourites"
+    return _describe(workspace, name, title, favourite=favourite)
+
+
+def hide(workspace: Workspace, name: Who) -> str:
+    """Their photos are left out of every search but one for them. Nothing is erased, and they are still recognised."""
+    return _describe(workspace, name, "Hide {}", hidden=True)
+
+
+def unhide(workspace: Workspace, name: Who) -> str:
+    return _describe(workspace, name, "Show {} again", hidden=False)
 
 
 def choose_portrait(workspace: Workspace, name: Who, face: int) -> str:

@@ -15,17 +15,20 @@ from facelens.methods.recognizer import Recognizer
 from facelens.vision.detection.refinement import with_reading
 from facelens.vision.faces import Detection, Face, cut_face
 from facelens.vision.photos import Photo
-from facelens.vision.portraits import portrait
+from facelens.vision.portraits import portrait, portrait_by_the_eyes
 from facelens.workflows.workspace import Workspace
 
 MOST_STORED = 200
 
 
-def stored_portraits(workspace: Workspace, faces: Sequence[int], side: int) -> dict[int, np.ndarray]:
+def stored_portraits(
+    workspace: Workspace, faces: Sequence[int], side: int, by_the_eyes: bool = False
+) -> dict[int, np.ndarray]:
     """Portraits of those library faces that still exist. No model is loaded."""
     with workspace.library.read() as db:
         crops = load_crops(db, faces)
-    return {face: portrait(crop.unpack(), side) for face, crop in crops.items()}
+    cut = portrait_by_the_eyes if by_the_eyes else portrait
+    return {face: cut(crop.unpack(), side) for face, crop in crops.items()}
 
 
 def best_portraits(workspace: Workspace, name: str, count: int, side: int) -> list[np.ndarray]:

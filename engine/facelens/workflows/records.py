@@ -2,6 +2,8 @@
 
 from facelens.archive.enrolment import Clash, Enrolment
 from facelens.archive.erasure import Erasure
+from facelens.archive.finding import OLDEST_AGE, Search, Timeline
+from facelens.archive.growing_up import Year
 from facelens.archive.places import FacePlace
 from facelens.archive.review import NEEDS_MODELS, Activity, Kind, Pile, automatic_apart
 from facelens.archive.scanner import Outcome, ScannedPhoto
@@ -14,15 +16,19 @@ from facelens.attendance.members_file import AmbiguousDates, DateOrder
 from facelens.attendance.recording_time import origin, time_in_words
 from facelens.attendance.register import Attendance, Register
 from facelens.library.faces import FaceRecord, Status
+from facelens.library.finding import PHOTO_ROW
 from facelens.library.history import History
 from facelens.library.members import Member
 from facelens.library.people import Person, Who
 from facelens.library.photos import StoredPhoto
 from facelens.library.recordings import Recording
 from facelens.library.sightings import Keeping, SightingRecord
+from facelens.library.suggestions import GroupingState
 
 __all__ = [
     "NEEDS_MODELS",
+    "OLDEST_AGE",
+    "PHOTO_ROW",
     "Activity",
     "AmbiguousDates",
     "Attendance",
@@ -34,6 +40,7 @@ __all__ = [
     "FacePlace",
     "FaceRecord",
     "Freshness",
+    "GroupingState",
     "History",
     "Hit",
     "Keeping",
@@ -46,11 +53,14 @@ __all__ = [
     "Recording",
     "Register",
     "ScannedPhoto",
+    "Search",
     "Sidecar",
     "SightingRecord",
     "Status",
     "StoredPhoto",
+    "Timeline",
     "Who",
+    "Year",
     "automatic_apart",
     "origin",
     "time_in_words",

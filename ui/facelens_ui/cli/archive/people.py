@@ -1,5 +1,6 @@
-"""people, faces, portrait, birthday, rename, merge, undo, redo and forget."""
+"""The commands about people, with undo and redo."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,6 +12,8 @@ from facelens_ui.phrases import count
 
 commands = typer.Typer()
 
+_MARKS = ("favourite", "hidden")
+
 
 @commands.command()
 def people(context: typer.Context, as_json: JsonOption = False) -> None:
@@ -20,11 +23,20 @@ def people(context: typer.Context, as_json: JsonOption = False) -> None:
     everybody = workflow.people(library_workspace(context))
     if as_json:
         for person in everybody:
-            born = {"birthday": str(person.birthday)} if person.birthday else {}
-            print_json({"name": person.name, "faces": person.faces} | born)
+            known = {"birthday": person.birthday and str(person.birthday)}
+            known |= {mark: getattr(person, mark) for mark in _MARKS}
+            print_json({"name": person.name, "faces": person.faces} | {k: v for k, v in known.items() if v})
     elif everybody:
-        rows = [(person.name, person.faces, person.birthday and person.birthday.in_words()) for person in everybody]
-        print_table(["Name", "Faces", "Born"], rows)
+        rows = [
+            (
+                person.name,
+                person.faces,
+                person.birthday and person.birthday.in_words(),
+                ", ".join(mark for mark in _MARKS if getattr(person, mark)).capitalize(),
+            )
+            for person in everybody
+        ]
+        print_table(["Name", "Faces", "Born", ""], rows)
     else:
         print("The library has nobody yet. Add people with “facelens enroll FOLDER” or “facelens scan FOLDER”.")
 
@@ -63,6 +75,62 @@ def birthday(
     from facelens.workflows.people import set_birthday
 
     report_edit(set_birthday(library_workspace(context), name, None if born == "none" else born), as_json)
+
+
+@commands.command()
+def favourite(
+    context: typer.Context,
+    name: str,
+    off: Annotated[bool, typer.Option("--off", help="Take them out of the favourites.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Put a person first in the Gallery, and in its side bar."""
+    from facelens.workflows.people import set_favourite
+
+    report_edit(set_favourite(library_workspace(context), name, not off), as_json)
+
+
+@commands.command()
+def hide(context: typer.Context, name: str, as_json: JsonOption = False) -> None:
+    """Keep a person and their photos out of sight. Nothing is erased, and “unhide” brings them back."""
+    from facelens.workflows import people as workflow
+
+    report_edit(workflow.hide(library_workspace(context), name), as_json)
+
+
+@commands.command()
+def unhide(context: typer.Context, name: str, as_json: JsonOption = False) -> None:
+    """Show a hidden person and their photos again."""
+    from facelens.workflows import people as workflow
+
+    report_edit(workflow.unhide(library_workspace(context), name), as_json)
+
+
+@commands.command("growing-up")
+def growing_up(
+    context: typer.Context,
+    name: str,
+    video: Annotated[Path | None, typer.Option(metavar="FILE", help="Save them as an MP4 video.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List a person's best face of each year."""
+    from facelens.workflows import lives
+    from facelens.workflows.find import locate_faces
+
+    workspace = library_workspace(context)
+    with progress_bar() as progress:
+        years = lives.save_growing_up(workspace, name, video, progress) if video else lives.growing_up(workspace, name)
+    places = {place.face: place for place in locate_faces(workspace, [year.face for year in years])}
+    if as_json:
+        for year in years:
+            print_json(places[year.face].as_json() | {"date": str(year.date), "age": year.age and list(year.age)})
+    elif years:
+        rows = [(year.age and str(year.age), year.date.in_words(), year.face, places[year.face].path) for year in years]
+        print_table(["Age", "Taken", "Face", "Photo"], rows)
+    else:
+        print("None of their photos has a date.")
+    if video:
+        say(f"Saved {video}.")
 
 
 @commands.command()

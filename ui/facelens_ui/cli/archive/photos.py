@@ -23,6 +23,10 @@ def find(
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
     since: Annotated[datetime | None, typer.Option("--from", formats=_DAY, help="Taken on or after this day.")] = None,
     until: Annotated[datetime | None, typer.Option("--to", formats=_DAY, help="Taken on or before this day.")] = None,
+    age: Annotated[int | None, typer.Option(help="When the first person was so old. With --any, each one.")] = None,
+    any_of: Annotated[bool, typer.Option("--any", help="With any of the people, rather than all.")] = False,
+    without: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Not with this person.")] = None,
+    folder: Annotated[str | None, typer.Option(metavar="TEXT", help="In a folder whose name holds this.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into this folder.")] = None,
     blur: Annotated[bool, typer.Option("--blur-others", help="Blur everybody else in the copies.")] = False,
     as_json: JsonOption = False,
@@ -31,12 +35,14 @@ def find(
     from facelens.video.clock import clock
     from facelens.workflows import find as workflow
     from facelens.workflows.export import export_photos
+    from facelens.workflows.records import Search
 
     if blur and not export:
         raise UsageError("--blur-others goes with --export. Your own photos are never changed.")
     names = names or []
     workspace = ready_workspace(context) if blur else library_workspace(context)
-    photos = workflow.find(workspace, names, since and since.date(), until and until.date())
+    search = Search(names, any_of, without or [], age, since and since.date(), until and until.date(), folder)
+    photos, found = workflow.find_photos(workspace, search)
     lines = [workflow.describe_photo(photo) for photo in photos]
     if export:
         with progress_bar() as progress:
@@ -58,8 +64,8 @@ def find(
         )
     else:
         print("No photo matches.")
-    if (since or until) and (undated := workflow.count_undated(workspace, names)):
-        say(left_out(undated))
+    if remarks := left_out(found.undated, found.hidden):
+        say(remarks)
     failed = sum(bool(line.get("error")) for line in lines)
     if export:
         say(f"Copied {count(len(lines) - failed, 'photo')} to {export}; {failed:,} could not be copied.")

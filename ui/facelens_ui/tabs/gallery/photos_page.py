@@ -10,8 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QStackedLayout
 
 from facelens.errors import UnknownPerson, UsageError
 from facelens.names import clean_name
-from facelens.workflows.find import count_undated, find
-from facelens.workflows.records import Freshness, StoredPhoto
+from facelens.workflows.find import find_photos
+from facelens.workflows.records import Search, StoredPhoto
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count, explain, left_out, typed_date
 from facelens_ui.tabs.gallery import photo_actions
@@ -90,11 +90,11 @@ class PhotosPage(Page):
 
         def read(workspace: Workspace) -> tuple[list[StoredPhoto], int]:
             first, last = _day(since, last=False), _day(until, last=True)
-            photos = find(workspace, names, first, last, Freshness.STORED)
+            photos, found = find_photos(workspace, Search(names, since=first, until=last))
             newest = [photo for photo in reversed(photos) if photo.taken] + [
                 photo for photo in photos if not photo.taken
             ]
-            return newest, count_undated(workspace, names) if first or last else 0
+            return newest, found.undated
 
         self.load(read, lambda found: self._show(*found))
 
@@ -107,7 +107,7 @@ class PhotosPage(Page):
 
     def _show(self, photos: list[StoredPhoto], undated: int) -> None:
         self._problem.clear()
-        self._undated.setText(left_out(undated) if undated else "")
+        self._undated.setText(left_out(undated, 0))
         self.grid.show_photos(photos)
         narrowed = self._names or self.since.text() or self.until.text()
         self._empty.text.setText("No photo matches." if narrowed else "Photos that you add or scan appear here.")

@@ -82,13 +82,15 @@ CREATE INDEX faces_by_photo ON faces (photo_id);
 CREATE INDEX faces_found_by_user ON faces (id) WHERE found_by = 'user';
 
 -- What the user has said of a face. They have taken an `ungrouped` one out of its group, and have `vouched` for one
--- that looked misfiled. An ignored face keeps its person, so that erasing them still reaches it.
+-- that looked misfiled. An ignored face keeps its person, so that erasing them still reaches it. `step` is the
+-- number of the edit that gave it its name.
 CREATE TABLE face_answers (
     face_id INTEGER PRIMARY KEY REFERENCES faces ON DELETE CASCADE,
     person_id INTEGER REFERENCES people ON DELETE CASCADE,
     status TEXT NOT NULL,
     ungrouped INTEGER NOT NULL DEFAULT 0,
-    vouched INTEGER NOT NULL DEFAULT 0
+    vouched INTEGER NOT NULL DEFAULT 0,
+    step INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX face_answers_by_person ON face_answers (person_id, status);
 
