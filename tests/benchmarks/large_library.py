@@ -24,7 +24,8 @@ def build(folder):
     from facelens.library.answers import name_faces
     from facelens.library.faces import FoundBy, add_face
     from facelens.library.history import editing
-    from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, mark_scanned
+    from facelens.library.photo_files import PhotoFile, PhotoRecord
+    from facelens.library.photos import add_photo, mark_scanned
     from facelens.vision.photos import read_photo
     from facelens.workflows.review import refresh_suggestions
     from facelens.workflows.workspace import Workspace

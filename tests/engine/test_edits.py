@@ -36,7 +36,7 @@ anybody = precondition(lambda machine: machine.everybody)
 
 # Any other table holds answers. Those of `photos` are compared apart.
 NO_ANSWERS = {"state", "steps", "changes", "sqlite_sequence", "groups", "suggestions", "stranger_scores"}
-NO_ANSWERS |= {"photos", "files", "contents", "faces", "crops", "features", "feature_keys"}
+NO_ANSWERS |= {"photos", "paths", "contents", "signatures", "faces", "crops", "features", "feature_keys"}
 PICTURE = Photo.from_pixels(np.random.default_rng(0).integers(0, 255, (64, 64, 3), np.uint8))
 FIRED = Counter()
 

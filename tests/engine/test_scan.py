@@ -105,7 +105,7 @@ def test_a_photo_whose_tags_were_edited_keeps_its_names(workspace, orl, tmp_path
     assert find(workspace, ["Ada"])[0].present_paths() == [path]
     side_by_side(orl, (5, 1)).save(path, quality=95)
     assert scan(workspace, path)[0].faces == 1
-    assert find(workspace, ["Ada"])[0].present_paths() == []
+    assert (find(workspace, ["Ada"]), people.people(workspace)[0].faces) == ([], 1)
 
 
 def test_a_cancelled_scan_resumes(workspace, pile, monkeypatch):

@@ -98,7 +98,7 @@ def test_what_is_not_plain_xmp_is_refused(packet):
         Packet(packet)
 
 
-@pytest.mark.parametrize("rival", ["a.PNG", "a.CR2", "a.orf"])
+@pytest.mark.parametrize("rival", ["a.PNG", "a.heic"])
 def test_lightrooms_sidecar_is_used_unless_another_picture_could_own_it(tmp_path, rival):
     for name in ("a.jpg", "a.xmp"):
         (tmp_path / name).touch()

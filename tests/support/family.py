@@ -6,7 +6,8 @@ from pathlib import Path
 from facelens.dates import DateSource, Dating, PartialDate
 from facelens.library.faces import FoundBy, add_face
 from facelens.library.folders import remember_folders
-from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, mark_scanned
+from facelens.library.photo_files import PhotoFile, PhotoRecord
+from facelens.library.photos import add_photo, mark_scanned
 from facelens.workflows import people
 from tests.support.library import made_up_face
 

@@ -9,7 +9,8 @@ import numpy as np
 from PIL import Image
 
 from facelens.library.faces import FoundBy, PackedFace, add_face
-from facelens.library.photos import PhotoRecord, add_photo
+from facelens.library.photo_files import PhotoRecord
+from facelens.library.photos import add_photo
 from facelens.vision.faces import Face, detection_from_box
 from facelens.workflows.people import people
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from facelens.archive.batching import timed_batches
 from facelens.archive.index import FeatureIndex
 from facelens.archive.screening import Screening
+from facelens.archive.upkeep import follow_files
 from facelens.compute.parallel import parallel_map
 from facelens.errors import FaceLensError, PhotoError
 from facelens.features.occlusion import is_covered
@@ -20,7 +21,8 @@ from facelens.library.erasure import erased_name
 from facelens.library.faces import SMALLEST_ENROLLED, FoundBy, PackedFace
 from facelens.library.history import Edit, editing
 from facelens.library.people import find_person, near_names, person_name
-from facelens.library.photos import PhotoFile, PhotoRecord, add_photo, file_stamp
+from facelens.library.photo_files import PhotoFile, PhotoRecord, file_stamp
+from facelens.library.photos import add_photo, photo_size
 from facelens.metadata.dates import photo_date
 from facelens.names import clean_name
 from facelens.progress import Progress, counted
@@ -124,7 +126,7 @@ def store_shots(
     """Enrol faces that the user has pointed out, and return their numbers."""
     stored = []
     for photo, face in shots:
-        photo_id = add_photo(edit.db, photo_record(photo, path))
+        photo_id, face = _placed(edit.db, photo_record(photo, path), face)
         same = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo_id), face.in_photo.box)
         stored.append(same.id if same else library_faces.add_face(edit.db, photo_id, face, FoundBy.USER))
     name_faces(edit, stored, person)
@@ -135,6 +137,13 @@ def photo_record(photo: Photo, path: Path | None) -> PhotoRecord:
     file = PhotoFile(Path(os.path.abspath(path)), file_stamp(path)) if path else None  # noqa: PTH100 (keeps links)
     with photo.header() as header:
         return PhotoRecord(photo.digest, photo.size, photo_date(path, header), file)
+
+
+def _placed(db: Connection, record: PhotoRecord, face: PackedFace) -> tuple[int, PackedFace]:
+    """The photo's number, and the face in its pixels. The file may be a smaller copy of a photo that is known."""
+    photo = add_photo(db, record)
+    follow_files(db, [photo])
+    return photo, face.scaled(max(photo_size(db, photo)) / max(record.size))
 
 
 def _resolved(db: Connection, written: str | None, vouched: bool) -> _Name:
@@ -197,10 +206,11 @@ def _store(edit: Edit, read: _Read, sure: bool) -> Enrolment:
     outcome = read.outcome
     if read.photo is None or outcome.name is None:
         return outcome
-    photo = add_photo(edit.db, read.photo)
     if not read.faces:
+        follow_files(edit.db, [add_photo(edit.db, read.photo)])
         return outcome
     face, note = read.faces[0]
+    photo, face = _placed(edit.db, read.photo, face)
     same = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo), face.in_photo.box)
     if same and same.named:
         clash = (

@@ -20,7 +20,7 @@ from facelens.library.file_names import photos_with_file_names, waiting_names
 from facelens.library.history import Edit, editing
 from facelens.library.people import Who, person_name
 from facelens.library.photos import MISSING, StoredPhoto, photos_with_ids
-from facelens.metadata.xmp.files import read_sidecar, sidecar_of
+from facelens.metadata.xmp.files import read_sidecar, sidecars_to_write
 from facelens.metadata.xmp.packet import XmpError
 from facelens.metadata.xmp.regions import PhotoXmp, Region
 from facelens.metadata.xmp.writing import FaceToWrite, starting_packet, write_names
@@ -106,7 +106,7 @@ def _read_files(library: Library, photos: Sequence[StoredPhoto]) -> list[_File]:
             files.append(_File(photo, True, Sidecar(photo.paths[0], error=MISSING)))
         for path in present:
             try:
-                files.append(_File(photo, photo.id in named, Sidecar(path, sidecar_of(path)), _read(path, photo)))
+                files.append(_File(photo, photo.id in named, Sidecar(path), _read(path, photo)))
             except (OSError, PhotoError) as error:
                 files.append(
                     _File(photo, photo.id in named, Sidecar(path, error=f"The photo cannot be read: {error}."))
@@ -138,30 +138,38 @@ def _names(db: Connection, photo: int) -> _Names:
 
 def _write(file: _File, names: _Names) -> None:
     result = file.result
-    assert result.path is not None
     file.xmp = None
+    targets = sidecars_to_write(result.photo)
+    written = False
     try:
-        # Read again, since another program may have written meanwhile.
-        xmp = _read(result.photo, file.photo)
-        if not xmp.sidecar and read_sidecar(result.path).strip():
-            raise XmpError(xmp.problem)
-        packet = starting_packet(xmp, [face.detection for face in names.faces])
-        before = packet.to_bytes()
-        settled = list(names.settled.values())
-        write_names(
-            packet, xmp.frame, settled, [face.detection for face in names.faces if face.id not in names.settled]
-        )
-        written = packet.to_bytes() != before or (not xmp.sidecar and any(face.name for face in settled))
-        if written:
-            rewrite_file(result.path, packet.to_bytes())
+        # The newest is read first next time, so the one that is noted here comes last.
+        for target in reversed(targets):
+            xmp, changed = _write_sidecar(result.photo, file.photo, target, names)
+            written = written or changed
     except XmpError as error:
-        file.result = replace(result, error=f"{error} It was left as it is.")
+        file.result = replace(result, path=target, error=f"{error} It was left as it is.")
     except (OSError, PhotoError) as error:
         reason = getattr(error, "strerror", None) or error
-        file.result = replace(result, error=f"The sidecar cannot be written: {reason}.")
+        file.result = replace(result, path=target, error=f"The sidecar cannot be written: {reason}.")
     else:
-        file.xmp = replace(xmp, sidecar=packet)
-        file.result = replace(result, written=written, error=_WAITING if names.disputed else None)
+        file.xmp = xmp
+        file.result = replace(result, path=targets[0], written=written, error=_WAITING if names.disputed else None)
+
+
+def _write_sidecar(path: Path, photo: StoredPhoto, sidecar: Path, names: _Names) -> tuple[PhotoXmp, bool]:
+    """What the file says afterwards, and whether it had to change."""
+    # Read again, since another program may have written meanwhile.
+    xmp = _read(path, photo, sidecar)
+    if not xmp.sidecar and read_sidecar(sidecar).strip():
+        raise XmpError(xmp.problem)
+    packet = starting_packet(xmp, [face.detection for face in names.faces])
+    before = packet.to_bytes()
+    settled = list(names.settled.values())
+    write_names(packet, xmp.frame, settled, [face.detection for face in names.faces if face.id not in names.settled])
+    changed = packet.to_bytes() != before or (not xmp.sidecar and any(face.name for face in settled))
+    if changed:
+        rewrite_file(sidecar, packet.to_bytes())
+    return replace(xmp, sidecar=packet), changed
 
 
 def _note_written(db: Connection, file: _File, names: _Names) -> None:
@@ -175,9 +183,9 @@ def _note_written(db: Connection, file: _File, names: _Names) -> None:
         name_sync.note_written(db, file.result.photo, told, regions)
 
 
-def _read(path: Path, photo: StoredPhoto) -> PhotoXmp:
+def _read(path: Path, photo: StoredPhoto, sidecar: Path | None = None) -> PhotoXmp:
     with file_header(path) as image:
-        return PhotoXmp.read(path, image, photo.size)
+        return PhotoXmp.read(path, image, photo.size, sidecar)
 
 
 def _regions(db: Connection, xmp: PhotoXmp, faces: Sequence[FaceRecord]) -> tuple[dict[int, Region], str | None]:

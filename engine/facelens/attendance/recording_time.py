@@ -7,7 +7,7 @@ from sqlite3 import Connection
 from urllib.parse import unquote, urlsplit
 
 from facelens.dates import DateSource, Dating, Precision
-from facelens.library.photos import video_digest
+from facelens.library.photo_files import video_digest
 from facelens.library.recordings import DatedBy, Recording, stored_start
 from facelens.metadata.dates import video_date
 from facelens.metadata.written_dates import date_in_name

@@ -3,13 +3,12 @@
 import json
 from collections.abc import Sequence
 
-from facelens.library.faces import SMALLEST_ENROLLED, Status
+from facelens.library.faces import CLEAR_ENOUGH, Status
 from facelens.library.file_names import answer_file_names
 from facelens.library.history import Edit
 from facelens.library.people import NAMED, Who, drop_if_empty, ensure_person
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
-_CLEAR = f"confidence > 0 AND max(width, height) >= {SMALLEST_ENROLLED}"
 
 
 def name_faces(edit: Edit, faces: Sequence[int], who: Who, new: bool = False) -> None:
@@ -20,8 +19,8 @@ def name_faces(edit: Edit, faces: Sequence[int], who: Who, new: bool = False) ->
     person = ensure_person(edit, who, new)
     _answer(edit, [face for face, owner in owners.items() if owner not in (None, person)], vouched=False)
     _answer(edit, [face for face, owner in owners.items() if owner != person], step=edit.step)
-    _answer(edit, faces, _CLEAR, person_id=person, status=Status.ENROLLED)
-    _answer(edit, faces, f"NOT ({_CLEAR})", person_id=person, status=Status.TAGGED)
+    _answer(edit, faces, CLEAR_ENOUGH, person_id=person, status=Status.ENROLLED)
+    _answer(edit, faces, f"NOT ({CLEAR_ENOUGH})", person_id=person, status=Status.TAGGED)
     answer_file_names(edit, faces)
     if others := set(owners.values()) - {None, person}:
         drop_if_empty(edit, others, person)

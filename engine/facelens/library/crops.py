@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from sqlite3 import Connection
 
 import numpy as np
@@ -32,6 +32,11 @@ class StoredCrop:
             "origin": [float(value) for value in face.origin],
         }
         return cls(detector, json.dumps(placement), encode_jpeg(face.image))
+
+    def scaled(self, factor: float) -> "StoredCrop":
+        place = json.loads(self.placement)
+        place |= {"zoom": place["zoom"] * factor, "origin": [value * factor for value in place["origin"]]}
+        return replace(self, placement=json.dumps(place))
 
     def unpack(self) -> Face:
         try:

@@ -16,12 +16,14 @@ from facelens.library.history import clear_history
 from facelens.library.paths import hide_names
 from facelens.library.people import NAMED, all_names, find_person, require_person
 from facelens.library.recordings import drop_unused_recordings
+from facelens.library.signatures import blank_erased_heads
 from facelens.names import clean_name, name_key, near_key, spelling
 from facelens.vision.faces import Box, Face, overlap
 from facelens.vision.redaction import fingerprint, same_picture
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 _SAME_PLACE = 0.6
+_SAME_HEAD = 0.25
 
 
 class ErasedName(Enum):
@@ -140,7 +142,20 @@ def note_erased(db: Connection, photo: int, box: Box, shown: Face | StoredCrop |
     db.execute("INSERT INTO erased_boxes SELECT id, ?2, ?3, ?4, ?5, ?6 FROM photos WHERE id = ?1", (*place, mark))
 
 
+def remove_erased(db: Connection, photo: int) -> None:
+    """Delete the photo's faces that stand where someone was erased, and paint those people out of what stays."""
+    if not (boxes := erased_boxes(db, photo)):
+        return
+    query = """SELECT id, x, y, width, height FROM faces WHERE photo_id = ? AND moment IS NULL
+    AND id NOT IN (SELECT face_id FROM face_answers)"""
+    for face, *place in db.execute(query, (photo,)).fetchall():
+        if any(overlap(tuple(place), box) > _SAME_HEAD for box in boxes):
+            db.execute("DELETE FROM faces WHERE id = ?", (face,))
+    blank_photo(db, photo)
+
+
 def blank_photo(db: Connection, photo: int) -> None:
+    blank_erased_heads(db, photo)
     paint_out_erased(db, [face for (face,) in db.execute("SELECT id FROM faces WHERE photo_id = ?", (photo,))])
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from enum import StrEnum
 from sqlite3 import Connection
 from typing import NamedTuple
@@ -12,11 +12,13 @@ import numpy as np
 from facelens.library.crops import StoredCrop, paint_out_erased
 from facelens.library.features import Arrays, store_features
 from facelens.library.people import NAMED
-from facelens.vision.faces import Box, Detection, Face, overlap
+from facelens.vision.faces import Box, Detection, Face, overlap, scaled_box
 
 SAME_FACE = 0.4
 """Two boxes in one photo that overlap by more are one face."""
 SMALLEST_ENROLLED = 20
+CLEAR_ENOUGH = f"confidence > 0 AND max(width, height) >= {SMALLEST_ENROLLED}"
+"""The SQL condition for a face that, once it is named, helps to recognise its person."""
 
 
 class FoundBy(StrEnum):
@@ -51,6 +53,10 @@ class PackedFace:
     def of(cls, face: Face, detector: str, features: dict[str, Arrays]) -> "PackedFace":
         return cls(face.in_photo, StoredCrop.of(face, detector), features)
 
+    def scaled(self, factor: float) -> "PackedFace":
+        """As it would stand in a copy of its photo that is so many times as large."""
+        return self if factor == 1 else PackedFace(self.in_photo.moved(factor), self.crop.scaled(factor), self.features)
+
 
 @dataclass(frozen=True)
 class FaceRecord:
@@ -83,6 +89,9 @@ class FaceRecord:
     def detection(self) -> Detection:
         return Detection(self.box, np.empty((0, 2)), angle=self.angle)
 
+    def scaled(self, factor: float) -> "FaceRecord":
+        return replace(self, box=scaled_box(self.box, factor))
+
 
 class EnrolledFace(NamedTuple):
     id: int
@@ -100,25 +109,16 @@ def add_face(db: Connection, photo: int, face: PackedFace, found_by: FoundBy, mo
         VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id""",
         (photo, found_by, moment, *map(float, (*found.box, found.angle, found.confidence))),
     ).fetchone()
-    _store_picture(db, face_id, face)
+    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, *astuple(face.crop)))
+    for key, arrays in face.features.items():
+        store_features(db, key, {face_id: arrays})
+    paint_out_erased(db, [face_id])
     return face_id
-
-
-def move_face(db: Connection, old: int, photo: int, face: PackedFace) -> None:
-    """The face `old`, with its name and all that the user has said of it, is now `face` of `photo`."""
-    found = face.in_photo
-    db.execute(
-        "UPDATE faces SET (photo_id, x, y, width, height, angle, confidence) = (?, ?, ?, ?, ?, ?, ?) WHERE id = ?",
-        (photo, *map(float, (*found.box, found.angle, found.confidence)), old),
-    )
-    for table in ("crops", "features"):
-        db.execute(f"DELETE FROM {table} WHERE face_id = ?", (old,))
-    _store_picture(db, old, face)
 
 
 def note_found_by_scan(db: Connection, face: int) -> None:
     """From now on, undoing its enrolment leaves it unnamed rather than gone."""
-    if db.execute("UPDATE faces SET found_by = 'scan' WHERE id = ? AND found_by = 'user'", (face,)).rowcount:
+    if db.execute("UPDATE faces SET found_by = 'scan' WHERE id = ? AND found_by != 'scan'", (face,)).rowcount:
         db.execute("UPDATE state SET activity = random()")
 
 
@@ -152,9 +152,14 @@ def enrolled_photos(db: Connection) -> set[tuple[str, int]]:
     return set(
         db.execute(
             f"""SELECT digest, person_id FROM face_answers
-            JOIN faces ON faces.id = face_id JOIN photos ON photos.id = photo_id WHERE {NAMED}"""
+            JOIN faces ON faces.id = face_id JOIN contents USING (photo_id) WHERE {NAMED}"""
         )
     )
+
+
+def face_qualities(db: Connection, faces: Sequence[int]) -> list[float]:
+    query = "SELECT quality FROM faces WHERE id IN (SELECT value FROM json_each(?)) AND quality NOT NULL"
+    return [quality for (quality,) in db.execute(query, (json.dumps(faces),))]
 
 
 def people_rejected_for(db: Connection, face: int) -> list[int]:
@@ -178,13 +183,6 @@ def same_face(stored: Sequence[FaceRecord], box: Box) -> FaceRecord | None:
     """Which of a photo's faces stands at `box`."""
     nearest = max(stored, key=lambda face: overlap(face.box, box), default=None)
     return nearest if nearest and overlap(nearest.box, box) > SAME_FACE else None
-
-
-def _store_picture(db: Connection, face_id: int, face: PackedFace) -> None:
-    db.execute("INSERT INTO crops VALUES (?, ?, ?, ?)", (face_id, *astuple(face.crop)))
-    for key, arrays in face.features.items():
-        store_features(db, key, {face_id: arrays})
-    paint_out_erased(db, [face_id])
 
 
 def _records(db: Connection, condition: str, value: str | int) -> list[FaceRecord]:

@@ -37,6 +37,10 @@ ANSWER_COLUMNS = {
 }
 """Answers within rows that no undo may insert or delete."""
 
+NOTHING_TO_REMEMBER = """family IS NULL AND (listed OR dated IS NULL) AND id NOT IN (SELECT photo_id FROM erased_boxes)
+AND NOT EXISTS (SELECT 1 FROM faces WHERE photo_id = photos.id)"""
+"""The SQL condition for a photo of which nothing would be missed if its file came back."""
+
 
 @dataclass(frozen=True)
 class History:
@@ -203,7 +207,4 @@ def _drop_withdrawn_faces(db: Connection) -> None:
         AND NOT EXISTS (SELECT 1 FROM changes WHERE face_id = faces.id)
         AND NOT EXISTS (SELECT 1 FROM file_names WHERE face_id = faces.id)"""
     )
-    db.execute(
-        """DELETE FROM photos WHERE scanned_by IS NULL AND NOT EXISTS (SELECT 1 FROM faces WHERE photo_id = photos.id)
-        AND id NOT IN (SELECT photo_id FROM erased_boxes)"""
-    )
+    db.execute(f"DELETE FROM photos WHERE scanned_by IS NULL AND {NOTHING_TO_REMEMBER}")

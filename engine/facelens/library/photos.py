@@ -1,43 +1,25 @@
-"""Photos, known by their content, and the files that hold them."""
+"""Photos, each of which was taken once, and their dates."""
 
 import datetime as dt
 import hashlib
+import itertools
 import json
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from sqlite3 import Connection
 
 from facelens.dates import DateSource, Dating, PartialDate
-from facelens.errors import PhotoError
 from facelens.library.history import Edit
-from facelens.library.paths import path_key, real_path, stored_path
+from facelens.library.paths import real_path, stored_path
+from facelens.library.photo_files import BEST_FILE_FIRST, PhotoRecord, add_content, content, file_stamp, link_file
 
 MISSING = "The photo is no longer there, or has changed. Plug in its drive, or scan its folder again."
 _TAKEN = "coalesce(dated, taken)"
-_BY_DATE = f"ORDER BY {_TAKEN} IS NULL, {_TAKEN}, id"
-_HASHED_BYTES = 2**20
-# A scan looks up each file, and only asks whether its photo has copies. There may be thousands.
-_TWO_FILES = "LIMIT 2"
-
-
-@dataclass(frozen=True)
-class PhotoFile:
-    """`stamp` is the file's when it was read. `sidecar_stamp` is None until a scan has read the names beside it."""
-
-    path: Path
-    stamp: str
-    sidecar_stamp: str | None = None
-
-
-@dataclass(frozen=True)
-class PhotoRecord:
-    digest: str
-    size: tuple[int, int]
-    dating: Dating | None
-    file: PhotoFile | None
-    duration: float | None = None
+_BY_DATE = f"ORDER BY {_TAKEN} IS NULL, {_TAKEN}, id, {BEST_FILE_FIRST}"
+# A photo may have thousands of copies.
+_FIRST_FILE = "LIMIT 1"
 
 
 @dataclass(frozen=True)
@@ -52,8 +34,8 @@ class StoredPhoto:
     size: tuple[int, int]
     date: PartialDate | None
     scanned_by: str | None
-    files: tuple[tuple[bytes, str], ...]
-    """Paths and their stamps, as stored: making a `Path` of each would take most of a long list's time."""
+    files: tuple[tuple[bytes, str, str], ...]
+    """Path, stamp and digest of each, the best first. Making a `Path` of each would take most of a long list's time."""
 
     duration: float | None = None
     missing: bool = False
@@ -74,66 +56,59 @@ class StoredPhoto:
     @property
     def paths(self) -> list[Path]:
         """Where it was last seen."""
-        return [real_path(path) for path, _ in self.files]
+        return [real_path(path) for path, *_ in self.files]
 
     def present_paths(self) -> list[Path]:
-        """The files that hold it now."""
-        stamps = (stamp for _, stamp in self.files)
-        return [p for p, stamp in zip(self.paths, stamps, strict=True) if file_stamp(p) == stamp or self._is_in(p)]
+        """The files that hold it now, the best first."""
+        return [path for path, (_, *read) in zip(self.paths, self.files, strict=True) if self._is_in(path, *read)]
 
-    def _is_in(self, path: Path) -> bool:
+    def _is_in(self, path: Path, stamp: str, digest: str) -> bool:
+        if (now := file_stamp(path)) == stamp:
+            return True
+        if self.duration is not None:
+            # A copy from another computer has only another time. Reading gigabytes would take too long.
+            return now.split()[0] == stamp.split()[0]
         try:
-            if self.duration is not None:
-                return video_digest(path) == self.digest
             with path.open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest() == self.digest
-        except (OSError, PhotoError):
+                return hashlib.file_digest(file, "sha256").hexdigest() == digest
+        except OSError:
             return False
 
 
-def video_digest(path: Path) -> str:
-    """Of its size and its two ends, since reading gigabytes would take longer than looking at them."""
-    try:
-        with path.open("rb") as file:
-            start, size = file.read(_HASHED_BYTES), file.seek(0, 2)
-            file.seek(max(0, size - _HASHED_BYTES))
-            return hashlib.sha256(b"%d %b%b" % (size, start, file.read())).hexdigest()
-    except OSError as error:
-        raise PhotoError(f"The file cannot be read: {error.strerror}.") from error
+def add_photo(db: Connection, record: PhotoRecord) -> int:
+    """The number of the photo with this content, which is added if new. The file's path now leads to it."""
+    if known := content(db, record.digest):
+        photo = known[0]
+        db.execute("UPDATE photos SET listed = 1 WHERE id = ? AND NOT listed", (photo,))
+    else:
+        insert = "INSERT INTO photos (digest, width, height, duration) VALUES (?, ?, ?, ?) RETURNING id"
+        (photo,) = db.execute(insert, (record.digest, *record.size, record.duration)).fetchone()
+        set_own_dating(db, photo, record.dating)
+    add_content(db, record.digest, photo, record.size)
+    if record.file:
+        link_file(db, photo, record)
+    return photo
 
 
-def file_stamp(path: Path) -> str:
-    """Changes when the file does."""
-    try:
-        status = path.stat()
-    except OSError:
-        return "absent"
-    return f"{status.st_size} {status.st_mtime_ns}"
+def photo_size(db: Connection, photo: int) -> tuple[int, int]:
+    """The size of the picture in whose pixels its faces are measured."""
+    return db.execute("SELECT width, height FROM photos WHERE id = ?", (photo,)).fetchone()
 
 
-def add_photo(db: Connection, photo: PhotoRecord) -> int:
-    """The id of the photo with this content, which is added if new. Its path now leads to it."""
-    (photo_id,) = db.execute(
-        """INSERT INTO photos (digest, width, height, duration) VALUES (?, ?, ?, ?)
-        ON CONFLICT DO UPDATE SET listed = 1 RETURNING id""",
-        (photo.digest, *photo.size, photo.duration),
-    ).fetchone()
-    # Of several copies, only one may have a sidecar or a name that dates it.
-    query = "SELECT 1 FROM paths WHERE photo_id = ? AND path IS NOT ?"
-    has_copies = db.execute(query, (photo_id, photo.file and stored_path(db, photo.file.path))).fetchone()
-    known = own_dating(db, photo_id)
-    if photo.dating and not (has_copies and known and known.date.start <= photo.dating.date.start):
-        set_own_dating(db, photo_id, photo.dating)
-    if file := photo.file:
-        values = (stored_path(db, file.path), photo_id, file.stamp, file.sidecar_stamp)
-        db.execute("INSERT OR REPLACE INTO paths VALUES (?, ?, ?, ?, 0)", values)
-    return photo_id
+def is_scanned(db: Connection, photo: int) -> bool:
+    return bool(db.execute("SELECT scanned_by FROM photos WHERE id = ?", (photo,)).fetchone()[0])
 
 
-def replace_content(db: Connection, photo: int, new: PhotoRecord) -> None:
-    """The photo's one file was edited, and its faces stay."""
-    db.execute("UPDATE OR IGNORE photos SET digest = ? WHERE id = ?", (new.digest, photo))
-    set_own_dating(db, photo, new.dating)
+def must_be_searched_again(db: Connection, photo: int) -> bool:
+    """Whether an earlier FaceLens may have decoded it wrongly."""
+    return db.execute("SELECT scanned_by = '' FROM photos WHERE id = ?", (photo,)).fetchone()[0] == 1
+
+
+def original_dating(db: Connection, photo: int) -> list[Dating]:
+    """What the metadata of the photo said that this one is an edit of, if it is one."""
+    (family,) = db.execute("SELECT family FROM photos WHERE id = ?", (photo,)).fetchone()
+    dating = own_dating(db, family) if family not in (None, photo) else None
+    return [dating] if dating and dating.source is DateSource.METADATA else []
 
 
 def own_dating(db: Connection, photo: int) -> Dating | None:
@@ -171,82 +146,29 @@ def mark_scanned(db: Connection, photo: int, detector: str) -> None:
 
 
 def photo_with_digest(db: Connection, digest: str) -> StoredPhoto | None:
-    return next(iter(_photos(db, "digest = ?", [digest], _TWO_FILES)), None)
+    return next(iter(_photos(db, "id = (SELECT photo_id FROM contents WHERE digest = ?)", [digest], _FIRST_FILE)), None)
 
 
 def photo_at(db: Connection, path: Path) -> StoredPhoto | None:
     condition = "id = (SELECT photo_id FROM paths WHERE path = ?)"
-    return next(iter(_photos(db, condition, [stored_path(db, path)], _TWO_FILES)), None)
+    return next(iter(_photos(db, condition, [stored_path(db, path)], _FIRST_FILE)), None)
 
 
 def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPhoto]:
     return {photo.id: photo for photo in _photos(db, "id IN (SELECT value FROM json_each(?))", [json.dumps(photos)])}
 
 
-def unlist(db: Connection, photo: int) -> None:
-    db.execute("UPDATE photos SET listed = 0 WHERE id = ?", (photo,))
-
-
-def inherit_date(db: Connection, photo: int, earlier: int) -> None:
-    """An editor may have dropped the date, and the user may have set one."""
-    known = [dating for dating in (own_dating(db, photo), own_dating(db, earlier)) if dating]
-    set_own_dating(db, photo, min(known, key=lambda each: each.date.start, default=None))
-    db.execute("UPDATE photos SET dated = (SELECT dated FROM photos WHERE id = ?) WHERE id = ?", (earlier, photo))
-
-
-def file_stamps(db: Connection, detector: str) -> dict[bytes, tuple[str, str | None]]:
-    """Every path with its two stamps. The second is None unless `detector` has scanned the photo."""
-    rows = db.execute(
-        "SELECT path, stamp, iif(scanned_by = ?, sidecar_stamp, NULL) FROM paths JOIN photos ON id = photo_id",
-        (detector,),
-    )
-    return {path_key(path): (stamp, sidecar_stamp) for path, stamp, sidecar_stamp in rows}
-
-
-def digests(db: Connection) -> set[str]:
-    return {digest for (digest,) in db.execute("SELECT digest FROM photos")}
-
-
-def drop_paths(db: Connection, photo: int, gone: Callable[[Path], bool]) -> None:
-    stored = db.execute("SELECT path FROM paths WHERE photo_id = ?", (photo,)).fetchall()
-    db.executemany("DELETE FROM paths WHERE path = ?", [row for row in stored if gone(real_path(row[0]))])
-
-
-def drop_overwritten(db: Connection, photos: Iterable[int]) -> None:
-    """Of those photos that no file holds any more, keep only the faces that the user has dealt with."""
-    for photo in photos:
-        if not db.execute("SELECT 1 FROM paths WHERE photo_id = ?", (photo,)).fetchone():
-            db.execute("UPDATE photos SET scanned_by = NULL WHERE id = ?", (photo,))
-            db.execute(
-                """DELETE FROM faces WHERE photo_id = ?
-                AND NOT EXISTS (SELECT 1 FROM face_answers WHERE face_id = faces.id AND status != 'unnamed')
-                AND NOT EXISTS (SELECT 1 FROM changes WHERE face_id = faces.id AND table_name = 'face_answers')""",
-                (photo,),
-            )
-
-
 def _photos(db: Connection, condition: str, values: Sequence[object], rest: str = _BY_DATE) -> list[StoredPhoto]:
     rows = db.execute(
-        f"""SELECT id, digest, width, height, {_TAKEN}, scanned_by, duration, path, stamp, missing FROM photos
-        LEFT JOIN paths ON photo_id = id WHERE {condition} {rest}""",
+        f"""SELECT id, photos.digest, width, height, {_TAKEN}, scanned_by, duration, missing, path, stamp, paths.digest
+        FROM photos LEFT JOIN paths ON photo_id = id WHERE {condition} {rest}""",
         values,
     )
-    files: dict[tuple, list[tuple[bytes, str]]] = {}
-    missing = set()
-    for row in rows:
-        files.setdefault(row[:7], []).extend([row[7:9]] if row[7] else [])
-        if row[9]:
-            missing.add(row[0])
-    return [
-        StoredPhoto(
-            photo,
-            digest,
-            (width, height),
-            taken and PartialDate.parse(taken),
-            by,
-            tuple(own),
-            length,
-            photo in missing,
-        )
-        for (photo, digest, width, height, taken, by, length), own in files.items()
-    ]
+    found = []
+    for _, own in itertools.groupby(rows, key=lambda row: row[0]):
+        first, *others = own
+        photo, digest, width, height, taken, scanned_by, duration, missing = first[:8]
+        files = tuple(row[8:] for row in (first, *others) if row[8])
+        date = taken and PartialDate.parse(taken)
+        found.append(StoredPhoto(photo, digest, (width, height), date, scanned_by, files, duration, bool(missing)))
+    return found

@@ -21,6 +21,11 @@ _EXIF_DATES = (
     (ExifTags.Base.DateTimeOriginal, ExifTags.Base.OffsetTimeOriginal),
     (ExifTags.Base.DateTimeDigitized, ExifTags.Base.OffsetTimeDigitized),
 )
+_RANKS = (
+    (DateSource.METADATA, DateSource.SIDECAR, DateSource.TAKEOUT),
+    (DateSource.FILE_NAME,),
+    (DateSource.LAST_EDIT, DateSource.FOLDER_NAME),
+)
 _FURTHEST_ZONES = timedelta(days=1)
 # MP4 wants `creation_time` in UTC, and phones and programs obey. These makers' cameras write their own clock's time.
 _LOCAL_TIME_CAMERAS = re.compile(
@@ -29,7 +34,7 @@ _LOCAL_TIME_CAMERAS = re.compile(
 _MAKER_TAGS = ("compatible_brands", "make", "model", "comment", "encoder", "handler_name")
 
 
-def photo_date(path: Path | None, header: Image.Image) -> Dating | None:
+def photo_date(path: Path | None, header: Image.Image, sidecar: Path | None = None) -> Dating | None:
     """The earliest capture date in EXIF, XMP or a Takeout file, and else the one in the file's name.
 
     Without any of these, it is the day of the last edit or what the folders' names say.
@@ -47,7 +52,7 @@ def photo_date(path: Path | None, header: Image.Image) -> Dating | None:
     if path is None:
         return _best(stated, last_resorts)
     with suppress(XmpError):
-        stated += _found(DateSource.SIDECAR, *_xmp_dates(read_sidecar(sidecar_of(path))))
+        stated += _found(DateSource.SIDECAR, *_xmp_dates(read_sidecar(sidecar or sidecar_of(path))))
     named = _found(DateSource.FILE_NAME, date_in_name(path.stem))
     return _best(_with_takeout(stated, path), named, last_resorts + _in_folders(path))
 
@@ -59,6 +64,22 @@ def video_date(path: Path) -> Dating | None:
     if named and named[0].date.precision is Precision.DAY:
         named += [each for each in stated if _contains(named[0].date, each.date)]
     return _best(named, stated, _in_folders(path))
+
+
+def capture_time(header: Image.Image) -> str | None:
+    """The second at which a camera says that it took the picture, as it wrote it."""
+    with suppress(ValueError, OSError, SyntaxError):
+        written = written_date(header.getexif().get_ifd(ExifTags.IFD.Exif).get(ExifTags.Base.DateTimeOriginal))
+        return written and str(written)
+    return None
+
+
+def best_of_copies(datings: Iterable[Dating]) -> Dating | None:
+    """Of what the files of one photo say. A messenger's copy has only the day in its name on which it was sent."""
+    ordered = sorted(datings, key=str)
+    best = _best(*([each for each in ordered if each.source in sources] for sources in _RANKS))
+    own_rival = next((each.rival for each in ordered if best and each[:2] == best[:2]), None)
+    return best and best._replace(rival=own_rival)
 
 
 def _best(*ranks: list[Dating]) -> Dating | None:

@@ -113,6 +113,10 @@ class Face:
             return self
         return replace(self, reading=replace(self.reading, occlusion=occlusion))
 
+    def scaled(self, factor: float) -> "Face":
+        """As it would stand in a copy of its photo that is so many times as large."""
+        return replace(self, zoom=self.zoom * factor, origin=(self.origin[0] * factor, self.origin[1] * factor))
+
     def located_at(self, detection: Detection) -> "Face":
         return replace(self, detection=detection, reading=None)
 
@@ -150,6 +154,11 @@ def detection_from_box(box: Box, confidence: float = 1.0) -> Detection:
     """Landmarks where they usually lie in a box drawn round a face."""
     usual = np.array([[0.28, 0.40], [0.72, 0.40], [0.50, 0.59], [0.32, 0.74], [0.68, 0.74]])
     return Detection(box, usual * box[2:] + box[:2], confidence)
+
+
+def scaled_box(box: Box, factor: float) -> Box:
+    x, y, width, height = box
+    return x * factor, y * factor, width * factor, height * factor
 
 
 def overlap(first: Box, second: Box) -> float:

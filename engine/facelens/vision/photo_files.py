@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from facelens.vision.raw import RAW_SUFFIXES, is_raw
 PICTURE_SUFFIXES = RAW_SUFFIXES.union(
     ".jpg .jpeg .jpe .jfif .jxl .png .tif .tiff .webp .avif .heic .heif .bmp .gif .pgm .ppm .pnm".split()  # noqa: SIM905
 )
-VIDEO_SUFFIXES = frozenset(".3gp .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .webm .wmv".split())  # noqa: SIM905
+VIDEO_SUFFIXES = frozenset(".3gp .avi .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ts .webm .wmv".split())  # noqa: SIM905
 _LIVE_PHOTO_BYTES = 12 * 2**20
 _SIDECAR_SUFFIXES = (".xmp", ".json", ".aae", ".ini", ".db")
 # Bins, snapshots and previews, as file managers, network drives and photo programs leave them.
@@ -53,14 +53,12 @@ def find_photos(paths: Iterable[str | Path]) -> Iterator[Path]:
     return (path for path, kind in walk(paths) if kind is Found.PHOTO)
 
 
-def walk(
-    paths: Iterable[str | Path], excluded: Container[Path] = (), folders_only: bool = False
-) -> Iterator[tuple[Path, Found]]:
+def walk(paths: Iterable[str | Path], excluded: Sequence[Path] = ()) -> Iterator[tuple[Path, Found]]:
     """As `find_photos`, but with all else that it meets."""
     seen: set[Path] = set()
     visited: set[str] = set()
     for path in map(Path, paths):
-        inside = _walk(path, visited, excluded, folders_only)
+        inside = _walk(path, visited, excluded)
         for found, kind in inside if os.path.isdir(path) else [(path, Found.PHOTO)]:  # noqa: PTH112 (never raises)
             if found not in seen:
                 seen.add(found)
@@ -69,6 +67,14 @@ def walk(
 
 def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
+
+
+def pictures_beside(picture: Path) -> list[Path]:
+    """The other pictures with its stem, such as the RAW file of the same shot."""
+    base = os.path.splitext(picture)[0]  # noqa: PTH122 (a Path for each suffix would be slow)
+    suffixes = sorted(PICTURE_SUFFIXES - {picture.suffix.lower()})
+    found = (next(filter(os.path.lexists, (base + suffix, base + suffix.upper())), None) for suffix in suffixes)
+    return [Path(name) for name in found if name]
 
 
 def is_offline(path: Path) -> bool:
@@ -102,9 +108,7 @@ def find_labelled_photos(folder: Path) -> list[tuple[Path, str | None]]:
     return [(path, path.parts[depth] if len(path.parts) > depth + 1 else None) for path in find_photos([folder])]
 
 
-def _walk(
-    folder: Path, visited: set[str], excluded: Container[Path], folders_only: bool
-) -> Iterator[tuple[Path, Found]]:
+def _walk(folder: Path, visited: set[str], excluded: Sequence[Path]) -> Iterator[tuple[Path, Found]]:
     real = os.path.realpath(folder)
     if real in visited:
         return
@@ -120,17 +124,27 @@ def _walk(
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112
             previews = folder.suffix.lower() in _APPLE_LIBRARIES and path.name.lower() not in _APPLE_ORIGINALS
-            if previews or _CLUTTER.fullmatch(path.name) or path in excluded:
-                yield path, Found.EXCLUDED if path in excluded else Found.CLUTTER
+            if _is_excluded(path, excluded):
+                yield path, Found.EXCLUDED
+            elif previews or _CLUTTER.fullmatch(path.name):
+                yield path, Found.CLUTTER
             else:
-                yield from _walk(path, visited, excluded, folders_only)
-        elif not (folders_only or path.name.startswith(".") or path.suffix.lower() in _SIDECAR_SUFFIXES):
+                yield from _walk(path, visited, excluded)
+        elif not (path.name.startswith(".") or path.suffix.lower() in _SIDECAR_SUFFIXES):
             yield path, _kind(path, path.stem.casefold() in developed)
 
 
+def _is_excluded(folder: Path, excluded: Sequence[Path]) -> bool:
+    """A link may lead into an excluded folder. One that the user has chosen to scan within it is not excluded."""
+    if not excluded:
+        return False
+    real = Path(os.path.realpath(folder))
+    return any(map(real.is_relative_to, excluded)) if folder.is_symlink() else real in excluded
+
+
 def _kind(path: Path, beside_photo: bool) -> Found:
-    # An iPhone keeps a few seconds of video beside each Live Photo.
-    if beside_photo and (is_raw(path) or (path.suffix.lower() == ".mov" and _size(path) < _LIVE_PHOTO_BYTES)):
+    # An iPhone keeps a few seconds of video beside each Live Photo, which Google Takeout calls an MP4.
+    if beside_photo and (is_raw(path) or (path.suffix.lower() in (".mov", ".mp4") and _size(path) < _LIVE_PHOTO_BYTES)):
         return Found.COMPANION
     if path.suffix.lower() in PICTURE_SUFFIXES or is_video(path):
         return Found.VIDEO if is_video(path) else Found.PHOTO

@@ -1,6 +1,8 @@
 """Camera RAW files, through LibRaw."""
 
 import io
+import struct
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -28,12 +30,17 @@ def develop(data: bytes, side: int | None) -> tuple[np.ndarray, tuple[int, int]]
 
 
 def raw_header(data: bytes) -> Image.Image:
-    """A blank picture with the file's orientation and capture date as its EXIF."""
+    """A blank picture with the file's orientation and capture date as its EXIF, and with its XMP."""
     header = Image.new("L", (1, 1))
     with _opened(data) as raw:
         header.getexif()[ExifTags.Base.Orientation] = _ORIENTATIONS.get(raw.sizes.flip, 1)
         taken: datetime = raw.other.timestamp
     header.getexif().get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = str(taken)
+    # Most RAW formats are built like TIFF. The others hold no XMP that FaceLens can reach.
+    with suppress(SyntaxError, ValueError, OSError, struct.error):
+        tags = Image.Exif()
+        tags.load_from_fp(io.BytesIO(data))
+        header.info["xmp"] = tags.get(ExifTags.Base.XMLPacket)
     return header
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from facelens.vision.faces import Box, Face, overlap
 
 # In sides of the face's box. It takes in the hair and the ears, at any angle.
-_HEAD_RADIUS = 0.75
+HEAD_RADIUS = 0.75
 _BLURRED_SIDE = 4
 _FREQUENCIES = 12
 # Of 144 bits. Resizing and saving again changed up to 12, and two people in one studio differed in 18 or more.
@@ -23,7 +23,7 @@ def without_others(face: Face, others: Sequence[Box]) -> np.ndarray | None:
         if overlap(box, face.in_photo.box) < 0.5:
             x, y, width, height = _in_crop(face, box)
             cv2.circle(
-                mask, (round(x + width / 2), round(y + height / 2)), round(_HEAD_RADIUS * max(width, height)), 1, -1
+                mask, (round(x + width / 2), round(y + height / 2)), round(HEAD_RADIUS * max(width, height)), 1, -1
             )
     own = face.detection
     cv2.ellipse(mask, (own.centre.tolist(), own.box[2:], own.angle), 0, -1)
@@ -58,7 +58,7 @@ def blurred_but_for(pixels: np.ndarray, others: Sequence[Box], kept: Sequence[Bo
     """The photo with the heads at `others` blurred beyond recognition, and the faces at `kept` as they are."""
     result = pixels.copy()
     for x, y, width, height in others:
-        radius, centre = _HEAD_RADIUS * max(width, height), np.array([x + width / 2, y + height / 2])
+        radius, centre = HEAD_RADIUS * max(width, height), np.array([x + width / 2, y + height / 2])
         (left, top), (right, bottom) = (np.rint(centre + side * 1.2 * radius).clip(0).astype(int) for side in (-1, 1))
         if (area := result[top:bottom, left:right]).size:
             rows, columns = np.ogrid[top : top + area.shape[0], left : left + area.shape[1]]

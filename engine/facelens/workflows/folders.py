@@ -1,97 +1,73 @@
 """Looking after the scanned folders. No file in them is ever changed."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from facelens.archive import upkeep
+from facelens.archive.upkeep import Folder
 from facelens.errors import UsageError
 from facelens.library import folders as stored
-from facelens.vision.photo_files import Found, walk
 from facelens.workflows.workspace import Workspace
-
-
-@dataclass(frozen=True)
-class Folder:
-    """One that is not `present` may be on an unplugged drive, so nothing of it is dropped."""
-
-    path: Path
-    files: int
-    present: bool
-    excluded: bool = False
-
-    def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"path": str(self.path)}
 
 
 def folders(workspace: Workspace) -> list[Folder]:
     """The scanned and the excluded ones."""
     with workspace.library.read() as db:
-        counts = {path: len(stored.files_under(db, path)) for path in stored.scanned_folders(db)}
-        excluded = stored.scanned_folders(db, excluded=True)
-    found = [Folder(path, n, not stored.is_unplugged(path) if n else path.is_dir()) for path, n in counts.items()]
-    return sorted(found + [Folder(path, 0, path.is_dir(), True) for path in excluded], key=lambda each: each.path)
+        return upkeep.list_folders(db)
 
 
-def watched_folders(workspace: Workspace) -> list[Path]:
-    """Every folder that a rescan looks into."""
+def scanned_roots(workspace: Workspace) -> list[Path]:
+    """The scanned folders, without counting their files."""
     with workspace.library.read() as db:
-        roots, excluded = stored.scanned_folders(db), stored.scanned_folders(db, excluded=True)
-    found = walk([root for root in roots if root.is_dir()], [*excluded, workspace.library.folder], folders_only=True)
-    return [path for path, kind in found if kind is Found.FOLDER]
+        return stored.scanned_folders(db)
+
+
+def lost_folders(workspace: Workspace) -> list[Folder]:
+    """Those whose photos are not where the library has them, as after a restore on another computer."""
+    with workspace.library.read() as db:
+        return upkeep.lost_folders(db)
 
 
 def remove_folder(workspace: Workspace, folder: str | Path) -> None:
     """Stop scanning a folder, or stop excluding one. Its photos leave the library, but named faces stay."""
-    folder = _listed(workspace, folder)
     with workspace.library.write() as db:
-        stored.forget_folders(db, folder)
-        stored.drop_files(db, folder, kept=stored.scanned_folders(db))
+        upkeep.remove_folder(db, _real(folder))
 
 
 def exclude_folder(workspace: Workspace, folder: str | Path) -> None:
     """Scans pass it over from now on. Its photos leave the library, but named faces stay."""
-    folder = _real(folder)
-    if not folder.is_dir():
-        raise UsageError(f"{folder} is not a folder.")
+    folder = _existing(folder)
     with workspace.library.write() as db:
-        stored.forget_folders(db, folder)
-        stored.remember_folders(db, [folder], excluded=True)
-        stored.drop_files(db, folder)
+        upkeep.exclude_folder(db, folder)
 
 
 def move_folder(workspace: Workspace, old: str | Path, new: str | Path) -> None:
-    """Say that a scanned folder is now somewhere else."""
-    old, new = _listed(workspace, old), _real(new)
-    if not new.is_dir():
-        raise UsageError(f"{new} is not a folder.")
+    """Say that a folder of the library's photos is now somewhere else."""
+    new = _existing(new)
     with workspace.library.write() as db:
-        files = [new / path.relative_to(old) for path in stored.files_under(db, old)]
-        if files and not any(map(os.path.lexists, files)):
-            raise UsageError(f"{new} holds none of the photos that {old} held. Choose the folder that took its place.")
-        stored.move_folder(db, old, new)
+        upkeep.move_folder(db, _real(old), new)
 
 
 def missing(workspace: Workspace) -> list[Path]:
     """The files that the last scan of their folder found deleted."""
     with workspace.library.read() as db:
-        return stored.missing_files(db)
+        return list(stored.missing_files(db).values())
 
 
 def clear_missing(workspace: Workspace) -> int:
     """Take those photos out of the library, and return how many they were. Their named faces stay."""
     with workspace.library.write() as db:
-        before = len(stored.missing_files(db))
-        stored.drop_missing(db)
-        return before - len(stored.missing_files(db))
+        return upkeep.clear_missing(db)
 
 
 def _real(folder: str | Path) -> Path:
-    return Path(os.path.realpath(Path(folder).expanduser()))
+    """A path of another system's is left as it is."""
+    path = Path(folder).expanduser()
+    foreign = stored.as_written(path).is_absolute() and not path.is_absolute()
+    return path if foreign else Path(os.path.realpath(path))
 
 
-def _listed(workspace: Workspace, folder: str | Path) -> Path:
-    with workspace.library.read() as db:
-        if _real(folder) not in stored.scanned_folders(db) + stored.scanned_folders(db, excluded=True):
-            raise UsageError(f"{folder} is not one of the scanned folders.")
+def _existing(folder: str | Path) -> Path:
+    if not _real(folder).is_dir():
+        raise UsageError(f"{folder} is not a folder.")
     return _real(folder)

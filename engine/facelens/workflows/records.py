@@ -6,11 +6,12 @@ from facelens.archive.finding import OLDEST_AGE, Search, Timeline
 from facelens.archive.growing_up import Year
 from facelens.archive.places import FacePlace
 from facelens.archive.review import NEEDS_MODELS, Activity, Kind, Pile, automatic_apart
-from facelens.archive.scanner import Outcome, ScannedPhoto
+from facelens.archive.scanning.results import Outcome, ScannedPhoto
 from facelens.archive.search import Hit
 from facelens.archive.sharing import Copy
 from facelens.archive.sidecars import Sidecar
 from facelens.archive.suggestions import Freshness
+from facelens.archive.upkeep import Folder
 from facelens.attendance.members import NameQuestion
 from facelens.attendance.members_file import AmbiguousDates, DateOrder
 from facelens.attendance.recording_time import origin, time_in_words
@@ -39,6 +40,7 @@ __all__ = [
     "Erasure",
     "FacePlace",
     "FaceRecord",
+    "Folder",
     "Freshness",
     "GroupingState",
     "History",

@@ -12,7 +12,7 @@ from facelens.library import sightings as stored
 from facelens.library.answers import ignore_faces, name_faces
 from facelens.library.history import editing
 from facelens.library.people import Who, ensure_person, find_person, respelt
-from facelens.library.photos import video_digest
+from facelens.library.photo_files import video_digest
 from facelens.library.sightings import Keeping, SightingRecord
 from facelens.workflows.workspace import Workspace
 

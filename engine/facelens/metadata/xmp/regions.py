@@ -6,17 +6,18 @@ of the photo as a viewer shows it.
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 from PIL import ExifTags, Image
 
-from facelens.metadata.picasa import picasa_marks
+from facelens.metadata.picasa import PicasaMarks, picasa_marks
 from facelens.metadata.xmp.files import embedded_xmp, read_sidecar, sidecar_of
 from facelens.metadata.xmp.packet import ACDSEE, MICROSOFT, MWG, Area, Packet, XmpError
 from facelens.vision.faces import Box, Detection, overlap
+from facelens.vision.raw import is_raw
 
 SCHEMAS = (MWG, MICROSOFT, ACDSEE)
 
@@ -50,6 +51,7 @@ class Conflict(StrEnum):
     BOTH_CHANGED = "both changed"
     REMOVED = "removed"
     UNDONE = "undone"
+    REPLACED = "replaced"
     NEAR_NAME = "near name"
     ONCE_ERASED = "once erased"
 
@@ -67,6 +69,7 @@ _NOTES = {
     Conflict.BOTH_CHANGED: "The face has one name here and another in its XMP.",
     Conflict.REMOVED: "Another program took the name off this face.",
     Conflict.UNDONE: "The name is in the photo’s XMP, and reading it was undone.",
+    Conflict.REPLACED: "The name was marked in another photo, which this one has replaced.",
     Conflict.NEAR_NAME: "The name differs only slightly from that of someone in the library.",
     Conflict.ONCE_ERASED: "Someone who was erased once had this name.",
 }
@@ -123,18 +126,19 @@ class PhotoXmp:
     sidecar: Packet | None
     embedded: Packet | None
     problem: str | None = None
-    picasa: Sequence[tuple[str, Area]] = ()
+    picasa: PicasaMarks = field(default_factory=PicasaMarks)
+    raw: bool = False
 
     @classmethod
-    def read(cls, path: Path, image: Image.Image, size: tuple[int, int]) -> "PhotoXmp":
+    def read(cls, path: Path, image: Image.Image, size: tuple[int, int], sidecar: Path | None = None) -> "PhotoXmp":
         packets, problem = list[Packet | None](), None
-        for read in (lambda: read_sidecar(sidecar_of(path)), lambda: embedded_xmp(image)):
+        for read in (lambda: read_sidecar(sidecar or sidecar_of(path)), lambda: embedded_xmp(image)):
             try:
                 packets.append(Packet(data) if (data := read()).strip() else None)
             except XmpError as error:
                 packets.append(None)
                 problem = problem or str(error)
-        return cls(Frame.of(image, size), packets[0], packets[1], problem, picasa_marks(path))
+        return cls(Frame.of(image, size), packets[0], packets[1], problem, picasa_marks(path), is_raw(path))
 
     def regions(self, faces: Sequence[Detection]) -> tuple[list[Region], str | None]:
         """The sidecar's named regions, then those inside the photo that lie elsewhere; and why any were left out."""
@@ -153,8 +157,9 @@ class PhotoXmp:
         return regions + [new for new in older if not coincides(new.box, earlier)], problem
 
     def _picasa_regions(self, faces: Sequence[Detection]) -> list[Region]:
-        """They are measured on the picture as it is stored."""
-        boxes = [(name, self.frame.box(area)) for name, area in self.picasa]
+        """They are measured on the picture as it is stored, but on a RAW file's as it is shown."""
+        frame = Frame(1, self.frame.size) if self.raw else self.frame
+        boxes = [(name, frame.box(area)) for name, area in self.picasa.faces]
         fitting = [any(fits(box, face) for face in faces) for _, box in boxes]
         moved = len(boxes) > 1 and 2 * sum(fitting) <= len(boxes)
         return [

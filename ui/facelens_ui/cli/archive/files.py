@@ -1,14 +1,19 @@
 """xmp, backup, restore and compact."""
 
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from facelens.errors import UsageError
 from facelens_ui.cli.archive.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
-from facelens_ui.cli.output import print_json, print_table, progress_bar
+from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count
+
+if TYPE_CHECKING:
+    from facelens.workflows.workspace import Workspace
 
 commands = typer.Typer()
 
@@ -59,6 +64,7 @@ def restore(context: typer.Context, file: BackupFile, yes: YesOption = False, as
     with progress_bar() as progress:
         workflow.restore(workspace, file, progress)
     _report_file("Restored the library from", file, as_json)
+    _ask_where_photos_are(workspace)
 
 
 @commands.command()
@@ -67,6 +73,22 @@ def compact(context: typer.Context, as_json: JsonOption = False) -> None:
     from facelens.workflows import backup as workflow
 
     _report_file("Compacted", workflow.compact(library_workspace(context)), as_json)
+
+
+def _ask_where_photos_are(workspace: "Workspace") -> None:
+    from facelens.workflows.folders import lost_folders, move_folder
+
+    for folder in lost_folders(workspace):
+        question = f"{count(folder.files, 'photo was', 'photos were')} in {folder.path}, which is not on this computer."
+        if not sys.stdin.isatty():
+            say(f'{question} Say where it is now with: facelens folders --move "{folder.path}" NEW')
+            continue
+        while new := typer.prompt(f"{question} Where is it now? Enter skips", "", show_default=False, err=True):
+            try:
+                move_folder(workspace, folder.path, new.strip("\"' "))
+                break
+            except UsageError as error:
+                say(str(error))
 
 
 def _report_file(done: str, file: Path, as_json: bool) -> None:

@@ -59,8 +59,11 @@ def scan(
         kinds = Counter(pile.kind for pile in found if not pile.automatic and not pile.bystander)
         if automatic := sum(len(pile.automatic) for pile in found):
             print(f"{count(automatic, 'face is', 'faces are')} named automatically.")
+        if copies := sum(result.copy for result in results):
+            print(f"{count(copies, 'file is a copy of another photo', 'files are copies of other photos')}.")
+        faces = sum(result.new_faces for result in results)
         print(
-            f"Read {count(outcomes[Outcome.READ], 'photo')} with {count(sum(r.faces for r in results), 'new face')} "
+            f"Read {count(outcomes[Outcome.READ], 'photo')} with {count(faces, 'new face')} "
             f"and {count(sum(len(r.names) for r in results), 'name')} in XMP; "
             f"{outcomes[Outcome.KNOWN] + outcomes[Outcome.UNCHANGED]:,} already known; "
             f"{outcomes[Outcome.FAILED]:,} skipped.\n"

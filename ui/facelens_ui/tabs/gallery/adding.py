@@ -160,7 +160,7 @@ class Adder(QObject):
     def _scanned(
         self, missing: list[Path], others: Counter[Found], results: list["ScannedPhoto"], cancelled: bool
     ) -> None:
-        faces, names = sum(r.faces for r in results), sum(len(r.names) for r in results)
+        faces, names = sum(r.new_faces for r in results), sum(len(r.names) for r in results)
         skipped = [Remark(r.path, r.error) for r in results if r.error]
         parts = [f"Scanned {count(len(results) - len(skipped), 'photo')} and found {count(faces, 'new face')}."]
         if names:

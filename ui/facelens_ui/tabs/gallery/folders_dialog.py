@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem
 
 from facelens.workflows import folders as workflow
-from facelens.workflows.folders import Folder
+from facelens.workflows.records import Folder
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.page import Desk

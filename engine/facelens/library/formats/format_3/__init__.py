@@ -31,7 +31,14 @@ INSERT INTO state SELECT identity, epoch, revision, activity, (SELECT count(*) F
 INSERT INTO photos (id, digest, width, height, duration, scanned_by, listed, taken, taken_source)
 SELECT id, digest, width, height, duration, scanned_by, listed, replace(substr(taken, 1, 19), 'T00:00:00', ''),
     iif(taken NOT NULL, 'metadata', NULL) FROM old_photos;
-UPDATE paths SET sidecar_stamp = '' WHERE sidecar_stamp NOT NULL;
+INSERT INTO contents SELECT digest, id, width, height FROM old_photos;
+UPDATE paths SET sidecar_stamp = NULL, (digest, pixels, dating) = (
+    SELECT digest, width * height, iif(taken NOT NULL, json_array(taken, taken_source, NULL), NULL)
+    FROM photos WHERE id = paths.photo_id);
+-- Some of these were decoded with their tiles shuffled, or turned twice. The next scan searches them again.
+UPDATE photos SET scanned_by = '' WHERE scanned_by NOT NULL AND id IN (SELECT photo_id FROM paths
+    WHERE lower(CAST(substr(path, -5) AS TEXT)) IN ('.heic', '.heif')
+    OR lower(CAST(substr(path, -4) AS TEXT)) = '.jxl');
 
 INSERT INTO faces SELECT id, photo_id, 'scan', x, y, width, height, angle, confidence, quality, moment FROM old_faces;
 INSERT INTO file_names SELECT id, face_id, source, name, doubt, answered FROM old_xmp_names;

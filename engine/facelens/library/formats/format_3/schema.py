@@ -51,10 +51,11 @@ CREATE TABLE different_people (
 -- A video is a photo with a `duration` in seconds. `scanned_by` is the detector that has listed all of its faces. One
 -- that is not `listed` has been cleared out, and is kept only for the faces that the user has answered for.
 -- Dates are ISO 8601 text that stops where knowledge does. The files say `taken`, and perhaps a `rival`
--- date that disagrees with it. The user says `dated`.
+-- date that disagrees with it. The user says `dated`. A photo and the edits that were saved over it have one `family`.
+-- `scanned_by` is empty if those faces may be wrong. `digest` is that of the first file that showed it.
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    digest TEXT NOT NULL UNIQUE,
+    digest TEXT NOT NULL,
     width INTEGER NOT NULL,
     height INTEGER NOT NULL,
     duration REAL,
@@ -64,8 +65,37 @@ CREATE TABLE photos (
     taken_source TEXT,
     rival TEXT,
     rival_source TEXT,
-    dated TEXT
+    dated TEXT,
+    family INTEGER
 );
+CREATE INDEX photos_by_family ON photos (family) WHERE family NOT NULL;
+
+-- Every file's content that is known to show a photo, at the size that it has there.
+CREATE TABLE contents (
+    digest TEXT PRIMARY KEY,
+    photo_id INTEGER NOT NULL REFERENCES photos ON DELETE CASCADE,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX contents_by_photo ON contents (photo_id);
+
+-- `library.photo_files` explains these. `dating` is JSON: what this file and its companions say.
+ALTER TABLE paths ADD digest TEXT;
+ALTER TABLE paths ADD pixels INTEGER;
+ALTER TABLE paths ADD place TEXT;
+ALTER TABLE paths ADD dating TEXT;
+
+-- `library.signatures` explains these.
+CREATE TABLE signatures (
+    photo_id INTEGER PRIMARY KEY REFERENCES photos ON DELETE CASCADE,
+    quarter_1 REAL NOT NULL, quarter_2 REAL NOT NULL, quarter_3 REAL NOT NULL, quarter_4 REAL NOT NULL,
+    width INTEGER NOT NULL,
+    height INTEGER NOT NULL,
+    file_bytes INTEGER NOT NULL,
+    captured TEXT,
+    cells BLOB NOT NULL
+);
+CREATE INDEX signatures_by_brightness ON signatures (quarter_1, quarter_2, quarter_3, quarter_4);
 
 -- A place in a photo, `found_by` a 'scan', by a 'region' that another program marked, or by the 'user'. The box is in
 -- pixels of the photo as a viewer shows it. In a video, the person first appears at the second `moment`.
