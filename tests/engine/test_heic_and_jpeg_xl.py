@@ -103,6 +103,15 @@ def test_a_heics_exif_orientation_counts_neither_for_its_pixels_nor_for_its_tags
     assert photo.header().info["original_orientation"] == container
 
 
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_heics_own_preview_serves_for_a_thumbnail_and_nothing_larger(colour, orientation):
+    data = heic(colour, orientation, thumbnails=[140])
+    thumbnail, whole = decode_photo(data, 128), decode_photo(data)
+    assert (thumbnail.size, thumbnail.scale) == (whole.size, 1 / 3)
+    assert difference(thumbnail.pixels, Image.fromarray(whole.pixels).reduce(3)) < 4
+    assert decode_photo(data, 150).scale == 0.5
+
+
 def jpeg_xl(codestream, *boxes):
     head = box(b"JXL ", b"\r\n\x87\n") + box(b"ftyp", b"jxl \0\0\0\0jxl ")
     pieces = [box(b"jxlp", b"\0\0\0\0" + codestream[:3]), box(b"jxlp", b"\x80\0\0\1" + codestream[3:])]

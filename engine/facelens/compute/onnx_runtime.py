@@ -20,6 +20,8 @@ def open_session(graph: bytes, webgpu_device: Any = None) -> Any:
     options = onnxruntime.SessionOptions()
     # A picture per core is faster than every core on one picture.
     options.intra_op_num_threads = 1
+    # Without a plan for each shape, a layer reuses the buffer that was last freed, which is still in the cache.
+    options.enable_mem_pattern = False
     options.log_severity_level = 4
     if webgpu_device:
         options.add_provider_for_devices([webgpu_device], {"powerPreference": "high-performance"})

@@ -1,6 +1,7 @@
 """Cutting a face out upright, at a method's size."""
 
 from enum import StrEnum
+from itertools import starmap
 
 import cv2
 import numpy as np
@@ -27,11 +28,20 @@ class Crop(StrEnum):
 def similarity_transform(source: np.ndarray, target: np.ndarray) -> np.ndarray:
     """The (2, 3) turn, scale and shift that carries `source` points onto `target` with the least squared error."""
     # On five points, Python's complex numbers are several times as fast as arrays.
-    before, after = ([complex(x, y) for x, y in points.tolist()] for points in (source, target))
+    before = list(starmap(complex, source.tolist()))
+    after = list(starmap(complex, target.tolist()))
     middle = sum(before) / len(before)
-    moment = sum([(one - middle).conjugate() * other for one, other in zip(before, after, strict=True)])
-    turn = moment / (sum([abs(one - middle) ** 2 for one in before]) or 1)
-    shift = sum(after) / len(after) - turn * middle
+    moment = 0j
+    spread = 0.0
+    for one, other in zip(before, after, strict=True):
+        moment += (one - middle).conjugate() * other
+        spread += abs(one - middle) ** 2
+    turn = moment / (spread or 1)
+    return as_matrix(turn, sum(after) / len(after) - turn * middle)
+
+
+def as_matrix(turn: complex, shift: complex) -> np.ndarray:
+    """The (2, 3) matrix that multiplies a point x + iy by `turn`, and adds `shift`."""
     return np.array([[turn.real, -turn.imag, shift.real], [turn.imag, turn.real, shift.imag]])
 
 

@@ -35,6 +35,12 @@ class Detection:
         return np.array([x + width / 2, y + height / 2])
 
     @property
+    def middle(self) -> complex:
+        """The centre as x + iy, which is far quicker to reckon with than an array of two."""
+        x, y, width, height = self.box
+        return complex(x + width / 2, y + height / 2)
+
+    @property
     def side(self) -> float:
         return max(self.box[2:])
 
@@ -62,12 +68,14 @@ class Detection:
 
     def mapped(self, matrix: np.ndarray) -> "Detection":
         """Carried by a (2, 3) matrix that turns, scales and shifts."""
-        scale = math.hypot(matrix[0, 0], matrix[1, 0])
-        angle = (self.angle + math.degrees(math.atan2(matrix[1, 0], matrix[0, 0])) + 180) % 360 - 180
-        x, y = (matrix[:, :2] @ self.centre + matrix[:, 2]).tolist()
-        width, height = self.box[2] * scale, self.box[3] * scale
-        landmarks = self.landmarks @ matrix[:, :2].T + matrix[:, 2]
-        return Detection((x - width / 2, y - height / 2, width, height), landmarks, self.confidence, angle)
+        (cos, _, across), (sin, _, down) = matrix.tolist()
+        turn = complex(cos, sin)
+        angle = (self.angle + math.degrees(math.atan2(sin, cos)) + 180) % 360 - 180
+        middle = self.middle * turn + complex(across, down)
+        width = self.box[2] * abs(turn)
+        height = self.box[3] * abs(turn)
+        box = (middle.real - width / 2, middle.imag - height / 2, width, height)
+        return Detection(box, self.landmarks @ matrix[:, :2].T + matrix[:, 2], self.confidence, angle)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +133,8 @@ def cut_face(photo: Photo, detection: Detection) -> Face:
     """The wide crop around `detection`, which is in pixels of the photo as a viewer shows it."""
     local = detection.moved(photo.scale)
     rows, columns = photo.pixels.shape[:2]
-    (x, y), reach = local.centre.tolist(), local.side * CROP_MARGIN / 2
+    x, y = local.middle.real, local.middle.imag
+    reach = local.side * CROP_MARGIN / 2
     left, top = min(max(0, round(x - reach)), columns - 1), min(max(0, round(y - reach)), rows - 1)
     image = photo.pixels[top : max(top + 1, round(y + reach)), left : max(left + 1, round(x + reach))]
     shrink = min(1.0, CROP_FACE_SIDE / local.side)

@@ -127,9 +127,11 @@ def has_more_pages(image: Image.Image) -> bool:
 
 
 def encode_jpeg(pixels: np.ndarray, quality: int = 92) -> bytes:
-    buffer = io.BytesIO()
-    Image.fromarray(pixels).save(buffer, "JPEG", quality=quality)
-    return buffer.getvalue()
+    """Pillow would hold the GIL throughout."""
+    import simplejpeg
+
+    planes = np.ascontiguousarray(np.atleast_3d(pixels))
+    return simplejpeg.encode_jpeg(planes, quality, "RGB" if pixels.ndim == 3 else "GRAY", "420", fastdct=False)
 
 
 @cache
@@ -147,6 +149,8 @@ def _decoded(data: bytes, side: int | None) -> tuple[np.ndarray, tuple[int, int]
         if width * height > MAX_PIXELS:
             raise PhotoError(f"At {width} × {height}, it is over the limit of {MAX_PIXELS // 10**6} megapixels.")
         shrink = 1 << (max(1, max(width, height) // side) if side else 1).bit_length() - 1
+        if image.format == "HEIF" and side and _takes_preview(image, side):
+            return _rgb(image), (width, height)
         baseline = image.format == "JPEG" and not image.info.get("progressive")
         scan = stream.tell()
         try:
@@ -155,6 +159,13 @@ def _decoded(data: bytes, side: int | None) -> tuple[np.ndarray, tuple[int, int]
             if not baseline or (pixels := _without_end_marker(data, scan, shrink)) is None:
                 raise
             return pixels, (width, height)
+
+
+def _takes_preview(image: Image.Image, side: int) -> bool:
+    """Turns `image` into the small copy that phones store in a HEIC, if that has `side` pixels on its long side."""
+    return (
+        image.draft(None, (side * image.width // max(image.size), side * image.height // max(image.size))) is not None
+    )
 
 
 def _without_end_marker(data: bytes, scan: int, shrink: int) -> np.ndarray | None:

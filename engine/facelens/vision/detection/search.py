@@ -64,13 +64,15 @@ class Detector:
 
     def find(self, photo: Photo) -> list[Face]:
         """Every face, of any size and at any angle, the surest first."""
-        pixels = resized(photo.pixels, min(1, _usual_side(photo.size) / max(photo.pixels.shape[:2])))
-        view = Photo(pixels, photo.size)
-        faces = _faces(photo, self.propose(view, math.inf) + self.propose_close_ups(view))
+        view = _shrunk(photo, _usual_side(photo.size))
+        overview = _shrunk(view, TURNED_SIDE)
+        faces = _faces(photo, self.propose(view, math.inf))
+        if overview is not view or not _is_portrait(photo, faces):
+            faces = _faces(photo, self.propose_close_ups(overview), faces)
         for turn in self.turns:
-            if any(face.in_photo.side >= _PORTRAIT * max(photo.size) for face in _certain(faces)):
+            if _is_portrait(photo, faces):
                 break
-            more = _faces(photo, self.propose(view, TURNED_SIDE, turn), faces)
+            more = _faces(photo, self.propose(overview, math.inf, turn), faces)
             # Once it is clear which way is up, only a certain face says otherwise.
             if not _certain(faces) or len(_certain(more)) > len(_certain(faces)):
                 faces = more
@@ -96,15 +98,18 @@ class Detector:
 
     def propose(self, photo: Photo, side: float, turn: float = 0, margin: int = 0) -> list[Detection]:
         """One pass with at most `side` pixels on the long side, turned back by `turn`. In pixels of the photo."""
-        pixels = resized(photo.pixels, min(1, side / max(photo.pixels.shape[:2])))
+        pixels = _shrunk(photo, side).pixels
+        zoom = max(photo.size) / max(pixels.shape[:2])
+        if not turn:
+            framed = cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_CONSTANT) if margin else pixels
+            return [each.moved(zoom, (-margin * zoom,) * 2) for each in self._proposer.propose(framed)]
         size = np.array(pixels.shape[1::-1], float)
         matrix = cv2.getRotationMatrix2D(size / 2, turn, 1)
-        if turn or margin:
-            canvas = np.abs(matrix[:, :2]) @ size + 2 * margin
-            matrix[:, 2] += (canvas - size) / 2
-            pixels = cv2.warpAffine(pixels, matrix, canvas.round().astype(int))
-        back = cv2.invertAffineTransform(matrix) * (max(photo.size) / size.max())
-        return [each.mapped(back) for each in self._proposer.propose(pixels)]
+        canvas = np.abs(matrix[:, :2]) @ size + 2 * margin
+        matrix[:, 2] += (canvas - size) / 2
+        back = cv2.invertAffineTransform(matrix) * zoom
+        turned = cv2.warpAffine(pixels, matrix, canvas.round().astype(int))
+        return [each.mapped(back) for each in self._proposer.propose(turned)]
 
     def propose_close_ups(self, photo: Photo) -> list[Detection]:
         """Faces that are too large for the other passes, and those that fill the frame, which need a margin."""
@@ -120,9 +125,11 @@ def confirmed(photo: Photo, places: Sequence[Detection]) -> list[Face | None]:
 
 def distinct(detections: Iterable[Detection], known: Iterable[Detection] = ()) -> list[Detection]:
     """Those that are not a known face or an earlier one again, at whatever angle."""
-    circles, kept = [(complex(*each.centre), each.side) for each in known], []
+    circles = [(each.middle, each.side) for each in known]
+    kept = []
     for each in detections:
-        centre, side = complex(*each.centre), each.side
+        centre = each.middle
+        side = each.side
         if all(abs(centre - other) >= _SAME_PLACE * max(side, other_side) for other, other_side in circles):
             circles.append((centre, side))
             kept.append(each)
@@ -138,9 +145,20 @@ def _usual_side(size: tuple[int, int]) -> float:
     return max(USUAL_SIDE, max(size) * _SEEN_SIDE / smallest)
 
 
+def _shrunk(photo: Photo, side: float) -> Photo:
+    """With at most `side` pixels on the long side."""
+    scale = side / max(photo.pixels.shape[:2])
+    return photo if scale >= 1 else Photo(resized(photo.pixels, scale), photo.size)
+
+
+def _is_portrait(photo: Photo, faces: list[Face]) -> bool:
+    return any(face.in_photo.side >= _PORTRAIT * max(photo.size) for face in _certain(faces))
+
+
 def _faces(photo: Photo, proposals: list[Detection], known: Sequence[Face] = ()) -> list[Face]:
     """`known`, and the proposals that are other faces or may be illegible ones."""
-    places = distinct(by_confidence(proposals), [face.in_photo for face in _certain(known)])
+    if not (places := distinct(by_confidence(proposals), [face.in_photo for face in _certain(known)])):
+        return list(known)
     proposed = [cut_face(photo, each) for each in places]
     found = {face.in_photo: face for face in known}
     for guess, face in zip(proposed, refine(proposed), strict=True):
@@ -184,7 +202,8 @@ def _may_be_illegible(face: Face) -> bool:
 
 
 def _is_inside(face: Face, photo: Photo) -> bool:
-    return all(0 <= at <= limit for at, limit in zip(face.in_photo.centre, photo.size, strict=True))
+    middle = face.in_photo.middle
+    return 0 <= middle.real <= photo.size[0] and 0 <= middle.imag <= photo.size[1]
 
 
 def _turns_to_search(faces: list[Face]) -> Sequence[int]:

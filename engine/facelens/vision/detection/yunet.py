@@ -50,6 +50,8 @@ class YuNet:
         cells, grid = self._run(pixels)
         # The confidence is the geometric mean of two sigmoids, so neither can be under its square.
         hopeful = np.nonzero(np.minimum(cells[0], cells[1]) >= math.log(floor**2 / (1 - floor**2)))[0]
+        if not len(hopeful):
+            return []
         rows = _decode(cells[:, hopeful], grid[:, hopeful]).T
         kept = cv2.dnn.NMSBoxes(rows[:, 1:5].astype(float), rows[:, 0], floor, _SAME_FACE_OVERLAP)
         return [_detection(rows[index]) for index in kept]
