@@ -20,9 +20,12 @@ class Peer:
 
     def faces(self, bgr):
         """A vector for each face."""
+        return [self.recogniser.feature(self.recogniser.alignCrop(bgr, row)) for row in self.detect(bgr)]
+
+    def detect(self, bgr):
+        """A row for each face, which begins with its box."""
         scale = min(1, 1024 / max(bgr.shape))
         small = cv2.resize(bgr, None, fx=scale, fy=scale) if scale < 1 else bgr
         self.detector.setInputSize(small.shape[1::-1])
         _, found = self.detector.detect(small)
-        rows = [] if found is None else found / scale
-        return [self.recogniser.feature(self.recogniser.alignCrop(bgr, row)) for row in rows]
+        return [] if found is None else found / scale

@@ -11,9 +11,13 @@ import time
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 import facelens
 from facelens.compute.parallel import CORES
+from facelens.vision.faces import overlap
+from facelens.vision.photos import file_header
+from tests.benchmarks.detection import labelled
 from tests.benchmarks.peer import Peer
 from tests.benchmarks.phone_photos import phone_photos
 from tests.support.data import SHARED, sface_replica
@@ -35,6 +39,21 @@ def through_window(window, paths):
     while not window.context.jobs.idle:
         QApplication.processEvents()
         time.sleep(0.002)
+
+
+def real_faces(workspace, peer, paths):
+    """How many labelled faces of the enlarged scenes each side finds, at an IoU of 0.4, and how many other boxes."""
+    labels = {path.name: (path, boxes) for path, boxes in labelled(SHARED / "data" / "scenes")}
+    counts = {"peer": np.zeros(2, int), "FaceLens": np.zeros(2, int)}
+    for result in facelens.identify(workspace, paths):
+        source, boxes = labels.get(result.path.name, (result.path, []))
+        truth = [np.multiply(box, result.size[0] / file_header(source).width) for box, _ in boxes]
+        theirs = [row[:4] for row in peer.detect(peer.read(result.path))]
+        ours = [face.detection.bounds(result.size) for face in result.faces]
+        for side, found in (("peer", theirs), ("FaceLens", ours)):
+            real = sum(any(overlap(box, each) >= 0.4 for each in found) for box in truth)
+            counts[side] += (real, len(found) - real)
+    return "; ".join(f"{side} finds {real} labelled faces and {other} others" for side, (real, other) in counts.items())
 
 
 def main(models, scratch):
@@ -71,7 +90,8 @@ def main(models, scratch):
     small = sorted(lfw.glob("[M-Z]*/*.jpg"))[::3][:1000]
     report("photos of 250 px", small)
     report("JPEGs of 12 MP", phone_photos(60))
-    report("HEICs of 12 MP", [*phone_photos(8, ".heic"), *sorted(SHARED.glob("data/formats/*/*.[hH][eE][iI][cC]"))])
+    print(f"  {real_faces(workspace, peer, phone_photos(100))}")
+    report("HEICs of 12 MP", [*phone_photos(56, ".heic"), *sorted(SHARED.glob("data/formats/*/*.[hH][eE][iI][cC]"))])
     seconds, _ = best_time(lambda: facelens.enroll(fresh(), SHARED / "data" / "orl"))
     print(f"ORL: enrolled in {seconds:.1f} s,", end=" ")
     print(f"identified in {best_time(lambda: facelens.identify(workspace, SHARED / 'data' / 'orl'))[0]:.1f} s")

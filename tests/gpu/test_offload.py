@@ -34,6 +34,7 @@ def start(monkeypatch, tmp_path):
     """start(request, fault) is a new run of FaceLens, on a CPU that takes 20 ms. It gives a network and its device."""
     monkeypatch.setenv("FACELENS_HOME", str(tmp_path))
     monkeypatch.setitem(sys.modules, "cupy", None)
+    monkeypatch.setattr(offload, "may_have_gpu", lambda: True)
     monkeypatch.setattr(
         process, "worker_command", lambda: [sys.executable, Path(__file__).with_name("faulty_worker.py")]
     )
@@ -137,6 +138,7 @@ def test_work_under_way_is_finished_on_the_cpu(start, monkeypatch, fault):
     values = [ZEROS + abs(number - 10) for number in range(40)]
     assert np.array_equal([each[0] for each in parallel_map(network, values)], 2 * np.array(values))
     assert not network.on_gpu and len(device.notes) == 1
+    assert ("Out of memory" in device.status) == (fault == "error running")
 
 
 def test_the_gpus_process_ends_with_its_network(start):

@@ -1,4 +1,4 @@
-"""Which GPU the plug-in will use. This loads the graphics driver, so only the worker process calls it."""
+"""Which GPU the plug-in will use. Finding out loads the graphics driver, which only the worker process may do."""
 
 import ctypes
 import importlib.util
@@ -7,6 +7,7 @@ import struct
 import sys
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from facelens.compute.onnx_runtime import import_onnxruntime
@@ -31,6 +32,13 @@ class Adapter:
     name: str
     driver: str
     software: bool
+
+
+def may_have_gpu() -> bool:
+    """It needs no driver, and spares a Linux server the search."""
+    if sys.platform != "linux" or os.environ.get(ALLOW_SOFTWARE) == "1":
+        return True
+    return any(Path("/dev", name).exists() for name in ("dri", "nvidiactl", "dxg"))
 
 
 def find_adapter() -> Adapter:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from facelens.compute.webgpu.adapters import Adapter
+from facelens.compute.webgpu.adapters import NO_GPU, Adapter, may_have_gpu
 from facelens.compute.webgpu.batcher import Batcher
 from facelens.compute.webgpu.process import GpuFailure, GpuProcess, NoGpu
 from facelens.compute.webgpu.trial import Reference, Trial, check_answers, measure, recall, remember
@@ -45,6 +45,9 @@ class Offload:
         self._cpu_seconds = 0.0
         self._begun = threading.Lock()
         self._starting = threading.Lock()
+        if not may_have_gpu():
+            self._begun.acquire()
+            self.place = f"on the CPU, because {NO_GPU}"
 
     def run(self, batch: np.ndarray) -> np.ndarray | None:
         """None if the CPU has to do it."""

@@ -30,7 +30,7 @@ class GpuFailure(DeviceError):
 
 
 class GpuProcess:
-    """One thread may use it at a time. After any error it has ended."""
+    """One thread may use it at a time. After any error it has ended, and gives that error again."""
 
     def __init__(self) -> None:
         try:
@@ -38,6 +38,7 @@ class GpuProcess:
         except OSError as error:
             raise GpuFailure(f"the GPU's process could not be started ({error.strerror})") from error
         self.close = weakref.finalize(self, _end, self._process)
+        self._failure = "the graphics driver crashed or stopped answering"
         self.adapter = Adapter(**self._ask(None)[0])
 
     def load(self, graph: bytes) -> None:
@@ -62,7 +63,7 @@ class GpuProcess:
             reply, body = receive(self._process.stdout)
         except (OSError, EOFError, ValueError) as error:
             self.close()
-            raise GpuFailure("the graphics driver crashed or stopped answering") from error
+            raise GpuFailure(self._failure) from error
         finally:
             watchdog.cancel()
         if "absent" in reply:
@@ -71,7 +72,8 @@ class GpuProcess:
         if "error" in reply:
             self.close()
             last_line = (reply["error"].strip().splitlines() or [""])[-1]
-            raise GpuFailure(f"WebGPU failed ({last_line[-200:]})")
+            self._failure = f"WebGPU failed ({last_line[-200:]})"
+            raise GpuFailure(self._failure)
         return reply, body
 
 

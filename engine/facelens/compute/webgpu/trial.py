@@ -33,11 +33,13 @@ class Reference:
 
     @classmethod
     def of(cls, on_cpu: Callable[[np.ndarray], np.ndarray], inputs: np.ndarray) -> "Reference":
-        outputs = [on_cpu(inputs[:1])]
-        # The first call also allocates.
-        began = time.perf_counter()
-        outputs.append(on_cpu(inputs[1:]))
-        return cls(inputs, np.concatenate(outputs), time.perf_counter() - began)
+        outputs = []
+        times = []
+        for each in inputs:
+            began = time.perf_counter()
+            outputs.append(on_cpu(each[None]))
+            times.append(time.perf_counter() - began)
+        return cls(inputs, np.concatenate(outputs), min(times))
 
 
 @dataclass(frozen=True)
