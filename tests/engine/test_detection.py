@@ -54,11 +54,11 @@ def scene(size, *placed):
     return np.asarray(canvas)
 
 
-def test_a_small_upright_portrait_takes_one_pass(portrait):
+def test_an_upright_portrait_takes_no_turned_pass(portrait):
     proposer = Outliner()
     (face,) = Detector(proposer).find(Photo.from_pixels(scene((280, 240), (portrait, 100, 70, 1))))
     assert np.abs(face.in_photo.landmarks[:2] - EYES - (100, 70)).max() < 4
-    assert len(proposer.passes) == 1
+    assert len(proposer.passes) == 2
 
 
 @pytest.mark.parametrize("turns", [(0, 90), (0, 0, 270), (0, 90, 180, 270, 90, 0)])

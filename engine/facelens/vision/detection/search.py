@@ -66,9 +66,7 @@ class Detector:
         """Every face, of any size and at any angle, the surest first."""
         view = _shrunk(photo, _usual_side(photo.size))
         overview = _shrunk(view, TURNED_SIDE)
-        faces = _faces(photo, self.propose(view, math.inf))
-        if overview is not view or not _is_portrait(photo, faces):
-            faces = _faces(photo, self.propose_close_ups(overview), faces)
+        faces = _faces(photo, self.propose(view, math.inf) + self.propose_close_ups(overview))
         for turn in self.turns:
             if _is_portrait(photo, faces):
                 break
