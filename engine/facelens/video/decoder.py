@@ -108,7 +108,8 @@ class Decoder:
             yield from held
             self._codec.skip_frame = "DEFAULT"
             held = []
-            due = time + every
+            # The steps keep to their grid, unless a keyframe or a pause has moved it.
+            due = due + every if 0 <= time - due < _EARLY_KEYFRAME * every else time + every
             samples.append(time)
             yield packet
         # Only the last frame can tell whether such a file is whole.
