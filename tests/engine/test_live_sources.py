@@ -96,7 +96,7 @@ def test_a_sighting_that_ended_with_its_file_is_told_once(video, workspace, orl)
     session = Session(workspace.index, capture, "embedding", Recorder(workspace.library, capture.source), ended.append)
     session.start()
     try:
-        wait_until(lambda: session.writes)
+        wait_until(lambda: any(each.name for each in session.ongoing.values()))
         capture.pause(False)
         reaches(capture, State.ENDED)
         wait_until(lambda: ended)
@@ -148,7 +148,7 @@ def test_a_killed_server_is_found_again(protocol, clip, video, workspace, orl, t
 
     def named_since(number):
         scene = session.scenes.value
-        return scene and scene.frame.number > number and any(v and v.name for v in session.namer.verdicts(scene.faces))
+        return scene and scene.frame.number > number and any(each.name for each in session.ongoing.values())
 
     try:
         server.start()

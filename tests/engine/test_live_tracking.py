@@ -1,7 +1,5 @@
 """Tracks, names and sightings, frame by frame, on clips where the truth is known."""
 
-import math
-from dataclasses import replace
 from datetime import date
 from itertools import groupby
 
@@ -13,7 +11,7 @@ from facelens.attendance.recorder import Recorder
 from facelens.video.cameras import Camera
 from facelens.video.guided_enrolment import POSES, Guide
 from facelens.video.pipeline import Pipeline
-from facelens.video.search import LIVE, RECORDED
+from facelens.video.search import RECORDED
 from facelens.workflows.enroll import enroll_faces, find_clash
 from facelens.workflows.erase import forget
 from facelens.workflows.people import rename
@@ -21,47 +19,10 @@ from facelens.workflows.sightings import sightings
 from facelens.workflows.workspace import Workspace
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import needs_shared
+from tests.support.showing import Showing
 
 LEFT, RIGHT = (90, 96), (326, 96)
 ONE_FACE = (176, 160)
-
-
-class Showing:
-    """Plays clips as the window does, but on one thread. `labels` has (time, detection, name) of each face shown."""
-
-    def __init__(self, workspace, method="embedding"):
-        self.workspace, self.method = workspace, method
-        self.recorder = Recorder(workspace.library, Camera(0))
-        self.pipeline = Pipeline(workspace.method(), replace(LIVE, search_share=math.inf), "", self.recorder)
-        self.labels, self.sightings, self.tracks = [], [], set()
-
-    def show(self, frame):
-        namer = self.pipeline.namer
-        self.scene = scene = self.pipeline.track(frame)
-        namer.use(self.workspace.index.recognizer(self.method))
-        while namer.update(scene):
-            pass
-        self.sightings += self.pipeline.log(scene)
-        self.tracks |= {face.track for face in scene.faces}
-        names = [verdict and verdict.name for verdict in namer.verdicts(scene.faces)]
-        shown = [
-            (frame.time, f.detection, name if f.sure else None) for f, name in zip(scene.faces, names, strict=True)
-        ]
-        self.labels += shown
-        return [name for *_, name in shown]
-
-    def play(self, clip):
-        for frame in clip.frames():
-            self.show(frame)
-        self.sightings += self.pipeline.finish()
-        assert not [(t, name) for t, found, name in self.labels if name and name not in clip.actors_at(found, t)]
-        return self
-
-    def spans(self, name):
-        return [(each.start, each.end) for each in self.sightings if each.name == name]
-
-    def names_at(self, time):
-        return {name for at, _, name in self.labels if at == time}
 
 
 @pytest.fixture
@@ -121,6 +82,35 @@ def test_only_a_seconds_absence_ends_a_sighting(club, orl):
     assert Showing(club).play(Clip(orl, actors, 3.2, ONE_FACE)).spans("s4") == about((0, 1.55), (2.7, 3.15))
 
 
+def test_a_stranger_who_is_hidden_for_a_while_is_one_sighting_and_the_next_is_another(club, orl):
+    place = swaying(88, 80)
+    actors = [Actor(13, place, 0, 0.8), Actor(13, place, 2.2, 3, photo=3), Actor(21, place, 3.3, 4)]
+    shown = Showing(club).play(Clip(orl, actors, 4, ONE_FACE, rate=10))
+    assert shown.spans(None) == about((0, 2.9), (3.3, 3.9))
+
+
+@needs_shared
+def test_a_piece_too_poor_to_name_joins_the_named_one_that_follows(club, orl):
+    place = swaying(88, 80)
+    showing = Showing(club)
+    for frame in Clip(orl, [Actor(4, place, 0, 0.7), Actor(4, place, 1.1)], 1.8, ONE_FACE, rate=10).frames():
+        if frame.time < 1:
+            frame.pixels[:] = cv2.GaussianBlur(frame.pixels, None, 2.8)
+        showing.show(frame)
+    assert showing.names_at(0.6) == {None}
+    assert [(each.name, each.start) for each in showing.sightings + showing.pipeline.finish()] == [("s4", 0)]
+
+
+def test_look_alikes_who_were_in_view_together_stay_two(club, orl):
+    actors = [Actor(13, swaying(*LEFT), 0, 1), Actor(13, swaying(190, 96), 0.5, 1.5, photo=3)]
+    assert len(Showing(club).play(Clip(orl, actors, 1.5, rate=10)).spans(None)) == 2
+
+
+def test_an_arrival_is_told_once_and_long_before_the_sighting_ends(club, orl):
+    shown = Showing(club).play(Clip(orl, [Actor(4, swaying(88, 80), start=0.35)], 1.6, ONE_FACE))
+    assert [(each.name, each.end < 0.8) for each in shown.arrivals] == [("s4", True)]
+
+
 def test_a_tilting_head_keeps_its_track_and_its_box_turns(club, orl):
     actor = Actor(4, (88, 80), angle=lambda t: max(0, 90 * (t - 0.3)))
     shown = Showing(club).play(Clip(orl, [actor], 2, ONE_FACE))
@@ -168,7 +158,7 @@ def test_another_method_gives_the_names(workspace, orl):
 
 @needs_shared
 def test_a_small_face_in_a_large_frame_is_not_missed(club, orl):
-    pipeline = Pipeline(club.method(), RECORDED, "", Recorder(club.library, Camera(0)))
+    pipeline = Pipeline(club.index, RECORDED, "", Recorder(club.library, Camera(0)))
     for frame in Clip(orl, [Actor(13, (900, 500), 0.5, 1.5, scale=0.4)], 1.6, (1920, 1080), rate=10).frames():
         pipeline.log(pipeline.track(frame))
     (sighting,) = pipeline.finish()

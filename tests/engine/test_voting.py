@@ -72,3 +72,11 @@ def test_a_lingering_stranger_gets_no_new_chance_from_time_or_from_a_changed_lib
     for frame in [(shot(13), 2)] * 20 + [(barely, 1)] * 3:
         ballot.add(*frame)
     assert ballot.verdict.name is ballot.again(recognizer).verdict.name is None
+
+
+def test_clear_frames_that_speak_against_a_name_withdraw_it_but_only_at_first(recognizer, shot):
+    passing = [(noisy(shot(4), recognizer, 0.8, 0), 1.8)]
+    clearer = [(shot(13), 2)] * 6
+    assert names_after(recognizer, passing * 3 + clearer)[2::6] == ["Ada", None]
+    assert names_after(recognizer, passing * 30 + clearer)[-1] == "Ada"
+    assert names_after(recognizer, [(shot(4), 1.8)] * 3 + clearer)[-1] == "Ada"

@@ -143,6 +143,17 @@ class FeatureIndex:
         vouched = [row.vouched for row in rows]
         return Gallery(list(found), names, list(found.values()), vouched, [row.person for row in rows])
 
+    def nearest_enrolled(self, person: int, features: Features) -> Face | None:
+        """Of a person's enrolled faces, the one most like a face that the default method has described."""
+        _, gallery = self.fitted()
+        rows = [row for row, each in enumerate(gallery.people) if each == person]
+        if not rows:
+            return None
+        scorer = self.default_method().scorer
+        scores = scorer(scorer.templates([features]), scorer.templates([gallery.features[row] for row in rows]))
+        face = gallery.ids[rows[int(scores.argmax())]]
+        return self.faces([face]).get(face)
+
     def recognizer(self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent) -> Recognizer:
         """It takes under a millisecond while the library is unchanged."""
         return self.fitted(choice, progress)[0]

@@ -2,6 +2,9 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any
 
 from facelens.attendance.glimpses import Glimpses
 from facelens.attendance.recorder import Recorder
@@ -16,10 +19,27 @@ from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
 
 
+@dataclass(frozen=True)
+class Arrival:
+    """Someone has been named. `time` is when they came into view: by the clock, or by their recording's."""
+
+    time: datetime
+    sighting: Sighting
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "name": self.sighting.name,
+            "time": self.time.astimezone().isoformat(timespec="seconds"),
+            "source": self.sighting.source,
+            "score": round(self.sighting.score, 4),
+        }
+
+
 class Watch:
     """Nothing runs until its `session` is started.
 
-    A file is read as fast as possible, for its first `seconds`, unless it is to play in `real_time`.
+    A file is read as fast as possible, for its first `seconds`, unless it is to play in `real_time`. The two
+    callbacks are called on the thread that tracks, and so must not wait.
     """
 
     def __init__(
@@ -33,6 +53,7 @@ class Watch:
         aspect: str | None = None,
         seconds: float = math.inf,
         on_sighting: Callable[[Sighting], object] = lambda sighting: None,
+        on_arrival: Callable[[Arrival], object] = lambda arrival: None,
     ) -> None:
         self.stretch = Stretch(source, aspect)
         self.feed: Capture | Playback
@@ -41,4 +62,13 @@ class Watch:
         else:
             self.feed = Capture(source, self.stretch)
         self.recorder = Recorder(library, source, glimpses)
-        self.session = Session(recognizers, self.feed, method, self.recorder, on_sighting)
+        self.session = Session(recognizers, self.feed, method, self.recorder, on_sighting, self._announce)
+        self._on_arrival = on_arrival
+
+    def _announce(self, sighting: Sighting) -> None:
+        if recording := self.recorder.recording:
+            zero = recording.started
+        else:
+            scene = self.session.scenes.value
+            zero = datetime.now() - timedelta(seconds=scene.frame.time if scene else 0)
+        self._on_arrival(Arrival(zero + timedelta(seconds=sighting.start), sighting))

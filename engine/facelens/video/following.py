@@ -13,7 +13,7 @@ STEADY = 0.9
 # In pixels of the view, where the face is `_FACE` tall. The patch leaves out the outline, which all heads share.
 _FACE = 36
 _VIEW = 56
-_ROWS, _COLUMNS = slice(16, 42), slice(17, 39)
+CORE = _ROWS, _COLUMNS = slice(16, 42), slice(17, 39)
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Patch:
 
     @classmethod
     def at(cls, pixels: np.ndarray, detection: Detection) -> "Patch":
-        return cls(detection, _view(pixels, detection)[0][_ROWS, _COLUMNS])
+        return cls(detection, surroundings(pixels, detection)[CORE])
 
     def find(self, pixels: np.ndarray, near: Detection | None = None) -> "Patch":
         """The patch of RGB `pixels` that is most like this one, within a third of a face of `near` or its own place."""
@@ -46,11 +46,26 @@ class Patch:
         return float(np.vdot(self.pattern, other.pattern)) / (lengths or 1)
 
 
-def _view(pixels: np.ndarray, detection: Detection) -> tuple[np.ndarray, np.ndarray]:
-    """The upright surroundings without their shading, and the (2, 2) matrix from a step there to one in the frame."""
-    # Warping does not average, so the view is cut at twice its size and halved.
+def surroundings(pixels: np.ndarray, detection: Detection) -> np.ndarray:
+    """The fine pattern of the head, whose `CORE` is the patch."""
+    return _view(pixels, detection)[0]
+
+
+def in_view(detection: Detection) -> np.ndarray:
+    """Its landmarks, in pixels of its `surroundings`."""
+    return detection.mapped(_to_doubled_view(detection)).landmarks / 2
+
+
+def _to_doubled_view(detection: Detection) -> np.ndarray:
+    """Warping does not average, so the view is cut at twice its size and halved."""
     matrix = cv2.getRotationMatrix2D(detection.centre, detection.angle, 2 * _FACE / detection.side)
     matrix[:, 2] += _VIEW - detection.centre
+    return matrix
+
+
+def _view(pixels: np.ndarray, detection: Detection) -> tuple[np.ndarray, np.ndarray]:
+    """The upright surroundings without their shading, and the (2, 2) matrix from a step there to one in the frame."""
+    matrix = _to_doubled_view(detection)
     large = cv2.warpAffine(pixels, matrix, (2 * _VIEW, 2 * _VIEW), borderMode=cv2.BORDER_REPLICATE)
     grey = cv2.pyrDown(cv2.cvtColor(large, cv2.COLOR_RGB2GRAY)).astype(np.float32)
     return grey - cv2.blur(grey, (5, 5)), 2 * cv2.invertAffineTransform(matrix)[:, :2]

@@ -3,11 +3,13 @@
 from collections.abc import Iterable
 from typing import Protocol
 
+from facelens.methods.base import Features
 from facelens.methods.embedding import Embedding
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import MethodChoice
 from facelens.progress import Progress
 from facelens.video.sightings import Sighting
+from facelens.vision.faces import Face
 
 
 class Recognizers(Protocol):
@@ -18,6 +20,9 @@ class Recognizers(Protocol):
     def recognizer(self, choice: str | MethodChoice, progress: Progress) -> Recognizer:
         """The same object for as long as the people stay the same."""
 
+    def nearest_enrolled(self, person: int, features: Features) -> Face | None:
+        """Of a person's enrolled faces, the one most like a face that the default method has described."""
+
 
 class Keeper(Protocol):
     """Stores sightings."""
@@ -26,7 +31,10 @@ class Keeper(Protocol):
         """The source is a recording of so many seconds, and not live."""
 
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
-        """Called for every frame, so it must not wait. `now` is in seconds of the source."""
+        """Called for every frame, so it must not wait. `now` is in seconds of the source.
+
+        It gets only the sightings that count. One that had a name may later come with a `maybe` in its place.
+        """
 
     def flush(self) -> bool:
         """Called often, on a thread of its own. Returns whether anything was stored."""

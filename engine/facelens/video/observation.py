@@ -18,6 +18,7 @@ _USUAL_RATE = 1e-4
 _GOOD_SIDE = 40
 _GOOD_POSE = 0.3
 _SHARP_SIDE = 96
+_CLEAR_WORTH = 1.6
 
 _numbers = itertools.count(1)
 
@@ -37,6 +38,15 @@ class Observation:
     def worth(self) -> float:
         """Higher for a frame by which the face is better recognised."""
         return float(self.features["quality"]) * min(self.face.in_photo.side / _SHARP_SIDE, 1) + self.good
+
+    @property
+    def clear(self) -> bool:
+        """Good, and large and sharp enough that a low score means another person."""
+        return is_clear(self.worth)
+
+
+def is_clear(worth: float) -> bool:
+    return worth >= _CLEAR_WORTH
 
 
 class Observer:
@@ -58,6 +68,10 @@ class Observer:
         return Observation(face, features, template, bool(good), Spot(*(round(each, 3) for each in spot)))
 
     def margin(self, first: np.ndarray, second: np.ndarray) -> float:
-        """Of two templates. One pair of strangers in ten thousand reaches 0, and each further 1 is e times rarer."""
+        """Of two templates, or of the best pair from two sets of them.
+
+        One pair of strangers in ten thousand reaches 0, and each further 1 is e times rarer.
+        """
         impostors = self.scorer.impostors
-        return impostors.margin(float(self.scorer(first[None], second[None])[0, 0]), impostors.score_at(_USUAL_RATE))
+        score = float(self.scorer(np.atleast_2d(first), np.atleast_2d(second)).max())
+        return impostors.margin(score, impostors.score_at(_USUAL_RATE))

@@ -7,6 +7,7 @@ from facelens.video.capture import Capture
 from facelens.video.frames import Frame
 from facelens.video.newest import Newest
 from facelens.video.session import IDLE_SECONDS, Session
+from facelens.video.sightings import Picture
 from facelens.video.tracking import Scene
 from facelens.video.tracks import FIRST_OBSERVATIONS, TrackedFace
 from facelens.vision.faces import Detection, Face
@@ -17,7 +18,10 @@ _PATIENCE_SECONDS = 0.028
 
 @dataclass(frozen=True)
 class ShownFace:
-    """Unless `decided`, it is too early to say "unknown". `latest` is the face as last looked at, with its cover."""
+    """Unless `decided`, it is too early to say "unknown". `latest` is the face as last looked at, with its cover.
+
+    `picture` and `counts` are its sighting's. A `motionless` face has given no sign of life yet.
+    """
 
     track: int
     detection: Detection
@@ -25,6 +29,9 @@ class ShownFace:
     decided: bool
     latest: Face
     maybe: str | None = None
+    picture: Picture | None = None
+    counts: bool = False
+    motionless: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,10 +71,22 @@ class Preview:
         if (namer := self._session.namer) is None:
             return View(frame, ())
         shown = []
-        for face, verdict in zip(faces, namer.verdicts(scene.faces), strict=True):
-            verdict = verdict if face.sure and len(face.observations) >= FIRST_OBSERVATIONS else None
-            name, maybe = (verdict.name, verdict.maybe) if verdict else (None, None)
-            shown.append(ShownFace(face.track, face.detection, name, verdict is not None, namer.latest(face), maybe))
+        for face, judgement in zip(faces, namer.judgements(scene), strict=True):
+            verdict = judgement.verdict if face.sure and len(face.observations) >= FIRST_OBSERVATIONS else None
+            sighting = self._session.ongoing.get(face.track)
+            shown.append(
+                ShownFace(
+                    face.track,
+                    face.detection,
+                    name=verdict.name if verdict else None,
+                    decided=verdict is not None,
+                    latest=namer.latest(face),
+                    maybe=verdict.maybe if verdict else None,
+                    picture=sighting.picture if sighting else None,
+                    counts=bool(sighting and sighting.name and sighting.counts),
+                    motionless=face.track in scene.motionless,
+                )
+            )
         return View(frame, tuple(shown))
 
     def _carried(self, face: TrackedFace, frame: Frame) -> TrackedFace:
@@ -76,5 +95,5 @@ class Preview:
         return replace(face, patch=patch) if patch else replace(face, sure=False)
 
 
-def _labels(view: View) -> list[tuple[int, str | None, str | None, bool]]:
-    return [(face.track, face.name, face.maybe, face.decided) for face in view.faces]
+def _labels(view: View) -> list[tuple[object, ...]]:
+    return [(face.track, face.name, face.maybe, face.decided, face.picture, face.counts) for face in view.faces]

@@ -34,7 +34,11 @@ _LIBRARY_SECONDS = 0.5
 
 
 class Session:
-    """Set `method` at any time. `on_sighting` is told of each sighting that ends, on another thread."""
+    """Set `method` at any time. `on_sighting` is told of each sighting that ends.
+
+    `on_arrival` is told of one as soon as it counts under a name. Both are called on the thread that tracks, and so
+    must not wait.
+    """
 
     def __init__(
         self,
@@ -43,6 +47,7 @@ class Session:
         method: str | MethodChoice,
         keeper: Keeper,
         on_sighting: Callable[[Sighting], object] = lambda sighting: None,
+        on_arrival: Callable[[Sighting], object] = lambda sighting: None,
     ) -> None:
         self.recognizers = recognizers
         self.method = method
@@ -55,6 +60,9 @@ class Session:
         """What a method that is new to the library is busy with."""
         self.writes = 0
         """Rises whenever sightings were written to the library."""
+        self.turn_asked = False
+        """Set it to count a person only once they have turned their head."""
+        self._on_arrival = on_arrival
         self._failure: Exception | None = None
         self._on_sighting = on_sighting
         self._pipeline: Pipeline | None = None
@@ -118,6 +126,11 @@ class Session:
         return self._pipeline.namer if self._pipeline else None
 
     @property
+    def ongoing(self) -> dict[int, Sighting]:
+        """The sighting of each track."""
+        return self._pipeline.ongoing if self._pipeline else {}
+
+    @property
     def suggested_aspect(self) -> str | None:
         """If the faces look squeezed."""
         return self._pipeline.squeeze.suggestion if self._pipeline else None
@@ -125,7 +138,8 @@ class Session:
     def _track(self) -> None:
         feed, followed = self.feed, 0.0
         pace = LIVE if isinstance(feed, Capture) else RECORDED
-        self._pipeline = pipeline = Pipeline(self.recognizers.default_method(), pace, feed.source.title, self._keeper)
+        pipeline = Pipeline(self.recognizers, pace, feed.source.title, self._keeper, self._on_arrival)
+        self._pipeline = pipeline
         # A file can wait until the library is described. Otherwise those in its first seconds would be missed.
         if isinstance(feed, Capture) and isinstance(feed.source, VideoFile):
             self._follow_library(pipeline)
@@ -138,6 +152,7 @@ class Session:
                         break
                     if feed.recording:
                         self._keeper.date_recording(feed.duration)
+                    pipeline.turn_asked = self.turn_asked
                     self.scenes.put(scene := pipeline.track(frame))
                     if isinstance(feed, Playback):
                         if time.monotonic() - followed > _LIBRARY_SECONDS:

@@ -34,11 +34,15 @@ _OBSERVATIONS_PER_FRAME = 4
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """The faces in view in one frame. `known` also has the tracks that are out of view, but may still come back."""
+    """The faces in view in one frame. `known` also has the tracks that are out of view, but may still come back.
+
+    The `motionless` tracks have given no sign of life yet.
+    """
 
     frame: Frame
     faces: tuple[TrackedFace, ...] = ()
     known: frozenset[int] = frozenset()
+    motionless: frozenset[int] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)

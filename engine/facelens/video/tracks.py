@@ -23,7 +23,8 @@ _COAST_SECONDS = 1.0
 
 # The margin that keeps a track going. While its pixels flow steadily, only a plain difference ends it.
 _STEADY_GOOD, _STEADY_POOR = -3.0, -11.0
-_AFTER_BREAK = 3.0
+AFTER_BREAK = 3.0
+"""The margin at which a face continues a track whose pixels do not lead to it."""
 
 _serials = itertools.count(1)
 
@@ -112,7 +113,7 @@ class Track:
         centre = observer.scorer.centres(self._usual[None])[0]
         usual = observer.margin(centre, observation.template) if self._good_count else -math.inf
         latest = max(usual, observer.margin(self.observations[-1].template, observation.template))
-        margin = latest - (_STEADY_POOR if steady else _AFTER_BREAK)
+        margin = latest - (_STEADY_POOR if steady else AFTER_BREAK)
         return min(margin, usual - _STEADY_GOOD) if observation.good and self._good_count else margin
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from facelens.attendance.recording_time import as_stored, recording_of, time_in_words
-from facelens.attendance.watching import Watch
+from facelens.attendance.watching import Arrival, Watch
 from facelens.errors import Cancelled, FaceLensError, IncompleteWatch, LibraryError, UsageError
 from facelens.library.recordings import DatedBy, Recording, keep_recording
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
@@ -40,6 +40,8 @@ class WatchOptions:
 
     `trust` has the SHA-256 fingerprints of cameras' own certificates, each of which is remembered for the host that
     shows it. `untrusted` is told of any other certificate.
+
+    `arrived` is told as soon as someone is named. All of these are called by the thread that takes the sightings.
     """
 
     seconds: float = math.inf
@@ -50,6 +52,7 @@ class WatchOptions:
     squeezed: Callable[[Source, str], object] = lambda source, aspect: None
     trust: Sequence[str] = ()
     untrusted: Callable[[UntrustedCertificate], object] = lambda error: None
+    arrived: Callable[[Arrival], object] = lambda arrival: None
 
 
 def watch(
@@ -70,21 +73,21 @@ def watch(
         raise UsageError("Only a video file has a time of recording.")
     if options.recorded and len(sources) > 1:
         raise UsageError("A time of recording is that of one file. Watch each by itself.")
-    ended: SimpleQueue[Sighting] = SimpleQueue()
-    watches = [_Watch(workspace, each, method, options, ended.put) for each in sources]
+    news: SimpleQueue[Sighting | Arrival] = SimpleQueue()
+    watches = [_Watch(workspace, each, method, options, news.put) for each in sources]
     # A method that cannot name anyone says so before a camera is switched on.
     if not workspace.index.recognizer(method, progress).names:
         options.warn("Nobody is enrolled yet, so every face is unknown.")
     try:
         for step in _steps(watches, options):
             progress(step)
-            yield from _drained(ended)
+            yield from _drained(news, options)
     except Cancelled:
         pass
     finally:
         for each in watches:
             each.finish()
-    yield from _drained(ended)
+    yield from _drained(news, options)
     problems = [problem for each in watches for problem in each.problems]
     if len(problems) == 1 or (problems and not isinstance(problems[0], FaceLensError)):
         raise problems[0]
@@ -92,9 +95,16 @@ def watch(
         raise IncompleteWatch("\n".join(map(str, problems)))
 
 
-def open_watch(workspace: Workspace, source: Source, method: str | MethodChoice) -> Watch:
+def open_watch(
+    workspace: Workspace,
+    source: Source,
+    method: str | MethodChoice,
+    on_arrival: Callable[[Arrival], object] = lambda arrival: None,
+) -> Watch:
     """For a caller who shows the picture, and so starts and stops its session. A file plays at its own speed."""
-    return Watch(workspace.index, workspace.library, workspace.glimpses, source, method, real_time=True)
+    return Watch(
+        workspace.index, workspace.library, workspace.glimpses, source, method, real_time=True, on_arrival=on_arrival
+    )
 
 
 def find_recording(workspace: Workspace, path: Path) -> Recording:
@@ -132,7 +142,7 @@ class _Watch:
         source: Source,
         method: str | MethodChoice,
         options: WatchOptions,
-        tell: Callable[[Sighting], object],
+        tell: Callable[[Sighting | Arrival], object],
     ) -> None:
         self._workspace = workspace
         self._options = options
@@ -145,7 +155,8 @@ class _Watch:
             False,
             options.aspect,
             options.seconds,
-            tell,
+            on_sighting=tell,
+            on_arrival=tell,
         )
         self.feed = watch.feed
         self.session = watch.session
@@ -242,6 +253,9 @@ def _steps(watches: Sequence[_Watch], options: WatchOptions) -> Iterator[Step]:
                 options.warn(str(problem))
 
 
-def _drained(queue: SimpleQueue[Sighting]) -> Iterator[Sighting]:
-    while not queue.empty():
-        yield queue.get()
+def _drained(news: SimpleQueue[Sighting | Arrival], options: WatchOptions) -> Iterator[Sighting]:
+    while not news.empty():
+        if isinstance(item := news.get(), Arrival):
+            options.arrived(item)
+        else:
+            yield item

@@ -5,7 +5,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -23,8 +23,12 @@ from facelens_ui.cli.options import (
 from facelens_ui.cli.output import print_json, print_line, print_table, progress_bar, say
 from facelens_ui.phrases import count
 
+if TYPE_CHECKING:
+    from facelens.video.sightings import Sighting
+
 commands = typer.Typer()
 
+_PICTURES = {None: "", "maybe": " (may be a picture)", "still": " (a still picture, not counted)"}
 _MOMENT = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S"]
 
 
@@ -37,6 +41,9 @@ def watch(
     method: MethodOption = "embedding",
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after so many seconds of the source.")] = None,
     keep: Annotated[bool, typer.Option(help="Keep the sightings in the library, for the register.")] = True,
+    arrivals: Annotated[
+        bool, typer.Option("--arrivals", help="Print each person with the time as soon as they are named.")
+    ] = False,
     recorded: Annotated[
         datetime | None, typer.Option(formats=_MOMENT, metavar="'DATE [TIME]'", help="When the file was recorded.")
     ] = None,
@@ -53,6 +60,7 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Say who appears before a camera, in a stream or in a video file, and when. Ctrl+C stops it."""
+    from facelens.attendance.watching import Arrival
     from facelens.video.aspect import AS_STORED, aspect_ratio
     from facelens.video.certificates import UntrustedCertificate
     from facelens.video.saved_sources import find_source
@@ -69,6 +77,16 @@ def watch(
     def untrusted(error: UntrustedCertificate) -> None:
         say(f"To trust the certificate of {error.stream.title}, check its fingerprint and pass it with --trust.")
 
+    announced: list[str | None] = []
+
+    def arrived(arrival: Arrival) -> None:
+        announced.append(arrival.sighting.name)
+        if as_json:
+            print_json(arrival.as_json())
+        else:
+            place = f"  in {arrival.sighting.source}" * several
+            print_line(f"{arrival.time:%Y-%m-%d %H:%M:%S}  {arrival.sighting.name}{place}")
+
     options = workflow.WatchOptions(
         seconds=math.inf if seconds is None else seconds,
         keep=keep,
@@ -78,19 +96,16 @@ def watch(
         squeezed=squeezed,
         trust=trust or (),
         untrusted=untrusted,
+        arrived=arrived if arrivals else lambda arrival: None,
     )
     total, signals = 0, list[int]()
     with progress_bar() as bar, _until_signal(bar, signals) as progress:
         for sighting in workflow.watch(workspace, parsed, choice, progress, options):
             total += 1
-            if as_json:
-                print_json(sighting.as_json() | ({"source": sighting.source} if several else {}))
-            else:
-                times = f"{sighting.start:8.2f} s to {sighting.end:8.2f} s"
-                who = sighting.name or (f"unknown (maybe {sighting.maybe})" if sighting.maybe else "unknown")
-                print_line(f"{times}  score {sighting.score:6.3f}  {who}" + f"  in {sighting.source}" * several)
+            if not arrivals:
+                _print_sighting(sighting, as_json, several)
     if not as_json:
-        print(f"{count(total, 'sighting')}.")
+        print(f"{count(len(announced), 'arrival') if arrivals else count(total, 'sighting')}.")
     if signals and all(isinstance(each, VideoFile) for each in parsed):
         raise FaceLensError("It was stopped before the end of the file.")
 
@@ -123,6 +138,16 @@ def sources(
         print_table(["Source", "Camera or host"], rows)
     else:
         print("No camera was found, and no source is saved.")
+
+
+def _print_sighting(sighting: "Sighting", as_json: bool, with_source: bool) -> None:
+    if as_json:
+        print_json(sighting.as_json() | ({"source": sighting.source} if with_source else {}))
+        return
+    times = f"{sighting.start:8.2f} s to {sighting.end:8.2f} s"
+    who = sighting.name or (f"unknown (maybe {sighting.maybe})" if sighting.maybe else "unknown")
+    place = f"  in {sighting.source}" * with_source
+    print_line(f"{times}  score {sighting.score:6.3f}  {who}{_PICTURES[sighting.picture]}{place}")
 
 
 @contextmanager

@@ -1,0 +1,143 @@
+"""One track under one name, and whether two such pieces belong to one person's passage."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from facelens.video.observation import Observation, Observer
+from facelens.video.signs import Signs
+from facelens.video.tracks import AFTER_BREAK, TrackedFace
+from facelens.video.voting import Judgement
+from facelens.vision.alignment import Crop, crop_face
+from facelens.vision.faces import Detection
+from facelens.vision.spots import Spot
+
+LINK_SECONDS = 2.0
+"""Pieces that lie further apart in time are never joined by their looks."""
+
+_TRAIL_SPOTS = 24
+_GLIMPSES_AT_EACH_END = 6
+_MOST_NEIGHBOURS = 200
+_MEETING_SECONDS = 0.7
+# In sides of a face: how far one is from where it was at once, and how much further with each second.
+_REACH = 0.75
+_SPEED = 1.5
+_SIZE_RATIO = 1.6
+# The mean difference between the colours of two views of one head, in doublings of brightness.
+_COLOUR_STOPS = 0.6
+_COLOUR_GRID = (4, 4)
+_BLACK_LEVEL = 10.0
+# Few people can be where a piece ended, so little likeness is needed there, and more with each second between.
+# Two clear faces must show more.
+_NEAR_MARGIN = -4.5
+_MARGIN_PER_SECOND = 1.0
+_NEAR_CLEAR_MARGIN = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class _Glimpse:
+    """An observation without its picture, but with the `colour` of each part of the head, hair included."""
+
+    time: float
+    place: Detection
+    template: np.ndarray
+    clear: bool
+    colour: np.ndarray
+
+    def reaches(self, other: "_Glimpse") -> bool:
+        seconds = abs(self.time - other.time)
+        smaller, larger = sorted((self.place.side, other.place.side))
+        near = math.dist(self.place.centre, other.place.centre) <= (_REACH + _SPEED * seconds) * larger
+        alike = larger <= _SIZE_RATIO * smaller and np.abs(self.colour - other.colour).mean() <= _COLOUR_STOPS
+        return near and alike
+
+
+@dataclass(eq=False)
+class Piece:
+    """`neighbours` are the tracks that were in view with it, and so are other people."""
+
+    track: int
+    start: float
+    end: float
+    best: Observation
+    name: str | None = None
+    maybe: str | None = None
+    person: int | None = None
+    score: float = -math.inf
+    signs: Signs = field(default_factory=Signs)
+    replica: bool = False
+    asked_to_turn: bool = False
+    trail: list[Spot] = field(default_factory=list)
+    neighbours: set[int] = field(default_factory=set)
+    glimpses: list[_Glimpse] = field(default_factory=list)
+    _last_observation: int = 0
+
+    @property
+    def identity(self) -> int | str | None:
+        """None while it has no name."""
+        return (self.person or self.name) if self.name else None
+
+    def goes_on_with(self, judgement: Judgement) -> bool:
+        """False if the track has lost its name to another face, or has passed to another person."""
+        verdict = judgement.verdict
+        if self.name is None or verdict is None or judgement.withdrawn:
+            return True
+        return verdict.name is not None and (verdict.person or verdict.name) == self.identity
+
+    def extend(self, face: TrackedFace, judgement: Judgement, beside: set[int]) -> None:
+        self.end = face.last
+        self.replica = judgement.replica
+        if verdict := judgement.verdict:
+            self.score = max(self.score, verdict.score)
+            if self.name and not verdict.name:
+                # A name that was withdrawn is still worth a question.
+                self.maybe, self.name = self.name, None
+            elif verdict.name or not judgement.withdrawn:
+                self.name = verdict.name
+                self.maybe = None if verdict.name else verdict.maybe
+                self.person = verdict.person
+        if face.sure:
+            self.neighbours |= beside - {self.track}
+            if len(self.neighbours) > _MOST_NEIGHBOURS:
+                self.neighbours = set(sorted(self.neighbours)[_MOST_NEIGHBOURS // 2 :])
+        for observation in face.observations:
+            if observation.number > self._last_observation:
+                self._add(observation)
+
+    def _add(self, observation: Observation) -> None:
+        self._last_observation = observation.number
+        self.best = max(self.best, observation, key=lambda each: each.worth)
+        self.trail = joined_trails(self.trail, [observation.spot])
+        face = observation.face
+        colour = np.log2(crop_face(face, Crop.LOOSE, _COLOUR_GRID) + _BLACK_LEVEL)
+        self.glimpses.append(
+            _Glimpse(observation.spot.seconds, face.in_photo, observation.template, observation.clear, colour)
+        )
+        del self.glimpses[_GLIMPSES_AT_EACH_END:-_GLIMPSES_AT_EACH_END]
+
+
+def joined_trails(*trails: Sequence[Spot]) -> list[Spot]:
+    return sorted({spot for trail in trails for spot in trail})[:_TRAIL_SPOTS]
+
+
+def link_margin(observer: Observer, first: Piece, second: Piece) -> float:
+    """At 0 or more, the two pieces show one person."""
+    absence = max(max(first.start, second.start) - min(first.end, second.end), 0)
+    if absence >= LINK_SECONDS:
+        return -math.inf
+    ours, theirs = (np.array([each.template for each in piece.glimpses]) for piece in (first, second))
+    means = observer.scorer.centres(np.array([ours.sum(axis=0), theirs.sum(axis=0)]))
+    margin = max(observer.margin(ours, theirs), observer.margin(means[0], means[1]))
+    if not any(one.reaches(other) for one, other in _meeting(first, second)):
+        return margin - AFTER_BREAK
+    clear = all(any(each.clear for each in piece.glimpses) for piece in (first, second))
+    return margin - (_NEAR_CLEAR_MARGIN if clear else _NEAR_MARGIN + _MARGIN_PER_SECOND * absence)
+
+
+def _meeting(first: Piece, second: Piece) -> list[tuple[_Glimpse, _Glimpse]]:
+    """The pairs of their glimpses that are nearest in time."""
+    pairs = [(abs(one.time - other.time), one, other) for one in first.glimpses for other in second.glimpses]
+    least = min(seconds for seconds, _, _ in pairs)
+    return [(one, other) for seconds, one, other in pairs if seconds <= least + _MEETING_SECONDS]
