@@ -19,6 +19,7 @@ from facelens.workflows.register import register
 from facelens.workflows.sightings import assign_sighting
 from tests.support.certificates import Certificate
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
+from tests.support.held import Held
 from tests.support.streams import MjpegServer
 from tests.support.ui import click, drop, find_button, settle, visible_text
 
@@ -184,6 +185,28 @@ def test_two_doors_run_side_by_side_and_the_door_view_only_greets(live, server, 
         assert not live.door.isVisible()
         click(live.panes[1], "Stop this source")
         qtbot.waitUntil(lambda: (back.viewers, server.viewers) == (0, 1), timeout=PATIENCE)
+
+
+def test_the_door_view_tells_a_stranger_so_and_welcomes_only_a_head_that_turns(
+    live, server, workspace, orl, orl_face, qtbot, window
+):
+    def says(text):
+        qtbot.waitUntil(lambda: live.door.greeting.text() == text, timeout=PATIENCE)
+
+    enrol_actors(workspace, orl, 7)
+    connect(live, server)
+    click(window, "Ask for a head turn in the door view")
+    assert "a video of the person can, so this is no lock" in visible_text(live)
+    click(window, "Door view")
+    says("You were not recognised")
+    server.show(Clip(orl, [Actor(7, swaying(160, 120, reach=3))], 2, (320, 240), 10))
+    says("Please turn your head")
+    assert "s7" not in [each.name for each in live.log.sightings.rows]
+    face = orl_face(7, 2)
+    server.show(Held(face.image, face.detection, 3, 110, 30, relief=True, seconds=3, size=(320, 240), rate=10))
+    says("Welcome, s7")
+    QTest.keyClick(live.door, Qt.Key.Key_Escape)
+    assert not live.pane.session.turn_asked
 
 
 def test_a_second_door_on_one_host_is_typed_afresh_and_gets_its_own_label(live, server, qtbot):

@@ -16,6 +16,7 @@ from facelens_ui.widgets.images import to_qimage
 from facelens_ui.widgets.photo_view import PhotoView
 
 _METER_SECONDS = 2.0
+_PICTURES = {"maybe": "May be a picture", "still": "Still picture"}
 
 
 class LivePicture(PhotoView):
@@ -80,9 +81,11 @@ class LivePicture(PhotoView):
 
     def _box(self, face: ShownFace) -> FaceBox:
         text = caption(face.name, face.maybe) if face.decided else "…"
+        if face.picture and face.decided:
+            text = f"{text} · {_PICTURES[face.picture]}"
         if self.show_cover and face.latest.covered:
             text = f"{text} · {cover_text(face.latest)}"
-        return FaceBox(face.detection, face.name, face.track == self.subject, text)
+        return FaceBox(face.detection, None if face.picture == "still" else face.name, face.track == self.subject, text)
 
 
 def _paint_moved_cover(painter: QPainter, transform: QTransform, face: ShownFace) -> None:

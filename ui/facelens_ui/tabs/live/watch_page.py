@@ -29,6 +29,10 @@ from facelens_ui.widgets.feedback import EmptyState, Notice
 from facelens_ui.widgets.pickers import VIDEOS, MethodPicker, pick_file
 
 _MOST_PANES = 4
+_TURN_NOTE = (
+    "The door view will ask each arrival to turn their head, and count only those who do. "
+    "A flat picture cannot pass, but a video of the person can, so this is no lock."
+)
 
 
 class WatchPage(QWidget):
@@ -66,8 +70,13 @@ class WatchPage(QWidget):
         self._cover = button("Show cover", "face-mask-outline", None, "quiet", "Ctrl+M", show_text=False)
         self._cover.setCheckable(True)
         self._cover.setChecked(self._context.state.value("live/cover") == "yes")
+        self._turn = button("Ask for a head turn in the door view", "head-sync-outline", None, "quiet", show_text=False)
+        self._turn.setCheckable(True)
+        self._turn.setChecked(self._context.state.value("live/turn") == "yes")
+        self._turn.toggled.connect(self._ask_for_turns)
         self._while_running = (
             button("Snapshot", "camera-outline", self.snapshot, "quiet", "Ctrl+T", show_text=False),
+            self._turn,
             button("Door view", "fullscreen", self.open_door_view, "quiet", "F11", show_text=False),
             button("Add person", "account-plus-outline", self.add_person, shortcut="Ctrl+N"),
         )
@@ -130,7 +139,7 @@ class WatchPage(QWidget):
     def open_door_view(self) -> None:
         self.enrolment.close_panel()
         self._close_door_view()
-        self.door = DoorView(self.panes, self)
+        self.door = DoorView(self.panes, self, self._turn.isChecked())
         self.door.showFullScreen()
 
     def choose_file(self) -> None:
@@ -243,6 +252,13 @@ class WatchPage(QWidget):
             pane.picture.update()
             pane.session.method = self.methods.method
             pane.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
+
+    def _ask_for_turns(self, asked: bool) -> None:
+        self._context.state.setValue("live/turn", "yes" if asked else "no")
+        if asked:
+            self.notice.inform(_TURN_NOTE)
+        else:
+            self.notice.hide()
 
     def _show_controls(self) -> None:
         running = [each for pane in self.panes for each in (pane.source, pane.source.title)]
