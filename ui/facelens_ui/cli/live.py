@@ -60,7 +60,6 @@ def watch(
     as_json: JsonOption = False,
 ) -> None:
     """Say who appears before a camera, in a stream or in a video file, and when. Ctrl+C stops it."""
-    from facelens.attendance.watching import Arrival
     from facelens.video.aspect import AS_STORED, aspect_ratio
     from facelens.video.certificates import UntrustedCertificate
     from facelens.video.saved_sources import find_source
@@ -79,7 +78,7 @@ def watch(
 
     announced: list[str | None] = []
 
-    def arrived(arrival: Arrival) -> None:
+    def arrived(arrival: workflow.Arrival) -> None:
         announced.append(arrival.sighting.name)
         if as_json:
             print_json(arrival.as_json())
