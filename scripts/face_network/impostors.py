@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from facelens.compute.parallel import parallel_map
-from facelens.features.masked import MASKED_PARTS, greyed_embeddings, masked_embedding
+from facelens.features.masked import MASKED_PARTS, greyed_embeddings, midway
 from facelens.features.models import Models
 from facelens.features.occluders import WORN, draw_occluder
 from facelens.vision.alignment import ARCFACE_POINTS, align
@@ -51,7 +51,7 @@ def impostors(sources: Sequence[Source], all_models: Sequence[Models]) -> Impost
             crop = models.embedder.crop(face)
             plain = models.embedder.embed_crops([crop])[0]
             masked = (
-                masked_embedding(plain, greyed_embeddings(models, [face], p)[0]) if w else plain * np.nan
+                midway(plain, greyed_embeddings(models, [face], p)[0]) if w else plain * np.nan
                 for p, w in zip(MASKED_PARTS, wanted, strict=True)
             )
             vectors.append(np.array([plain, *masked]))

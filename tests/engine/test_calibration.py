@@ -1,5 +1,8 @@
 """The promise about strangers, on made-up vectors whose truth is known."""
 
+import copy
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -7,8 +10,9 @@ from hypothesis import strategies as st
 
 from facelens.methods.base import HeldOut
 from facelens.recognition.calibration import calibrate
-from facelens.recognition.templates import Templates
-from tests.support.vectors import COSINE, as_templates
+from facelens.recognition.scoring import Scorer
+from facelens.recognition.templates import Templates, calibrated
+from tests.support.vectors import COSINE, as_features, as_templates
 
 SCALE = COSINE.impostors
 
@@ -163,3 +167,50 @@ def test_more_photos_never_lower_what_the_first_one_scores(seed, more):
     photos = population.photos(population.people(1)[[0] * (more + 2)])
     probe, first = photos[:1], photos[1:2]
     assert gallery_of(photos[1:], [0] * (more + 1)).score(as_templates(probe))[0, 0] >= (probe @ first.T)[0, 0] - 1e-6
+
+
+def described_as(shift):
+    """The made-up embedder, with a description that is off by so much."""
+    embedder = copy.copy(COSINE.embedder)
+    figures = embedder.impostors
+    embedder.impostors = replace(figures, score=figures.score + shift, bulk=figures.bulk + shift)
+    return Scorer(embedder)
+
+
+def library_threshold(shift, count, companions=(), alike=0.0):
+    population = Population(alike)
+    labels = np.repeat(np.arange(count), 2)
+    faces = as_templates(population.photos(population.people(count)[labels]))
+    scorer = calibrated(described_as(shift), faces, labels, np.array(companions))
+    return np.median(thresholds_of(Templates(scorer, faces, labels), count, scorer.impostors))
+
+
+def test_many_people_take_over_from_the_description_in_both_directions():
+    found = [library_threshold(shift, 100) for shift in (-0.25, 0, 0.3, 0.6)]
+    assert np.ptp(found) < 0.005
+    assert 0.4 < found[0] < 0.5
+
+
+def test_five_people_hardly_lower_a_threshold_but_raise_one_that_is_far_too_low():
+    assert library_threshold(0.3, 5) > SCALE.threshold(5, 0.01) + 0.2
+    assert library_threshold(0, 5, alike=0.5) > 0.7
+
+
+def test_companions_who_are_relatives_are_not_allowed_for_twice():
+    rng = np.random.default_rng(0)
+    usual = library_threshold(0, 3)
+    assert library_threshold(0, 3, rng.normal(0.07, 0.11, 500)) == pytest.approx(usual, abs=0.005)
+    assert library_threshold(0, 3, rng.normal(0.3, 0.11, 500)) > 0.58 > usual
+
+
+def test_only_a_poor_face_against_a_clear_one_is_spared_the_allowance_for_relatives():
+    vectors = Population().people(2)
+    clear, poor = (COSINE.templates(as_features(vectors, quality=quality)) for quality in (1, 0.62))
+    plain = vectors[0] @ vectors[1]
+
+    def gain(probe, enrolled, covered=False):
+        return Templates(COSINE, enrolled[:1], np.zeros(1, int)).score(probe[1:], covered)[0, 0] - plain
+
+    assert gain(poor, clear) == pytest.approx(gain(clear, poor), abs=1e-5)
+    assert gain(poor, clear) > 0.05
+    assert [gain(clear, clear), gain(poor, poor), gain(poor, clear, True)] == pytest.approx([0, 0, 0], abs=1e-5)

@@ -4,8 +4,8 @@ import pytest
 from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.recognition import clustering as grouping
-from facelens.recognition.clustering import cluster_faces
-from tests.support.vectors import COSINE, as_templates
+from facelens.recognition.clustering import cluster_faces, without_reflections
+from tests.support.vectors import COSINE, as_features, as_templates
 
 
 def unit(vectors):
@@ -63,3 +63,31 @@ def test_no_embedder_mixes_real_people(request, orl_face, folder):
     groups = cluster_faces(method.scorer, faces, range(len(shots)))
     assert all(len(people) == 1 for people in as_people(groups, [person for person, _ in shots]))
     assert len(groups) <= (15 if loaded.built_in else 7)
+
+
+def spoilt(people, likeness, ruin):
+    """Poor faces whose damage gives them `likeness` in common, and which has the cosine `ruin` with a ruined face."""
+    rng = np.random.default_rng(1)
+    damage = ruin * np.full((1, 128), 128**-0.5) + np.sqrt(1 - ruin**2) * unit(rng.normal(size=(1, 128)))
+    vectors = unit(np.sqrt(likeness) * damage + np.sqrt(1 - likeness) * unit(rng.normal(size=(people, 128))))
+    return COSINE.templates(as_features(vectors, quality=0.85))
+
+
+@pytest.mark.parametrize(("likeness", "ruin"), [(0.35, 0.45), (0.85, 0.95)])
+def test_strangers_who_were_spoilt_alike_form_no_group_among_sound_faces(likeness, ruin):
+    sound = made_up(list(range(100)) * 4)
+    groups = cluster_faces(COSINE, np.concatenate([spoilt(80, likeness, ruin), sound]), range(480))
+    assert sorted(map(len, groups)) == [1] * 80 + [4] * 100
+
+
+def test_one_persons_poor_faces_are_not_taken_for_such_a_crowd():
+    faces = np.concatenate([spoilt(25, 0.6, 0.1), made_up(list(range(100)))])
+    assert list(range(25)) in cluster_faces(COSINE, faces, range(125))
+
+
+def test_a_reflection_counts_as_in_another_photo_and_a_twin_does_not():
+    first, other, third = made_up([0, 1, 2])[:, :128]
+    faces = as_templates(np.array([first, other, first, 0.65 * first + 0.76 * third, other, other]))
+    photos = without_reflections(COSINE, faces, np.array([5, 5, 5, 5, 6, 7]))
+    assert photos[[0, 1, 3, 4, 5]].tolist() == [5, 5, 5, 6, 7]
+    assert photos[2] > 7

@@ -5,9 +5,12 @@ import pytest
 from PIL import Image, ImageFilter
 
 import facelens
+from facelens.compute.folders import cache_folder
+from facelens.features.ruins import ruin_vectors
 from facelens.methods.base import Comparison
 from facelens.recognition.calibration import Thresholds
 from facelens.recognition.decision import decide, one_face_per_name
+from facelens.recognition.scoring import can_be_suggested
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows import people
 from facelens.workflows.doctor import doctor
@@ -15,6 +18,7 @@ from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.portraits import face_at
 from facelens.workflows.records import Kind
 from facelens.workflows.review import piles, refresh_suggestions
+from tests.support.covered import face_in
 from tests.support.data import SHARED, needs_shared
 from tests.support.library import add_unnamed, query, side_by_side
 from tests.support.vectors import COSINE
@@ -102,3 +106,25 @@ def test_blurred_or_dark_strangers_form_no_group(workspace, case):
     results = facelens.scan(workspace, SHARED / "cases" / case / "photos")
     assert sum(result.faces for result in results) > 25
     assert not [pile for pile in piles(workspace) if pile.one_person]
+
+
+def test_ruined_faces_are_kept_on_disk_and_made_again_if_that_is_damaged(loaded):
+    make = ruin_vectors.__wrapped__
+    first = make(loaded.embedder)
+    (kept,) = cache_folder().glob(f"ruins-*{loaded.embedder.identity}.npy")
+    kept.write_bytes(kept.read_bytes()[:200])
+    assert make(loaded.embedder) == pytest.approx(first, abs=1e-3)
+    assert np.load(kept).shape == first.shape
+
+
+@needs_shared
+def test_a_second_look_brings_sharp_profiles_nearer_to_their_person(workspace):
+    method = workspace.index.default_method()
+    gains = []
+    for folder in sorted(SHARED.glob("data/london/*/"))[:8]:
+        faces = [face_in(method.models, folder / f"neutral_{view}.jpg") for view in ("front", "left_profile")]
+        front, profile = method.describe(faces)
+        assert "profile" not in front
+        assert can_be_suggested(profile)
+        gains.append(front["vector"] @ (profile["vector"] - method.vectors(faces)[1]))
+    assert np.mean(gains) > 0.03

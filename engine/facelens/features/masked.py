@@ -63,9 +63,9 @@ def greyed_embeddings(models: Models, faces: Sequence[Face], part: OccludedPart)
     return models.embedder.embed_crops(crops if models.built_in else [crop[:, ::-1] for crop in crops])
 
 
-def masked_embedding(plain: np.ndarray, greyed: np.ndarray) -> np.ndarray:
-    """Midway between a face's plain vector and its vector with a part greyed, which err differently."""
-    both = plain + greyed
+def midway(plain: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """Between a face's plain vector and that of another view, such as with a part greyed. They err differently."""
+    both = plain + other
     return both * (np.linalg.norm(plain) / (np.linalg.norm(both) + 1e-12))
 
 

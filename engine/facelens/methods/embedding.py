@@ -10,23 +10,26 @@ from facelens.features.masked import (
     MASKED_PARTS,
     OccludedPart,
     greyed_embeddings,
-    masked_embedding,
+    midway,
     occluded_in_either,
     occluded_part,
     occluded_part_of,
 )
 from facelens.features.models import Models
+from facelens.features.side_on import profile_share, recentred_crop
 from facelens.methods.base import CLEAR, Comparison, Features, Method, Model, Samples
 from facelens.progress import Progress, silent
 from facelens.recognition.calibration import HeldOut
 from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
 from facelens.recognition.scoring import Scorer, can_be_judged
-from facelens.recognition.templates import Templates
+from facelens.recognition.templates import Templates, calibrated
 from facelens.vision.detection import network
 from facelens.vision.detection.refinement import with_reading
 from facelens.vision.faces import Face
 
 _POOR = "too poor"
+# Raise it when the views that make up a vector change. Unlike `version`, it has the library described again unasked.
+_VIEWS_VERSION = 2
 # A covered face is compared again, without that part, with so many enrolled faces in all and of one person.
 _SHORTLIST, _PER_PERSON = 32, 4
 _NOTES = {
@@ -41,33 +44,35 @@ _NOTES = {
 class EmbeddingModel(Model):
     def __init__(self, method: "Embedding", samples: Samples) -> None:
         self.people = samples.people
-        self._method, self._samples, self._scorer = method, samples, method.scorer
+        self._method = method
+        self._samples = samples
         usable = np.array([can_be_judged(face) for face in samples.features])
-        faces = self._scorer.templates(samples.features)
+        faces = method.scorer.templates(samples.features)
+        self._scorer = calibrated(method.scorer, faces[usable], samples.labels[usable], samples.strangers)
         self.templates = Templates(self._scorer, faces, samples.labels, usable, samples.vouched, method.models.device)
 
     def score(self, probes: Sequence[Features]) -> np.ndarray:
         plain = self._scorer.templates(probes)
-        scores = self.templates.score(plain)
+        scores = self.templates.score(plain, np.array(["hidden" in probe for probe in probes]))
         for row, probe in enumerate(probes):
             if (part := occluded_part_of(probe)) in MASKED_PARTS and len(faces := self._shortlist(plain[row])):
                 people, labels = np.unique(self._samples.labels[faces], return_inverse=True)
                 masked = self._scorer.templates(self._method.with_masked(self._samples, faces.tolist(), part), part)
                 templates = Templates(self._scorer, masked, labels, vouched=np.ones(len(faces), bool))
-                scores[row, people] = np.maximum(
-                    scores[row, people], templates.score(self._scorer.templates([probe], part))[0]
-                )
+                without = templates.score(self._scorer.templates([probe], part), covered=True)[0]
+                scores[row, people] = np.maximum(scores[row, people], without)
         return scores
 
     def score_together(self, probes: Sequence[Features], scores: np.ndarray) -> np.ndarray:
         # Covered faces score better one by one.
-        return np.maximum(self.templates.score_mean(self._scorer.templates(probes)), scores.mean(axis=0))
+        covered = any("hidden" in probe for probe in probes)
+        return np.maximum(self.templates.score_mean(self._scorer.templates(probes), covered), scores.mean(axis=0))
 
     def held_out(self, condition: str) -> HeldOut | None:
         return self.templates.held_out if condition == CLEAR else None
 
     def prior(self, condition: str) -> ImpostorModel | None:
-        return self._scorer.impostors.among(self._samples.strangers) if condition == CLEAR else None
+        return self._scorer.impostors if condition == CLEAR else None
 
     def condition(self, probe: Features) -> str:
         return CLEAR if can_be_judged(probe) else _POOR
@@ -88,7 +93,8 @@ class EmbeddingModel(Model):
 class Embedding(Method):
     """Features hold the "vector", its "bias" and the face's "quality".
 
-    A covered face adds which part is "hidden", and its masked embedding. Other faces get theirs when they are needed.
+    A face that is seen from the side adds how far it is a "profile". A covered face adds which part is "hidden", and
+    its masked embedding. Other faces get theirs when they are needed.
     """
 
     name = "embedding"
@@ -101,24 +107,25 @@ class Embedding(Method):
 
     @property
     def feature_key(self) -> str:
-        return f"{super().feature_key} {self.models.embedder.identity} map/{network.VERSION}"
+        return f"{super().feature_key} {self.models.embedder.identity} map/{network.VERSION}/{_VIEWS_VERSION}"
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
         faces = [face if face.reading else with_reading(face) for face in faces]
-        described = []
-        for face, vector in zip(faces, self.models.embedder.embed(faces) if faces else (), strict=True):
-            assert face.reading is not None
-            own = {
-                "vector": vector,
-                "bias": face.reading.bias.copy(),
-                "quality": np.array(face.reading.quality, np.float32),
-            }
-            if part := occluded_part(face):
-                own["hidden"] = np.array(part, np.uint8)
-            if part in MASKED_PARTS:
-                own[MASKED_KEYS[part]] = masked_embedding(vector, greyed_embeddings(self.models, [face], part)[0])
-            described.append(own)
-        return described
+        vectors = self.models.embedder.embed(faces) if faces else ()
+        return [self._features(face, vector) for face, vector in zip(faces, vectors, strict=True)]
+
+    def _features(self, face: Face, vector: np.ndarray) -> Features:
+        assert face.reading is not None
+        embedder = self.models.embedder
+        own = {"bias": face.reading.bias.copy(), "quality": np.array(face.reading.quality, np.float32)}
+        if embedder.knows_people and (share := profile_share(face)):
+            vector = midway(vector, embedder.embed_crops([recentred_crop(embedder, face)])[0])
+            own["profile"] = np.array(share, np.float32)
+        if part := occluded_part(face):
+            own["hidden"] = np.array(part, np.uint8)
+        if part in MASKED_PARTS:
+            own[MASKED_KEYS[part]] = midway(vector, greyed_embeddings(self.models, [face], part)[0])
+        return own | {"vector": vector}
 
     def with_masked(self, samples: Samples, faces: Sequence[int], part: OccludedPart) -> list[Features]:
         """Those of the samples, with their masked embeddings for `part`, or plain ones if the picture is gone."""
@@ -132,9 +139,7 @@ class Embedding(Method):
         )
         for face in missing:
             plain = features[face]["vector"]
-            features[face] = features[face] | {
-                key: masked_embedding(plain, found[face]["greyed"]) if face in found else plain
-            }
+            features[face] = features[face] | {key: midway(plain, found[face]["greyed"]) if face in found else plain}
         return [features[face] for face in faces]
 
     def fit(self, samples: Samples, progress: Progress = silent) -> EmbeddingModel:

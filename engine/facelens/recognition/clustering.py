@@ -1,5 +1,6 @@
 """Sorting faces that have no name into groups of one person each, by average linkage."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -7,25 +8,52 @@ import numpy as np
 
 from facelens.compute.parallel import batches, parallel_map
 from facelens.progress import Progress, Step, silent
+from facelens.recognition.haze import haze
 from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
+from facelens.recognition.population import Population
 from facelens.recognition.scoring import Scorer
 
 # More faces are more chances of a false link, but most of them are far apart: the chances grow as this power.
-_GROWTH = 0.25
-# An average over many pairs is seldom high by chance, so two large clusters may be so many times less rare.
-_RELIEF = 8
+_GROWTH_EXPONENT = 0.25
+# An average over many pairs is seldom high by chance, so a match of two large clusters may be so many times less rare.
+_RELIEF_FACTOR = 8
 # Faces in one photo are two people, unless it is a collage or shows a mirror. That takes a match so many times rarer.
-_COLLAGE = 20
+_COLLAGE_RARITY_FACTOR = 20
+# A face and its reflection score this share of the way from strangers' median to a perfect score. Twins do not.
+_REFLECTION_SHARE = 0.8
 _BATCH = 2048
 _ROWS = 128
 _SAMPLE = 16
+# Haze is looked for in runs of so many faces, with a run on each side. Faces that were spoilt alike come together.
+_HAZE_RUN = 512
 # More than one, because the nearest may be ruled out by a shared photo.
 _NEIGHBOURS = 3
 
 
 def link_threshold(impostors: ImpostorModel, faces: int) -> float:
     """The score at which two of so many faces count as one person."""
-    return impostors.threshold(1, DEFAULT_RISK) + impostors.step(max(faces / impostors.relatives, 1) ** _GROWTH)
+    chances = max(faces / impostors.relatives, 1) ** _GROWTH_EXPONENT
+    return impostors.threshold(1, DEFAULT_RISK) + impostors.step(chances)
+
+
+def without_reflections(scorer: Scorer, faces: np.ndarray, photos: np.ndarray) -> np.ndarray:
+    """The faces' `photos`, with a number of its own for each face that mirrors an earlier one in its photo."""
+    order = np.argsort(photos, kind="stable")
+    apart = photos.copy()
+    if not scorer.embedder.knows_people:
+        return apart
+    usual = Population.of_model(scorer.impostors).score(0)
+    places = np.arange(len(order))
+    for gap in itertools.count(1):
+        places = places[places >= gap]
+        places = places[photos[order[places]] == photos[order[places - gap]]]
+        if not len(places):
+            break
+        later = order[places]
+        scores = scorer.pairs(faces[later], faces[order[places - gap]])
+        reflections = later[scores >= usual + _REFLECTION_SHARE * (1 - usual)]
+        apart[reflections] = photos.max() + 1 + reflections
+    return apart
 
 
 class Clusters:
@@ -45,11 +73,15 @@ class Clusters:
         self._photos = [{photos[face] for face in own} for own in self.members]
         self._sums = np.zeros((len(self.members), faces.shape[1]), np.float32)
         np.add.at(self._sums, labels, faces)
-        self._relief = self._impostors.step(_RELIEF)
+        self._relief = self._impostors.step(_RELIEF_FACTOR)
+        self._hazes: dict[int, list[float]] = {}
+
+    def _sampled(self, group: int) -> list[int]:
+        own = self.members[group]
+        return own[:: -(-len(own) // _SAMPLE)]
 
     def _sample(self, group: int) -> np.ndarray:
-        own = self.members[group]
-        return self._faces[own[:: -(-len(own) // _SAMPLE)]]
+        return self._faces[self._sampled(group)]
 
     def neighbours(self, groups: Sequence[int], among: Sequence[int]) -> Iterable[list[tuple[float, int, int]]]:
         """Batches of (score, one of `groups`, a near one of `among`). `among` is sorted and includes `groups`."""
@@ -76,10 +108,25 @@ class Clusters:
             return False
         scores = self._scorer(self._sample(first), self._sample(second))
         chance = math.sqrt((1 / scores.shape[0] + 1 / scores.shape[1]) / 2)
-        needed = (
-            self.threshold + self._impostors.step(_COLLAGE) if shared else self.threshold - self._relief * (1 - chance)
-        )
-        return scores.sum() / scores.size >= needed
+        needed = self.threshold - self._relief * (1 - chance)
+        if shared:
+            needed = self.threshold + self._impostors.step(_COLLAGE_RARITY_FACTOR)
+        score = scores.sum() / scores.size
+        return score >= needed and score - self._shared_haze(first, second) >= needed
+
+    def _shared_haze(self, first: int, second: int) -> float:
+        """What the threshold does not already allow for."""
+        own, theirs = ([self._haze(face) for face in self._sampled(group)] for group in (first, second))
+        allowed = self._impostors.score - self._scorer.impostors.score
+        return max(float(np.minimum.outer(own, theirs).mean()) - allowed, 0)
+
+    def _haze(self, face: int) -> float:
+        run, place = divmod(face, _HAZE_RUN)
+        if run not in self._hazes:
+            before = min(run, 1) * _HAZE_RUN
+            around = self._faces[run * _HAZE_RUN - before : (run + 2) * _HAZE_RUN]
+            self._hazes[run] = haze(self._scorer, around, slice(before, before + _HAZE_RUN)).tolist()
+        return self._hazes[run][place]
 
     def join(self, kept: int, gone: int) -> None:
         self._sums[kept] += self._sums[gone]

@@ -11,15 +11,18 @@ DEFAULT_RISK = 0.01
 
 # The bulk of a sample is judged by this quantile, which pairs of one person among it cannot raise.
 _BULK = 0.2
-# The highest scores gain this share of what the bulk gains, and less as that leaves them less room under 1.
-_TAIL_SHARE = 0.9
 # The model's own bulk counts for as much as this many scores of a sample.
-_PRIOR_SCORES = 2
+_PRIOR_SCORES = 1.5
 # The model's own scale counts for as much as this many pairs of people in a sample's tail.
 _PRIOR_PAIRS = 6
 _MOST_IN_TAIL = 200
 # For a method without figures of its own. A few people seldom include the look-alikes that strangers do.
 _UNKNOWN_RELATIVES = 50
+
+
+def fisher(scores: Any) -> Any:
+    """Fisher's transformation, after which the scores of different people lie on a bell curve."""
+    return np.arctanh(np.clip(scores, -0.99, 0.99))
 
 
 @dataclass(frozen=True)
@@ -28,13 +31,15 @@ class ImpostorModel:
 
     Strangers are often relatives of someone enrolled, or their like. One such stranger is as many chances of a false
     match as `relatives` unrelated people. `bulk` is the score that a fifth of unrelated pairs stay under, if known.
+    No threshold for the default risk lies under the `floor`.
     """
 
     rate: float
     score: float
     scale: float
-    relatives: int = 1
+    relatives: float = 1
     bulk: float | None = None
+    floor: float = -math.inf
 
     def score_at(self, rate: float) -> float:
         return self.score + self.step(self.rate / rate)
@@ -47,9 +52,9 @@ class ImpostorModel:
         """The logarithm of how many times rarer a false match is at `score` than at `threshold`."""
         return (score - threshold) / self.scale
 
-    def threshold(self, people: int, risk: float) -> float:
+    def threshold(self, people: float, risk: float) -> float:
         """The score that a stranger reaches against any of so many people with the probability `risk`."""
-        return self.score_at(risk / max(people, self.relatives))
+        return max(self.score_at(risk / max(people, self.relatives)), self.floor + self.step(DEFAULT_RISK / risk))
 
     def typical_scores(self, count: int = 1000) -> np.ndarray:
         """Scores of unrelated people, to draw: the bell curve through `bulk` and `score`. None without a bulk."""
@@ -65,11 +70,14 @@ class ImpostorModel:
             return self
         bulk = float(np.quantile(scores, _BULK))
         # High scores all round are one person, and no sample of different people.
-        if bulk >= self.threshold(1, DEFAULT_RISK):
+        if not self.bulk < bulk < self.threshold(1, DEFAULT_RISK):
             return self
         pairs = pairs or len(scores)
-        excess = max(bulk - self.bulk, 0) * pairs / (pairs + _PRIOR_SCORES)
-        return replace(self, score=self.score + _TAIL_SHARE * excess * (1 - excess), bulk=self.bulk + excess)
+        excess = (bulk - self.bulk) * pairs / (pairs + _PRIOR_SCORES)
+        # High scores gain less than the bulk does, since they have less room under 1.
+        threshold = self.score_at(DEFAULT_RISK / self.relatives)
+        gain = math.tanh(fisher(threshold) + fisher(self.bulk + excess) - fisher(self.bulk)) - threshold
+        return replace(self, score=self.score + max(gain, 0), bulk=self.bulk + excess)
 
     @classmethod
     def fitted(cls, scores: np.ndarray, pairs: np.ndarray, prior: "ImpostorModel | None") -> "ImpostorModel":

@@ -52,11 +52,10 @@ def doctor(workspace: Workspace) -> list[Check]:
         known, recognizer = method.scorer.impostors, workspace.index.recognizer()
         usual = known.threshold(len(recognizer.names), workspace.risk)
         needed = float(np.median(recognizer.thresholds().people)) if recognizer.names else usual
-        raised = known.among(scores).threshold(len(recognizer.names), workspace.risk) - usual
         return (
-            f"A name takes a score of {needed:.3f}. The embedder's own figures ask for {usual:.3f}, "
-            f"{len(scores):,} pairs of faces that share a photo add {raised:.3f}, "
-            f"and the enrolled people's scores against each other add {max(needed - usual - raised, 0):.3f}."
+            f"A name takes a score of {needed:.3f}, where the embedder's own figures ask for {usual:.3f}. "
+            f"That rests on the scores of {len(recognizer.names):,} people against each other, "
+            f"and of {len(scores):,} pairs of faces that share a photo."
         )
 
     system = f"FaceLens {__version__}, Python {platform.python_version()}, {platform.platform()}, {CORES} cores"
