@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from facelens.workflows.members import import_members as import_members
     from facelens.workflows.members import member_lists as member_lists
     from facelens.workflows.members import put_members as put_members
+    from facelens.workflows.opinions import ask_all_methods as ask_all_methods
     from facelens.workflows.people import choose_portrait as choose_portrait
     from facelens.workflows.people import hide as hide
     from facelens.workflows.people import merge as merge
@@ -78,6 +79,7 @@ _HOMES = {
     **dict.fromkeys(("assign_sighting", "near_misses"), "workflows.sightings"),
     "Member": "library.members",
     "WatchOptions": "workflows.watch",
+    "ask_all_methods": "workflows.opinions",
     "export_photos": "workflows.export",
     "find_more": "workflows.search",
     "forget": "workflows.erase",

@@ -12,15 +12,22 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Insight:
-    """Something to show of what was learnt: captioned grey or RGB `pictures`, or `shares` that add up to 1.
+    """Something to show of a model's work: captioned grey or RGB `pictures`, or `shares` from 0 to 1.
 
-    `maps` gives some of the pictures, by their captions, the (7, 7) regions that were found covered.
+    `maps` gives some of the pictures, by their captions, the (7, 7) regions that were found covered. A share is worded
+    as a percentage unless `readings` words it, and one of them may be `marked`.
     """
 
     title: str
     pictures: Mapping[str, "np.ndarray"] = field(default_factory=dict)
     shares: Mapping[str, float] = field(default_factory=dict)
     maps: Mapping[str, "np.ndarray"] = field(default_factory=dict)
+    readings: Mapping[str, str] = field(default_factory=dict)
+    marked: str | None = None
+    note: str = ""
+
+    def reading(self, label: str) -> str:
+        return self.readings.get(label) or f"{self.shares[label]:.0%}"
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,9 @@ from facelens.recognition.impostors import ImpostorModel
 
 # Fewer of the library's own impostor scores make too ragged a picture.
 _FEWEST_SCORES = 200
-_OFTEN, _RAREST = 0.2, 1e-6
+_OFTEN = 0.2
+PRIOR_TRIALS = 1_000
+"""About how many strangers the impostor figures that ship with a method or an embedder were tried on."""
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,7 @@ class Rarity:
     """`chance` is how often a stranger reaches `score`, counted as the risk is. At `threshold` the two are equal.
 
     `strangers` are scores of different people: the library's if `measured`, and otherwise typical of the embedder.
+    The chance is a fitted curve's, and the words claim no longer odds than one in the `trials` behind that curve.
     """
 
     score: float
@@ -27,6 +30,7 @@ class Rarity:
     strangers: np.ndarray = field(default_factory=lambda: np.empty(0))
     measured: bool = False
     own: np.ndarray = field(default_factory=lambda: np.empty(0))
+    trials: int = PRIOR_TRIALS
 
     @classmethod
     def of(
@@ -38,6 +42,7 @@ class Rarity:
         typical: ImpostorModel | None = None,
         held_out: HeldOut | None = None,
         own: np.ndarray | None = None,
+        trials: int = PRIOR_TRIALS,
     ) -> "Rarity":
         strangers = np.empty(0) if held_out is None else held_out.scores[np.isfinite(held_out.scores)]
         typical = typical or impostors
@@ -47,7 +52,7 @@ class Rarity:
         if impostors and math.isfinite(threshold):
             chance = math.exp(min(math.log(risk) - impostors.margin(score, threshold), 0))
         own = np.empty(0) if own is None else own
-        return cls(score, threshold, risk, chance, strangers if measured else modelled, measured, own)
+        return cls(score, threshold, risk, chance, strangers if measured else modelled, measured, own, trials)
 
     @property
     def words(self) -> str:
@@ -57,10 +62,13 @@ class Rarity:
             if len(self.strangers) and self.score > np.quantile(self.strangers, 0.95):
                 return "Most strangers are less alike, but among many people or in one family, some are as alike."
             return "Different people are often this alike."
-        if self.chance <= _RAREST:
-            return "A stranger is this alike less than once in a million times."
         allowed = f", and you allow once in {_times(self.risk)}" if self.score < self.threshold else ""
-        return f"A stranger or a relative is this alike about once in {_times(self.chance)} times{allowed}."
+        if self.chance > 1 / self.trials:
+            return f"A stranger or a relative is this alike about once in {_times(self.chance)} times{allowed}."
+        few = f" The method has met only {self.trials} photos of strangers, so it can give no longer odds."
+        return f"A stranger is this alike less than once in {self.trials:,} times{allowed}." + few * (
+            self.trials < PRIOR_TRIALS
+        )
 
 
 def _times(chance: float) -> str:

@@ -1,6 +1,7 @@
 """One verdict with its evidence, in words that need no training to follow."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,11 @@ from facelens.explanation.rarity import Rarity
 from facelens.methods.base import Comparison, Method, Model
 from facelens.methods.embedding import Embedding
 from facelens.methods.keypoints.base import KeypointMethod
+from facelens.methods.trained.inquiry import Inquiry
+from facelens.methods.trained.method import TrainedMethod, TrainedModel
+from facelens.progress import Insight
 from facelens.recognition.decision import Candidate, Verdict
+from facelens.recognition.guess import best_guesses
 from facelens.vision.faces import Face
 
 
@@ -30,19 +35,38 @@ class Subject:
 
 @dataclass(frozen=True)
 class Evidence:
-    """Of a pair of faces: `parts` from a method that makes vectors, or `matches` from one that matches keypoints."""
+    """Of a pair of faces: `parts` from a method that makes vectors, or `matches` from one that matches keypoints.
+
+    A trained method also shows the `steps` by which it came to its answer on the first face.
+    """
 
     parts: list[PartAgreement] = field(default_factory=list)
     matches: PairMatches | None = None
     remark: str = ""
+    steps: list[Insight] = field(default_factory=list)
 
     @classmethod
-    def of(cls, method: Method, model: Model | None, first: Face, second: Face) -> "Evidence":
+    def of(
+        cls,
+        method: Method,
+        model: Model | None,
+        first: Face,
+        second: Face | None,
+        names: Sequence[str] = (),
+        name: str | None = None,
+    ) -> "Evidence":
+        """`name` is asked about, among the model's `names`. A model may know someone who has no `second` face."""
+        steps = []
+        if isinstance(method, TrainedMethod) and isinstance(model, TrainedModel):
+            own, *others = method.describe([first, second] if second else [first])
+            steps = method.evidence(model, Inquiry(first, own, names, names.index(name) if name else None, *others))
+        if second is None:
+            return cls(steps=steps)
         if isinstance(method, KeypointMethod):
             return cls(matches=FacePair(first, second).match(method))
         parts = compare_parts(partial(method.vectors, model=model), first, second)
         if not isinstance(method, Embedding):
-            return cls(parts)
+            return cls(parts, steps=steps)
         one, other = method.describe([first, second])
         return cls(parts, remark=raised_bar(method.scorer, (first, second), (one, other)))
 
@@ -90,6 +114,11 @@ class Explanation:
             "score": rarity and round(rarity.score, 4),
             "threshold": round(rarity.threshold, 4) if rarity and math.isfinite(rarity.threshold) else None,
             "parts": self.parts_as_json(),
+            "votes": [
+                {"title": step.title, "shares": {label: round(share, 4) for label, share in step.shares.items()}}
+                for step in self.evidence.steps
+                if step.shares
+            ],
             "nearest": [each.path and str(each.path) for each in self.nearest],
             "runner_up": rival and {"name": rival.name, "score": round(self.runner_up_score or 0, 4)},
         }
@@ -99,13 +128,16 @@ def explain_pair(
     method: Method, model: Model | None, first: Subject, second: Subject, comparison: Comparison, risk: float
 ) -> Explanation:
     evidence = Evidence.of(method, model, first.face, second.face)
-    rarity = Rarity.of(comparison.score, comparison.threshold, risk, comparison.impostors)
+    rarity = Rarity.of(comparison.score, comparison.threshold, risk, comparison.impostors, method.typical)
     return Explanation(method, first, second, comparison.verdict, comparison.words, [comparison.note], evidence, rarity)
 
 
-def naming_words(face: Face, asked: Candidate, verdict: Verdict) -> tuple[str, str, str]:
+def naming_words(face: Face, asked: Candidate, verdict: Verdict, guesses: bool = False) -> tuple[str, str, str]:
     """The verdict on one candidate, its headline, and a sentence on anything but the score that decided it."""
     name, best = asked.name, verdict.candidates[0].name
+    if guesses and not verdict.maybe and not verdict.taken and best_guesses([verdict]) == [name]:
+        outcome, _, reason = naming_words(face, asked, verdict)
+        return outcome, f"Best guess: {name}", f"{name} is only the nearest person, and gets no name. {reason}".strip()
     if math.isinf(asked.threshold):
         poor = " and ".join(conditions(face))
         return "borderline", "Cannot tell", f"The face is too {poor} to judge." if poor else _TOO_LITTLE

@@ -164,6 +164,8 @@ class Method(ABC):
     """Whether new faces need `train`. Otherwise fitting is quick and follows every change to the library."""
     guesses: ClassVar[bool] = False
     """Whether its best guess is shown unless the user says otherwise. The papers always name the nearest person."""
+    typical: ImpostorModel | None = None
+    """Of strangers in everyday photos, if they score far below its threshold. It is only drawn."""
 
     def __init__(
         self, models: Models, preset: str | None = None, settings: Mapping[str, Value] | None = None, seed: int = 0

@@ -8,7 +8,7 @@ import numpy as np
 
 from facelens.archive.index import Gallery
 from facelens.errors import LibraryError, UsageError
-from facelens.explanation.rarity import Rarity
+from facelens.explanation.rarity import PRIOR_TRIALS, Rarity
 from facelens.explanation.verdicts import Evidence, Explanation, Subject, naming_words
 from facelens.library.faces import faces_in_photo, same_face
 from facelens.library.people import person_name
@@ -19,7 +19,7 @@ from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.recognition.decision import candidate, decide, one_face_per_name
 from facelens.vision.photos import decode_photo
-from facelens.workflows.compare import faces_in
+from facelens.workflows.compare import PhotoFaces, faces_in
 from facelens.workflows.portraits import ranked_faces, subjects
 from facelens.workflows.workspace import Workspace
 
@@ -52,15 +52,22 @@ def explain(
     face: int = 1,
 ) -> Explanation:
     """Explain the verdict on one of a photo's faces, which are numbered from 1 as `identify` lists them."""
-    found, recognizer = faces_in(workspace, Path(photo)), workspace.index.recognizer(method)
-    if not 1 <= face <= len(found.faces):
-        raise UsageError(f"There is no face {face} in {photo}, which shows {len(found.faces)}.")
+    found, recognizer = numbered_faces(workspace, photo, face), workspace.index.recognizer(method)
     features = recognizer.method.describe(found.faces)
     taken = one_face_per_name(recognizer.identify(features))[face - 1].taken
-    if name is not None:
+    # A model that was trained on a folder knows people whom the library does not.
+    if name is not None and name not in recognizer.names:
         with workspace.library.read() as db:
             name = person_name(db, name)
     return answer(workspace, WhyQuestion(found.subject(found.faces[face - 1]), name, method, features[face - 1], taken))
+
+
+def numbered_faces(workspace: Workspace, photo: str | Path, wanted: int) -> PhotoFaces:
+    """The faces of a photo, which must have the `wanted` one, counted from 1."""
+    found = faces_in(workspace, Path(photo))
+    if not 1 <= wanted <= len(found.faces):
+        raise UsageError(f"There is no face {wanted} in {photo}, which shows {len(found.faces)}.")
+    return found
 
 
 def sighting_question(workspace: Workspace, sighting: SightingRecord, method: str) -> WhyQuestion:
@@ -76,7 +83,7 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     if model is None:
         raise LibraryError("Nobody is enrolled yet, so there is no name to explain.")
     subject, probe = _probe(workspace, method, question)
-    others = _OtherFaces(workspace, recognizer, question.method, subject, probe)
+    others = OtherFaces(workspace, recognizer, question.method, subject, probe)
     scores, remark = others.scores()
     if others.owner and question.name in (None, others.owner) and not others.of(others.owner):
         only = f"It is the only face of {others.owner}, so there is nothing to compare it with. Add another photo."
@@ -89,12 +96,23 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     if name not in names:
         raise LibraryError(f"{method.title} knows no face of {name} to compare this one with.")
     asked = candidate(names, scores, thresholds, names.index(name))
-    outcome, headline, reason = naming_words(subject.face, asked, verdict)
+    outcome, headline, reason = naming_words(subject.face, asked, verdict, method.guesses)
 
     nearest = others.nearest(name, NEAREST)
     other = next((each for each in nearest if each.id == question.against), next(iter(nearest), None))
     rival = next((each for each in verdict.candidates if each.name != name and np.isfinite(each.score)), None)
-    strangers = model.prior(CLEAR), model.held_out(CLEAR)
+    prior, held_out = model.prior(CLEAR), model.held_out(CLEAR)
+    trials = len(held_out.labels) if held_out and (method.trained or not prior) else PRIOR_TRIALS
+    rarity = Rarity.of(
+        asked.score,
+        asked.threshold,
+        recognizer.risk,
+        thresholds.impostors,
+        method.typical or prior,
+        held_out,
+        others.own(name),
+        trials,
+    )
     return Explanation(
         method,
         subject,
@@ -102,8 +120,8 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
         outcome,
         headline,
         [reason, remark, "" if outcome == "same" else question.otherwise],
-        Evidence.of(method, model, subject.face, other.face) if other else Evidence(),
-        Rarity.of(asked.score, asked.threshold, recognizer.risk, thresholds.impostors, *strangers, others.own(name)),
+        Evidence.of(method, model, subject.face, other.face if other else None, names, name),
+        rarity,
         name,
         nearest,
         next(iter(others.nearest(rival.name, 1)), None) if rival else None,
@@ -111,7 +129,7 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     )
 
 
-class _OtherFaces:
+class OtherFaces:
     """The enrolled faces without the subject, which would explain nothing. `owner` is whom it is enrolled as."""
 
     def __init__(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from facelens.errors import PhotoError
+from facelens.errors import PhotoError, UsageError
 from facelens_ui.cli.options import (
     JsonOption,
     MethodOption,
@@ -25,6 +25,7 @@ from facelens_ui.phrases import count
 
 if TYPE_CHECKING:
     from facelens.explanation.verdicts import Explanation
+    from facelens.workflows.workspace import Workspace
 
 commands = typer.Typer()
 
@@ -172,6 +173,9 @@ def why(
     name: Annotated[str | None, typer.Option(help="The person to ask about; the likeliest unless set.")] = None,
     face: Annotated[int, typer.Option(min=1, help="Which of the photo's faces, as identify lists them.")] = 1,
     method: MethodOption = "embedding",
+    all_methods: Annotated[
+        bool, typer.Option("--all-methods", help="Set every method's answer, rank and time side by side.")
+    ] = False,
     plot: PlotOption = None,
     report: ReportOption = None,
     preset: PresetOption = None,
@@ -182,6 +186,10 @@ def why(
     """Explain why a face gets a name, or none."""
     from facelens.workflows.explain import explain
 
+    if all_methods:
+        if method != "embedding" or plot or report or preset or settings:
+            raise UsageError("--all-methods goes with --face, --name and --json only.")
+        return _print_opinions(ready_workspace(context), photo, name, face, as_json)
     choice = method_choice(method, preset, settings, seed)
     check_plot(plot, photo)
     check_output(report, (".html",), photo)
@@ -201,9 +209,28 @@ def why(
                 save(explanation, path)
 
 
+def _print_opinions(workspace: "Workspace", photo: Path, name: str | None, face: int, as_json: bool) -> None:
+    from facelens.workflows.opinions import ask_all_methods
+    from facelens_ui.figures.opinions import answer_of, rank_of, time_of
+
+    with progress_bar() as progress:
+        opinions = ask_all_methods(workspace, photo, name, face, progress)
+    if as_json:
+        for opinion in opinions:
+            print_json(opinion.as_json())
+        return
+    sought = next((each.sought for each in opinions if each.sought), None)
+    rows = [(each.choice.title, answer_of(each), rank_of(each), time_of(each)) for each in opinions]
+    print_table(["Method", "Answer", f"Rank of {sought}" if sought else "Rank", "Time"], rows)
+
+
 def _print_evidence(explanation: "Explanation", skipping: str = "") -> None:
     if sentences := [each for each in explanation.sentences if each != skipping]:
         print(" ".join(sentences))
-    if parts := explanation.parts:
+    if steps := explanation.evidence.steps:
+        for step in steps:
+            if step.shares:
+                print(f"{step.title}: {', '.join(f'{label} {step.reading(label)}' for label in step.shares)}.")
+    elif parts := explanation.parts:
         shares = ["" if part.agreement is None else f"{part.agreement:.2f}" for part in parts]
         print_table(["Part", "Agreement", ""], [(p.name, s, p.words) for p, s in zip(parts, shares, strict=True)])

@@ -11,10 +11,10 @@ from facelens.methods.msift import Msift
 from facelens.workflows.compare import ComparedFaces
 from facelens_ui.figures.correlations import CorrelationDrawing
 from facelens_ui.figures.drawing import drawing_image, save_drawing
-from facelens_ui.figures.explanation import ExplanationDrawing
 from facelens_ui.figures.match_row import Layers
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.figures.page import Page
+from facelens_ui.figures.trained_explanation import explanation_drawing
 from facelens_ui.launch import application
 
 
@@ -34,14 +34,14 @@ def save_comparison(result: ComparedFaces, path: Path) -> None:
 
 def save_explanation(explanation: Explanation, path: Path) -> None:
     application()
-    save_drawing(ExplanationDrawing(explanation), path)
+    save_drawing(explanation_drawing(explanation), path)
 
 
 def save_report(explanation: Explanation, path: Path) -> None:
     """With all that it takes to repeat the comparison."""
     application()
     method, rarity, page = explanation.method, explanation.rarity, Page(explanation.headline)
-    page.picture(drawing_image(ExplanationDrawing(explanation)), " ".join(explanation.sentences), "wide")
+    page.picture(drawing_image(explanation_drawing(explanation)), " ".join(explanation.sentences), "wide")
     if parts := explanation.parts:
         shares = [part.words if part.agreement is None else f"{part.agreement:.2f}" for part in parts]
         page.table(["Part", *(part.name.capitalize() for part in parts)], [["Agreement, from 0 to 1", *shares]])

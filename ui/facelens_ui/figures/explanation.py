@@ -1,10 +1,12 @@
 """One verdict with all of its evidence: the picture behind Why?, and `--plot`'s."""
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
+from facelens.explanation.keypoints.pair import PairMatches
 from facelens.explanation.verdicts import Explanation, Subject
 from facelens.methods.keypoints.matches import Outcome
+from facelens.methods.registry import MethodChoice
 from facelens.vision.portraits import portrait
 from facelens_ui.figures.drawing import write, write_paragraph
 from facelens_ui.figures.match_row import Layers, MatchRow
@@ -14,46 +16,69 @@ from facelens_ui.phrases import count
 from facelens_ui.theme import colours
 from facelens_ui.widgets.images import to_qimage
 
-_WIDTH, _TOP, _FACE, _BETWEEN, _RIGHT = 1180, 88, 320, 56, 750
+WIDTH, TOP, _FACE, _BETWEEN, _RIGHT = 1180, 88, 320, 56, 750
 _THUMBNAIL, _HEADING = 76, 28
 
 
 class ExplanationDrawing:
     def __init__(self, explanation: Explanation) -> None:
         self.explanation = explanation
-        self._areas = [QRectF(left, _TOP, _FACE, _FACE) for left in (0, _FACE + _BETWEEN)]
+        self._areas = [QRectF(left, TOP, _FACE, _FACE) for left in (0, _FACE + _BETWEEN)]
         matches = explanation.evidence.matches
         self._row = MatchRow(matches, 0) if matches else None
         self._images = [face_image(each.face) for each in (explanation.subject, explanation.other) if each]
-        top = _TOP + _FACE + 30 + _HEADING
+        top = TOP + _FACE + 30 + _HEADING
         shown = [(each, number * (_THUMBNAIL + 8)) for number, each in enumerate(explanation.nearest)]
         shown += [(explanation.runner_up, _FACE + _BETWEEN)] if explanation.runner_up else []
         self._thumbnails = [
             (each, to_qimage(portrait(each.face, 2 * _THUMBNAIL)), QRectF(left, top, _THUMBNAIL, _THUMBNAIL))
             for each, left in shown
         ]
-        self.size = _WIDTH, top + _THUMBNAIL + 3 if shown else _TOP + _FACE + 70
+        self.size = WIDTH, top + _THUMBNAIL + 3 if shown else TOP + _FACE + 70
 
     def subject_at(self, point: QPointF) -> Subject | None:
         """The enrolled face whose small picture is there."""
         return next((each for each, _, area in self._thumbnails if area.contains(point)), None)
 
+    @property
+    def titles(self) -> tuple[str, str]:
+        """Of the two faces."""
+        name = self.explanation.name
+        return ("The face asked about", name) if name else ("First face", "Second face")
+
     def paint(self, painter: QPainter) -> None:
-        c, told = colours(), self.explanation
-        top = QRectF(0, 0, _WIDTH, 36)
-        used = write(painter, top, told.method.title, 14, c.muted, align=Qt.AlignmentFlag.AlignRight)
-        colour = {"same": c.accent, "borderline": c.warning}.get(told.verdict, c.text)
-        write(painter, top.adjusted(0, 0, -used - 20, 0), told.headline, 26, colour, bold=True)
-        write_paragraph(painter, QRectF(0, 40, _WIDTH, _TOP - 42), " ".join(told.sentences), 15, c.text)
+        self.paint_verdict(painter)
         self._paint_pair(painter)
         self._paint_enrolled(painter)
-        self._paint_measures(painter, QRectF(_RIGHT, _TOP - 6, _WIDTH - _RIGHT, self.size[1] - _TOP + 6))
+        self._paint_measures(painter, QRectF(_RIGHT, TOP - 6, WIDTH - _RIGHT, self.size[1] - TOP + 6))
+
+    def paint_verdict(self, painter: QPainter) -> None:
+        c, told = colours(), self.explanation
+        top = QRectF(0, 0, WIDTH, 36)
+        used = write(
+            painter,
+            top,
+            MethodChoice(told.method.name, told.method.preset).title,
+            14,
+            c.muted,
+            align=Qt.AlignmentFlag.AlignRight,
+        )
+        colour = {"same": c.accent, "borderline": c.warning}.get(told.verdict, c.text)
+        write(painter, top.adjusted(0, 0, -used - 20, 0), told.headline, 26, colour, bold=True)
+        write_paragraph(painter, QRectF(0, 40, WIDTH, TOP - 42), " ".join(told.sentences), 15, c.text)
+
+    def paint_thumbnail(self, painter: QPainter, subject: Subject, image: QImage, area: QRectF) -> None:
+        painter.drawImage(area, image)
+        if subject is self.explanation.other:
+            painter.setPen(QPen(QColor(colours().accent), 3))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
 
     def _paint_pair(self, painter: QPainter) -> None:
         told = self.explanation
         if self._row:
             painter.save()
-            painter.translate(0, _TOP)
+            painter.translate(0, TOP)
             scale = min(_FACE / self._row.areas[1].bottom(), self._areas[1].right() / self._row.areas[1].right())
             painter.scale(scale, scale)
             self._row.paint(painter, Layers(misplaced=False), 1.2)
@@ -64,11 +89,10 @@ class ExplanationDrawing:
                 paint_face(painter, area, image)
             paint_parts(painter, self._areas, told.parts)
             lefts = [area.left() for area in self._areas]
-        titles = ("The face asked about", told.name) if told.name else ("First face", "Second face")
-        for subject, left, title in zip((told.subject, told.other), lefts, titles, strict=True):
+        for subject, left, title in zip((told.subject, told.other), lefts, self.titles, strict=True):
             if subject:
                 caption = f"{title}  ·  {subject.path.name}" if subject.path else title
-                write(painter, QRectF(left, _TOP + _FACE + 2, _FACE - 30, 22), caption, 13, colours().muted)
+                write(painter, QRectF(left, TOP + _FACE + 2, _FACE - 30, 22), caption, 13, colours().muted)
 
     def _paint_enrolled(self, painter: QPainter) -> None:
         c, told = colours(), self.explanation
@@ -81,11 +105,7 @@ class ExplanationDrawing:
                 write(painter, beside.translated(0, 22), f"scores {told.runner_up_score:.3f}", 14, c.muted)
             elif not number:
                 write(painter, heading, f"Nearest faces of {told.name}", 15, c.text, bold=True)
-            painter.drawImage(area, image)
-            if subject is told.other:
-                painter.setPen(QPen(QColor(c.accent), 3))
-                painter.setBrush(Qt.BrushStyle.NoBrush)
-                painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
+            self.paint_thumbnail(painter, subject, image, area)
 
     def _paint_measures(self, painter: QPainter, area: QRectF) -> None:
         c, told = colours(), self.explanation
@@ -100,11 +120,19 @@ class ExplanationDrawing:
             area.setTop(area.top() + ROW * len(told.parts) + 16)
         elif matches := told.evidence.matches:
             heading("Matching spots")
-            found = count(len(matches.having(Outcome.ACCEPTED)), "line joins", "lines join")
-            words = f"{found} spots that look alike and lie in the same place. Close matches count for more."
+            words = _lines_in_words(matches)
             write_paragraph(painter, area, words, 15, c.muted)
-            area.setTop(area.top() + 80)
+            area.setTop(area.top() + 110)
         if told.rarity:
             heading("How rare such a score is")
             area.setHeight(min(area.height(), 240))
             paint_rarity(painter, area, told.rarity, told.name, told.runner_up_score)
+
+
+def _lines_in_words(matches: PairMatches) -> str:
+    keypoints = len(matches.keypoints(Outcome.ACCEPTED))
+    found = f"{count(keypoints, 'line joins', 'lines join')} keypoints that look alike and move together."
+    if not len(matches.points):
+        return f"{found} Close matches count for more."
+    points = f"{len(matches.having(Outcome.ACCEPTED)) - keypoints} of {len(matches.points)} points of the face"
+    return f"{points} agree better than 19 in 20 strangers' do, and the thicker a line, the rarer that is. {found}"

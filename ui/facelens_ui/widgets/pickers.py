@@ -60,16 +60,17 @@ def _remember(names: list[str]) -> list[Path]:
 
 
 class MethodPicker(QComboBox):
-    """Every method, and each trained model of another preset, with the last choice remembered under `key`."""
+    """Every method, and each trained model of another preset, with the last choice remembered under any `key`."""
 
-    def __init__(self, context: AppContext, key: str) -> None:
+    def __init__(self, context: AppContext, key: str | None = None) -> None:
         super().__init__()
         self._context = context
         self.setAccessibleName("Method")
         for name in method_names():
             self._offer(name)
-        self.choose(str(context.state.value(key, DEFAULT_METHOD)))
-        self.currentIndexChanged.connect(lambda: context.state.setValue(key, self.method))
+        if key:
+            self.choose(str(context.state.value(key, DEFAULT_METHOD)))
+            self.currentIndexChanged.connect(lambda: context.state.setValue(key, self.method))
         context.library_changed.connect(self._look_for_models)
         self._look_for_models()
 

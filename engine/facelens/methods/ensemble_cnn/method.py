@@ -9,7 +9,9 @@ from facelens.methods.base import Features, Samples
 from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.trained.classifier import Classifier, TrainingLoop
 from facelens.methods.trained.imports import importing_torch
-from facelens.methods.trained.method import TrainedMethod, network_picture, shared_options
+from facelens.methods.trained.inquiry import Inquiry
+from facelens.methods.trained.method import TrainedMethod, TrainedModel, network_picture, shared_options
+from facelens.progress import Insight
 from facelens.vision.alignment import Crop
 from facelens.vision.faces import Face
 
@@ -66,6 +68,13 @@ class EnsembleCnn(TrainedMethod):
         from facelens.methods.ensemble_cnn.voters import teach_voters
 
         return (yield from teach_voters(self, samples, validation))
+
+    def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
+        from facelens.methods.ensemble_cnn.evidence import ensemble_evidence
+        from facelens.methods.ensemble_cnn.voters import Voters
+
+        assert isinstance(model.classifier, Voters)
+        return ensemble_evidence(model.classifier.ensemble, inquiry)
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         from facelens.methods.ensemble_cnn.voters import revive_voters

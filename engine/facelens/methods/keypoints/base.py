@@ -32,8 +32,6 @@ class KeypointMethod(Method):
     head: ClassVar[tuple[float, float]] = HEAD
     impostors: ImpostorModel
     """Of the scores under the default settings, among strangers who were photographed in one studio."""
-    typical: ImpostorModel | None = None
-    """Of the scores of everyday photos, if those are far lower. It is only drawn, and sets no threshold."""
     pair_threshold: float
     """From this score on, a pair is perhaps of one person."""
     paper_threshold: ClassVar[float]

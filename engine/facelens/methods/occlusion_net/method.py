@@ -8,13 +8,14 @@ import numpy as np
 from facelens.features.occluders import WORN, occlude
 from facelens.features.occlusion import is_covered
 from facelens.methods.base import CLEAR, Features, Samples
-from facelens.methods.occlusion_net.heads import COVERED, Pictures, as_face, head_of
+from facelens.methods.occlusion_net.heads import COVERED, HEAD_SIDE, Pictures, as_face, head_of, view
 from facelens.methods.occlusion_net.model import StretchedModel
 from facelens.methods.settings import Setting, Value
 from facelens.methods.trained.classifier import Classifier, TrainingLoop
 from facelens.methods.trained.imports import importing_torch
+from facelens.methods.trained.inquiry import Inquiry
 from facelens.methods.trained.method import TrainedMethod, TrainedModel, shared_options
-from facelens.progress import Progress, silent
+from facelens.progress import Insight, Progress, silent
 from facelens.vision.faces import Face
 
 
@@ -89,6 +90,27 @@ class OcclusionNet(TrainedMethod):
 
         assert isinstance(model.classifier, OcclusionClassifier)
         return OcclusionClassifier(model.classifier.network, self.settings | {"alpha": alpha})
+
+    def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
+        head, features = as_face(inquiry.features["head"]), [inquiry.features]
+        covered = model.occlusion(features)
+        assert covered is not None
+        pictures = {
+            "Region channel": view(head, HEAD_SIDE, False),
+            "Residual channel": view(head, HEAD_SIDE, bool(self.settings["whole_head"])),
+        }
+        note = (
+            f"The decision units leave out {np.count_nonzero(covered > 0.5)} of the {covered.size} regions as covered."
+        )
+        found = [Insight("What each channel sees", pictures, maps={"Region channel": covered[0]}, note=note)]
+        alpha = float(self.settings["alpha"])
+        for title, share in (
+            ("The region channel", 1),
+            ("The residual channel", 0),
+            (f"Both, at α = {alpha:g}", alpha),
+        ):
+            found += inquiry.votes(title, self.mixed(model, share).read(features).votes[0])
+        return found
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         yield from importing_torch()

@@ -11,12 +11,14 @@ import numpy as np
 from facelens.errors import FaceLensError
 from facelens.methods.base import Features, Samples
 from facelens.methods.pca_scg.bands import face_bands
+from facelens.methods.pca_scg.evidence import components, eigenfaces, wavelet_steps
 from facelens.methods.pca_scg.network import Perceptron
 from facelens.methods.pca_scg.optimizers import gradient_descent, scaled_conjugate_gradient
 from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.trained.classifier import ERROR, RAN_AWAY, Classifier, Reading, TrainingLoop, curve_point
 from facelens.methods.trained.face_space import FaceSpace
-from facelens.methods.trained.method import TrainedMethod, shared_options
+from facelens.methods.trained.inquiry import Inquiry
+from facelens.methods.trained.method import TrainedMethod, TrainedModel, shared_options
 from facelens.progress import Insight, Step
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
@@ -46,10 +48,7 @@ class PcaClassifier(Classifier):
         return own | self.space.arrays()
 
     def insights(self) -> list[Insight]:
-        shown = {"Mean": self.space.mean}
-        shown |= {str(number): axis for number, axis in enumerate(self.space.axes.T[:_EIGENFACES], 1)}
-        bands = {caption: vector[: np.prod(self.shape)].reshape(self.shape) for caption, vector in shown.items()}
-        pictures = {key: cv2.normalize(band, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U) for key, band in bands.items()}
+        pictures = eigenfaces(self.space, self.shape, _EIGENFACES)
         return [Insight(f"The mean face, and {len(pictures) - 1} of the {self.network.inputs} eigenfaces", pictures)]
 
 
@@ -118,10 +117,17 @@ class PcaScg(TrainedMethod):
     }
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
-        size = _ORL_SIZE if self.crop is Crop.FRAME else _SIZE
         chosen = int(self.settings["levels"]), bool(self.settings["edges"]), float(self.settings["asymmetry"])
+        return [face_bands(self._grey(face), *chosen) for face in faces]
+
+    def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
+        classifier = model.classifier
+        assert isinstance(classifier, PcaClassifier)
+        outputs = classifier.read([inquiry.features]).votes[0]
         return [
-            face_bands(cv2.cvtColor(crop_face(face, self.crop, size), cv2.COLOR_RGB2GRAY), *chosen) for face in faces
+            wavelet_steps(self._grey(inquiry.face), int(self.settings["levels"]), inquiry.features),
+            *components(classifier.space, classifier.shape, _joined([inquiry.features])[0]),
+            *inquiry.votes("The network's outputs", outputs),
         ]
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
@@ -155,6 +161,10 @@ class PcaScg(TrainedMethod):
         network = Perceptron(arrays["axes"].shape[1], int(self.settings["hidden"]), people)
         gain, shape = float(arrays["gain"][0]), tuple(arrays["shape"])
         return PcaClassifier(FaceSpace.restore(arrays), gain, network, arrays["weights"], shape)
+
+    def _grey(self, face: Face) -> np.ndarray:
+        size = _ORL_SIZE if self.crop is Crop.FRAME else _SIZE
+        return cv2.cvtColor(crop_face(face, self.crop, size), cv2.COLOR_RGB2GRAY)
 
 
 def _joined(faces: Sequence[Features]) -> np.ndarray:

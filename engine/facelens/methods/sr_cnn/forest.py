@@ -43,6 +43,14 @@ class Forest:
                 counts = np.bincount((rows * people + self.labels[nodes]).ravel(), minlength=len(inputs) * people)
                 return counts.reshape(len(inputs), people) / len(self.roots)
 
+    def questions(self, values: np.ndarray) -> np.ndarray:
+        """The feature that each split asks about, on all trees' ways to their votes on one input."""
+        asked, nodes = [], self.roots
+        while len(nodes := nodes[self.children[nodes, 0] != nodes]):
+            asked.append(self.features[nodes])
+            nodes = self.children[nodes, (values[asked[-1]] > self.thresholds[nodes]).astype(np.intp)]
+        return np.concatenate([np.empty(0, np.intp), *asked])
+
 
 def grow_tree(inputs: np.ndarray, labels: np.ndarray, random: np.random.Generator) -> Forest:
     """One of Breiman's trees: grown in full on a bootstrap sample, each split chosen among a few random features.

@@ -12,6 +12,7 @@ from facelens.features.keypoints.ritf import code_map
 
 SIZE = (72, 84)
 _SIFT_CELLS, _RITF_CELLS = (18, 21), (12, 14)
+_SMOOTHING = 0.8
 _DIRECTIONS = 8
 _RADII = (2, 5)
 # The codes with one run of brighter samples. All others share one more bin.
@@ -22,12 +23,24 @@ _BINS[_UNIFORM] = range(len(_UNIFORM))
 
 def grid_histograms(grey: np.ndarray) -> dict[str, np.ndarray]:
     """`sift` and `ritf` as (rows of cells, values), int8, for a picture of `SIZE` and its mirror image together."""
-    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), 0.8)
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), _SMOOTHING)
     directions = _cells(_direction_maps(smooth), _SIFT_CELLS)
     codes = np.array([_BINS[code_map(smooth, radius)] for radius in _RADII])
     textures = _cells(np.concatenate(codes[:, None] == np.arange(len(_UNIFORM) + 1)[:, None, None]), _RITF_CELLS)
     mirrored = directions[(_DIRECTIONS // 2 - np.arange(_DIRECTIONS)) % _DIRECTIONS]
     return {"sift": _folded(directions, mirrored), "ritf": _folded(textures, textures)}
+
+
+def grid_pictures(grey: np.ndarray) -> dict[str, np.ndarray]:
+    """For showing: what the histograms count, at every pixel."""
+    smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), _SMOOTHING)
+    directions = _direction_maps(smooth)
+    # Opposite directions lie along one edge.
+    edges = directions[: _DIRECTIONS // 2] + directions[_DIRECTIONS // 2 :]
+    pictures = {
+        f"SIFT {degrees}°": edge for degrees, edge in zip(range(0, 180, 360 // _DIRECTIONS), edges, strict=True)
+    }
+    return pictures | {f"RITF {radius} px": np.bitwise_count(code_map(smooth, radius)) for radius in _RADII}
 
 
 def _direction_maps(smooth: np.ndarray) -> np.ndarray:

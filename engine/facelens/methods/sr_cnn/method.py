@@ -12,13 +12,15 @@ from facelens.features.keypoints.sift_ritf import sift_ritf
 from facelens.methods.base import Features, Samples
 from facelens.methods.settings import CROP, Setting, Value
 from facelens.methods.sr_cnn import grid, pooling
+from facelens.methods.sr_cnn.evidence import forest_evidence
 from facelens.methods.sr_cnn.fusion import Extractor, FusedForest, grow_forest
 from facelens.methods.sr_cnn.pairs import judge_pairs
 from facelens.methods.sr_cnn.pretraining import pretraining_samples
 from facelens.methods.trained.classifier import Classifier, TrainingLoop, under
 from facelens.methods.trained.imports import importing_torch
+from facelens.methods.trained.inquiry import Inquiry, stretched
 from facelens.methods.trained.method import TrainedMethod, TrainedModel, network_picture, shared_options
-from facelens.progress import Progress, Step, silent
+from facelens.progress import Insight, Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
 
@@ -132,9 +134,7 @@ class SrCnn(TrainedMethod):
         if not faces:
             return []
         if self.settings["sampling"] == "grid":
-            # Hair and background change too much between everyday photos.
-            crop = Crop.FRAME if self.crop is Crop.FRAME else Crop.ALIGNED
-            local = list(map(grid.grid_histograms, _greys(faces, crop, grid.SIZE)))
+            local = list(map(grid.grid_histograms, _greys(faces, self._grid_crop, grid.SIZE)))
         else:
             local = list(map(pooling.pooled, sift_ritf(_greys(faces, self.crop, pooling.SIZE), self.models.device)))
         if self.settings["cnn"] == "embedder":
@@ -150,6 +150,14 @@ class SrCnn(TrainedMethod):
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
         cnn = (yield from self._teach_cnn(samples, validation)) if self._trains_cnn else None
         return (yield from grow_forest(self, self._extractor(cnn), samples, validation))
+
+    def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
+        embedded = self.settings["cnn"] == "embedder"
+        seen = {"CNN": self.models.embedder.crop(inquiry.face) if embedded else inquiry.features["picture"].squeeze()}
+        (grey,) = _greys([inquiry.face], self._grid_crop, grid.SIZE)
+        seen |= {caption: stretched(values) for caption, values in grid.grid_pictures(grey).items()}
+        note = "The CNN takes the picture, SIFT counts its gradients by direction, and RITF its textures."
+        return [Insight("What each group of features sees", seen, note=note), *forest_evidence(model, inquiry)]
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         cnn = None
@@ -170,6 +178,11 @@ class SrCnn(TrainedMethod):
                 cnn = self.train_one(partial(self._teach_cnn, self.unseen(samples, pairs[tested]), None), progress)
             scores[tested] = judge_pairs(self, self._extractor(cnn), samples.features, pairs, same, tested, progress)
         return scores
+
+    @property
+    def _grid_crop(self) -> Crop:
+        """Hair and background change too much between everyday photos."""
+        return Crop.FRAME if self.crop is Crop.FRAME else Crop.ALIGNED
 
     @property
     def _trains_cnn(self) -> bool:

@@ -20,7 +20,8 @@ from facelens.methods.settings import Setting
 from facelens.methods.trained.classifier import TRAINING, Classifier, Reading, TrainingLoop, prefixed, under, unit
 from facelens.methods.trained.fold_scores import FoldScores, Trial, joined, pooled
 from facelens.methods.trained.folds import Fold, identity_disjoint_folds, subset, train_together
-from facelens.progress import Progress, Step, silent
+from facelens.methods.trained.inquiry import Inquiry
+from facelens.progress import Insight, Progress, Step, silent
 from facelens.vision.alignment import Crop, crop_face
 from facelens.vision.faces import Face
 
@@ -123,6 +124,10 @@ class TrainedMethod(Method):
     @abstractmethod
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         """The classifier that gave `Classifier.arrays`."""
+
+    def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
+        """The steps by which this method came to its answer."""
+        return inquiry.votes("The classifier's vote", model.classifier.read([inquiry.features]).votes[0])
 
     def augmentations(self, faces: Sequence[Features]) -> Mapping[str, Sequence[Features]]:
         """`faces` as they would be described in each condition that is calibrated apart."""

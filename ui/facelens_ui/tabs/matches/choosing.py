@@ -25,9 +25,11 @@ _PORTRAIT, _THUMBNAIL = 150, 96
 
 
 class StartPage(QWidget):
-    """Shown until there are two faces. The callbacks are given the side, 0 or 1."""
+    """Shown until there are two faces. The first two callbacks are given the side, 0 or 1."""
 
-    def __init__(self, from_file: Callable[[int], None], from_gallery: Callable[[int], None]) -> None:
+    def __init__(
+        self, from_file: Callable[[int], None], from_gallery: Callable[[int], None], ask_all: Callable[[], None]
+    ) -> None:
         super().__init__()
         self._pictures = [QLabel(), QLabel()]
         cards = [self._card(side, from_file, from_gallery) for side in (0, 1)]
@@ -35,10 +37,14 @@ class StartPage(QWidget):
         text = label("Drop or paste two photos, choose them here, or press “Why?” beside a name.", "muted")
         for part in (title, text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setLayout(column(None, title, text, row(None, *cards, None, gap=MARGIN), None, gap=14))
+        self._ask_all = button("Ask every method who this is", "view-grid-outline", ask_all)
+        self.setLayout(
+            column(None, title, text, row(None, *cards, None, gap=MARGIN), row(None, self._ask_all, None), None, gap=14)
+        )
         self.show_faces([None, None])
 
     def show_faces(self, faces: list[Subject | None]) -> None:
+        self._ask_all.setVisible(faces[0] is not None)
         for picture, face in zip(self._pictures, faces, strict=True):
             if face:
                 picture.setPixmap(rounded(to_qimage(portrait(face.face, 2 * _PORTRAIT)), _PORTRAIT))

@@ -15,11 +15,14 @@ from facelens.workflows.explain import WhyQuestion
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.matches.choosing import SIDES, GalleryDialog, GroupPage, StartPage
 from facelens_ui.tabs.matches.keypoint_page import KeypointPage
+from facelens_ui.tabs.matches.methods_page import MethodsPage
 from facelens_ui.tabs.matches.why_page import WhyPage
 from facelens_ui.widgets.basics import button, column, export_button, frame, page_bar, tool_bar, with_menu
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_file, pick_save_path
 from facelens_ui.widgets.tab import Tab
+
+Page = WhyPage | KeypointPage | MethodsPage
 
 
 class MatchesTab(Tab):
@@ -30,8 +33,10 @@ class MatchesTab(Tab):
         self._asked_side = 0
 
         self.notice, self.why, self.keypoints = Notice(), WhyPage(context), KeypointPage(context)
-        self.start, self.group = StartPage(self._from_file, self._from_gallery), GroupPage()
-        self.pages = page_bar("Verdict or keypoints", ("Why?", "Keypoints"))
+        self.start, self.group = StartPage(self._from_file, self._from_gallery, self._ask_all), GroupPage()
+        self.methods = MethodsPage(context)
+        self._all_pages: tuple[Page, ...] = (self.why, self.keypoints, self.methods)
+        self.pages = page_bar("Verdict, keypoints or all methods", ("Why?", "Keypoints", "All methods"))
         export = with_menu(export_button())
         self.export_menu: QMenu = export.menu()
         bar = tool_bar(
@@ -45,7 +50,7 @@ class MatchesTab(Tab):
             export,
         )
         self._views, self._steps = QStackedWidget(), QStackedWidget()
-        for page in (self.why, self.keypoints):
+        for page in self._all_pages:
             self._views.addWidget(page)
             page.failed.connect(self.notice.show_error)
         self._inspection = frame("", column(bar, self._views, gap=0))
@@ -56,6 +61,8 @@ class MatchesTab(Tab):
         self.pages.currentChanged.connect(self._show_page)
         self.why.explained.connect(self._explained)
         self.why.failed.connect(self._show_step)
+        self.why.retried.connect(self.notice.hide)
+        self.methods.asked.connect(self._explain_opinion)
         self.group.chosen.connect(lambda face: self._place(self._asked_side, face))
         context.workspace_changed.connect(self._start_afresh)
         # A face here does not say whose it is.
@@ -63,8 +70,8 @@ class MatchesTab(Tab):
         self._show_page()
 
     @property
-    def page(self) -> WhyPage | KeypointPage:
-        return self.keypoints if self.pages.currentIndex() else self.why
+    def page(self) -> Page:
+        return self._all_pages[self.pages.currentIndex()]
 
     def open_question(self, question: WhyQuestion) -> None:
         self._forget()
@@ -97,6 +104,18 @@ class MatchesTab(Tab):
             self.notice.show_error(error)
         else:
             self.context.status.emit(f"Saved {path.name}.")
+
+    def _ask_all(self) -> None:
+        self.pages.setCurrentIndex(self._all_pages.index(self.methods))
+        self._steps.setCurrentWidget(self._inspection)
+
+    def _explain_opinion(self, question: WhyQuestion) -> None:
+        """The opinions stay, to go back to."""
+        self.why.clear()
+        self.pages.setTabEnabled(0, True)
+        self.pages.setCurrentIndex(0)
+        self.why.setFocus()
+        self.why.ask(question)
 
     def _free_side(self) -> int:
         return 0 if self.faces[0] is None else 1
@@ -162,34 +181,38 @@ class MatchesTab(Tab):
         self._show_step()
         first, second = self.faces
         if first and second:
+            if self.page is self.methods:
+                self.pages.setCurrentIndex(0)
             self.page.setFocus()
             self.why.compare(first, second)
 
     def _explained(self, explanation: Explanation) -> None:
         if self.faces != [explanation.subject, explanation.other]:
             self.faces = [explanation.subject, explanation.other]
-            self._show_faces()
+            self._show_faces(explanation.name)
         self.keypoints.panel.show_explanation(explanation)
 
-    def _show_faces(self) -> None:
+    def _show_faces(self, sought: str | None = None) -> None:
         first, second = self.faces
         self.start.show_faces(self.faces)
         self.keypoints.show_pair(FacePair(first.face, second.face) if first and second else None)
+        self.methods.show_subject(first, sought)
+        self.pages.setTabEnabled(0, first is None or second is not None or self.why.question is not None)
         self.pages.setTabEnabled(1, all(self.faces))
 
     def _show_step(self) -> None:
-        self._steps.setCurrentWidget(self._inspection if all(self.faces) else self.start)
+        self._steps.setCurrentWidget(self._inspection if all(self.faces) or self.why.explanation else self.start)
 
     def _show_page(self) -> None:
         self._views.setCurrentWidget(self.page)
-        for page in (self.why, self.keypoints):
+        for page in self._all_pages:
             page.controls.setVisible(page is self.page)
         self.export_menu.clear()
         for kind, title in self.page.exports:
             self.export_menu.addAction(f"{title}…", partial(self._choose_export, kind, title))
 
     def _choose_export(self, kind: str, title: str) -> None:
-        name = "why" if self.page is self.why else "matches"
+        name = ("why", "matches", "methods")[self.pages.currentIndex()]
         if path := pick_save_path(self, title, f"{name}.{kind}", f"{kind.upper()} (*.{kind})"):
             self.export(path, kind)
 

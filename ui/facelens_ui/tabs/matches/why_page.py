@@ -8,15 +8,17 @@ from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from facelens.explanation.verdicts import Explanation, Subject
-from facelens.methods.registry import DEFAULT_METHOD
+from facelens.methods.registry import MethodChoice
 from facelens.workflows.compare import compare_faces
 from facelens.workflows.explain import WhyQuestion, answer
 from facelens_ui.context import AppContext
 from facelens_ui.figures.comparison import save_report
 from facelens_ui.figures.drawing import save_drawing
 from facelens_ui.figures.explanation import ExplanationDrawing
+from facelens_ui.figures.trained_explanation import explanation_drawing
 from facelens_ui.tabs.matches.view import DrawingView
 from facelens_ui.widgets.basics import column, frame, row
+from facelens_ui.widgets.pickers import MethodPicker
 
 
 class WhyPage(QWidget):
@@ -24,6 +26,8 @@ class WhyPage(QWidget):
 
     explained = Signal(object)
     failed = Signal(object)
+    retried = Signal()
+    """Another method is being asked."""
 
     exports = (("html", "Report as a web page"), ("png", "Picture as PNG"), ("svg", "Picture as SVG"))
 
@@ -39,13 +43,16 @@ class WhyPage(QWidget):
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.against.setMinimumContentsLength(22)
         self.against.activated.connect(lambda: self._compare_with(self.against.currentData()))
-        self.controls = frame("", row(self.against))
+        self._pair: tuple[Subject, Subject] | None = None
+        self.method = MethodPicker(context)
+        self.method.activated.connect(self._change_method)
+        self.controls = frame("", row(self.method, self.against))
         self.setLayout(column(self.view))
         self.setFocusProxy(self.view)
 
     def clear(self) -> None:
         self._context.jobs.silence(self, "explain")
-        self.explanation = self.question = None
+        self.explanation = self.question = self._pair = None
         self.view.show_drawing(None)
         self.view.setAccessibleDescription("")
         self.against.clear()
@@ -53,11 +60,13 @@ class WhyPage(QWidget):
 
     def ask(self, question: WhyQuestion) -> None:
         workspace, self.question = self._context.workspace, question
+        self.method.choose(MethodChoice.of(question.method).key)
         self._run(lambda: answer(workspace, question))
 
     def compare(self, first: Subject, second: Subject) -> None:
-        workspace = self._context.workspace
-        self._run(lambda: compare_faces(workspace, first, second, DEFAULT_METHOD, explain=True).explanation)
+        workspace, method = self._context.workspace, self.method.method
+        self._pair = first, second
+        self._run(lambda: compare_faces(workspace, first, second, method, explain=True).explanation)
 
     def export(self, path: Path, kind: str) -> None:
         if self.explanation and self.view.drawing:
@@ -66,18 +75,38 @@ class WhyPage(QWidget):
             else:
                 save_drawing(self.view.drawing, path)
 
+    def _change_method(self) -> None:
+        self.retried.emit()
+        if self.question:
+            self.ask(replace(self.question, method=self.method.method, features=None, taken=False, otherwise=""))
+        elif self._pair:
+            self.compare(*self._pair)
+
+    def _fail(self, error: Exception) -> None:
+        """What is on show stays, and so does the name of its method."""
+        told = self.explanation
+        method = MethodChoice(told.method.name, told.method.preset) if told else MethodChoice()
+        self.method.choose(method.key)
+        if told and self.question:
+            self.question = replace(self.question, method=method)
+        self.failed.emit(error)
+
     def _run(self, explain: Callable[[], Explanation | None]) -> None:
         def draw(_: object) -> ExplanationDrawing:
             explanation = explain()
             assert explanation is not None
-            return ExplanationDrawing(explanation)
+            return explanation_drawing(explanation)
 
-        self._context.jobs.run(self, draw, self._show, self.failed.emit, "explain")
+        self._context.jobs.run(self, draw, self._show, self._fail, "explain")
 
     def _show(self, drawing: ExplanationDrawing) -> None:
         self.explanation = told = drawing.explanation
         self.view.show_drawing(drawing)
-        parts = (f"{part.name.capitalize()}: {part.words}." for part in told.parts)
+        steps = [
+            " ".join([f"{step.title}.", step.note, *(f"{each}: {step.reading(each)}." for each in step.shares)])
+            for step in told.evidence.steps
+        ]
+        parts = steps or [f"{part.name.capitalize()}: {part.words}." for part in told.parts]
         self.view.setAccessibleDescription(" ".join([f"{told.headline}.", *told.sentences, *parts]))
         self.against.clear()
         for number, each in enumerate(told.nearest, 1):
