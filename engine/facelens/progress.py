@@ -32,13 +32,17 @@ class Insight:
 
 @dataclass(frozen=True)
 class Step:
-    """`done` of `total` (0 when not known). Training adds one point per curve in `values`, at x = `done`."""
+    """`done` of `total` (0 when not known). Training adds one point per curve in `values`, at x = `done`.
+
+    `unit` is what such a step counts, such as "Epoch".
+    """
 
     stage: str
     done: int = 0
     total: int = 0
     values: Mapping[str, float] = field(default_factory=dict)
     insight: Insight | None = None
+    unit: str = "Step"
 
 
 Progress = Callable[[Step], None]

@@ -108,15 +108,18 @@ def strangers(loaded, data):
 
 
 def everyday(loaded, data):
-    """Twenty of LFW's people with ten photos or more are enrolled, and twenty others are strangers."""
+    """LFW's twenty most photographed people of those that no constant was chosen on, and 300 others as strangers."""
     paths, names = listed(data / "lfw")
-    people = [name for name, count in Counter(names.tolist()).items() if count >= 10 and is_held_out(name)][:40]
-    chosen = np.concatenate([np.flatnonzero(names == name)[:10] for name in people])
+    people = [name for name, _ in Counter(names.tolist()).most_common() if is_held_out(name)]
+    known = np.concatenate([np.flatnonzero(names == name)[:10] for name in people[:20]])
+    strangers = [paths[np.argmax(names == name)] for name in people[20:320]]
     for method in (Sift(loaded), SiftRitf(loaded, None, {"face_points": False}), SiftRitf(loaded)):
-        features = described(method, [paths[index] for index in chosen])
-        rows = [row for seed in range(3) for row in try_library(method, features, names[chosen], 20, 5, seed)]
-        print(f"lfw {method_label(method)}: rank-1 {np.mean([first for _, known, first, _ in rows if known]):.1%}")
-        naming("lfw", method, features, names[chosen], 20, 5, 3)
+        features = described(method, [paths[index] for index in known])
+        rows = [row for seed in range(3) for row in try_library(method, features, names[known], 20, 5, seed)]
+        first, named = np.mean([(first, given == name) for name, _, first, given in rows], axis=0)
+        verdicts = Recognizer.fit(method, features, names[known].tolist()).identify(described(method, strangers))
+        wrong = sum(verdict.name is not None for verdict in verdicts)
+        print(f"lfw {method_label(method)}: rank-1 {first:.1%}, {named:.1%} named, {wrong} of 300 strangers named")
 
 
 def lines(loaded, data):

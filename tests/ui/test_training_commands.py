@@ -64,6 +64,7 @@ def test_evaluate_on_pairs_with_covered_probes(cli, folder, tmp_path):
         ("train pca-scg {}/missing", 1),
         ("train pca-scg --set hidden=many", 2),
         ("trained --delete pca-scg", 1),
+        ("trained --preset paper", 2),
         ("evaluate {}", 2),
         ("evaluate {} --enroll-per-person 3", 1),
         ("evaluate {} --enroll-per-person 1 --pairs x", 2),
@@ -71,7 +72,7 @@ def test_evaluate_on_pairs_with_covered_probes(cli, folder, tmp_path):
         ("evaluate {} --enroll-per-person 1 --sweep hidden", 2),
         ("evaluate {} --enroll-per-person 1 --report {}/s1/1.pgm", 2),
         ("evaluate {} --pairs {}/missing.txt", 1),
-        ("reproduce {}", 1),
+        ("reproduce {}/s1", 1),
     ],
 )
 def test_mistakes_get_a_message_and_a_status(cli, folder, arguments, status):
@@ -83,8 +84,8 @@ def test_reproduce_draws_what_it_has_data_for_and_lists_the_rest(cli, orl, tmp_p
     people_folder(orl, tmp_path / "data" / "orl", (1, 2), range(1, 7))
     run = cli("reproduce", tmp_path, "--quick", "--output", tmp_path / "out")
     made = {path.name for path in (tmp_path / "out").iterdir()}
-    assert {"pca-scg-figure-6.png", "pca-scg-table-2.csv", "sr-cnn-figure-11.png", "index.html"} <= made
-    assert "pca-scg, Table 3: On yale. Cannot be reproduced. The data has no yale." in run.out
+    assert {"pca-scg-figure-6.png", "pca-scg-table-2.csv", "sr-cnn-table-4.csv", "index.html"} <= made
+    assert "PCA and SCG network, Table 3: Needs yale. Not reproduced. The data has no yale." in run.out
 
 
 def test_the_process_ends_cleanly_after_drawing_charts(tmp_path):

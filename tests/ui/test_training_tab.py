@@ -1,6 +1,7 @@
 """The Training tab, used as a user would."""
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QMenu
 
 from facelens.methods.registry import MethodChoice, method_class, method_names
@@ -97,12 +98,38 @@ def test_the_papers_model_is_offered_beside_the_default_one_and_guesses(qtbot, w
     assert (identify.method.method, identify.method.count()) == ("pca-scg", len(method_names()))
 
 
+def test_epochs_and_trees_never_share_an_axis(qtbot, window, tab, folder):
+    drop(window, folder)
+    settle(qtbot, window)
+    click(tab, "Train")
+    settle(qtbot, window)
+    tab.bench.choices["sr-cnn"] = MethodChoice("sr-cnn", "compact", {"epochs": 2, "trees": 5, "rehearsals": 0})
+    tab.training.method.setCurrentIndex(tab.training.method.findData("sr-cnn"))
+    settle(qtbot, window)
+    click(tab, "Train")
+    settle(qtbot, window)
+    curves, shown = tab.training.curves, []
+    for unit in range(curves.units.count()):
+        curves.units.setCurrentIndex(unit)
+        (series,) = curves.views[0].chart.series
+        shown.append((curves.views[0].chart.x_label, list(series.x)))
+    assert shown == [("Epoch", [1, 2]), ("Tree", [1, 2, 3, 4, 5])]
+
+
+def test_the_sample_faces_are_offered_for_reproducing(qtbot, window, tab):
+    tab.modes.setCurrentIndex(2)
+    assert not find_button(tab.reproducing, "Reproduce").isEnabled()
+    click(tab, "Use the sample faces")
+    assert "Data sets: ORL." in visible_text(tab)
+    assert find_button(tab.reproducing, "Reproduce").isEnabled()
+
+
 def test_cancel_stops_training_and_saves_nothing(qtbot, window, tab, workspace, folder):
     tab.bench.choices["pca-scg"] = MethodChoice("pca-scg", settings={"optimizer": "descent", "iterations": 100_000})
     drop(window, folder)
     settle(qtbot, window)
     click(tab, "Train")
-    qtbot.waitUntil(lambda: bool(tab.training.curves.runs[-1].points), timeout=60_000)
+    qtbot.waitUntil(lambda: bool(tab.training.curves.runs[-1].axes), timeout=60_000)
     click(tab, "Cancel")
     settle(qtbot, window)
     assert not saved_models(workspace)
@@ -147,11 +174,14 @@ def test_a_paper_is_reproduced_and_exported(qtbot, window, tab, orl, tmp_path, m
     settle(qtbot, window)
     page = tab.reproducing
     for name, box in page.papers.items():
-        box.setChecked(name == "pca-scg")
+        box.setCheckState(0, Qt.CheckState.Checked if name == "pca-scg" else Qt.CheckState.Unchecked)
     click(page, "Reproduce")
     settle(qtbot, window)
     assert [result.number for result in page.results][:2] == ["Figure 5", "Figure 6"]
     assert "quick" in visible_text(page)
+    assert "PCA and SCG network\nFigure 5: Error of gradient descent" in visible_text(page)
+    page.list.setCurrentItem(page.papers["pca-scg"].child(3))
+    assert page.view.table.item(2, 0).text() == "Mean"
 
     monkeypatch.setattr(reproduce_page, "pick_folder", lambda *_: tmp_path)
     page.fill_exports(menu := QMenu(page))

@@ -10,7 +10,7 @@ from PySide6.QtTest import QTest
 
 import facelens
 from tests.support.clips import Actor, Clip
-from tests.support.ui import click, find_button, settle
+from tests.support.ui import click, find_button, settle, visible_text
 
 ANN = "<b>Ann</b>"
 
@@ -101,3 +101,39 @@ def test_compare_adds_parts_only_when_asked(cli, themed, workspace, orl, tmp_pat
     assert {"left eye", "right eye", "nose", "mouth"} < set(parts)
     returned = facelens.compare(workspace, *photos, explain=True).parts
     assert {part.name: part.agreement for part in returned} == pytest.approx(parts, abs=1e-4)
+
+
+def test_one_face_under_all_methods_leads_to_each_ones_evidence(qtbot, known, window, orl, tmp_path):
+    facelens.train(known, "pca-scg")
+    tab = window.show_tab("Matches")
+    tab.open_files([orl / "s7" / "6.pgm"])
+    settle(qtbot, window)
+    click(tab, "Ask every method who this is")
+    settle(qtbot, window)
+    assert "5 of 5 methods put Bob first" in visible_text(tab)
+    assert visible_text(tab).count("It has not been trained.") == 3
+    tab.export(tmp_path / "methods.csv", "csv")
+    assert len((tmp_path / "methods.csv").read_text("utf-8").splitlines()) == 9
+    click(tab, "Why, by PCA and SCG network?")
+    settle(qtbot, window)
+    assert "eigenfaces" in tab.why.view.accessibleDescription()
+    tab.export(tmp_path / "why.svg", "svg")
+    assert "Best guess: Bob" in (tmp_path / "why.svg").read_text("utf-8")
+
+    tab.why.method.choose("sr-cnn")
+    tab.why.method.activated.emit(0)
+    settle(qtbot, window)
+    assert "sr-cnn has no trained model" in visible_text(tab)
+    assert (tab.why.isVisible(), tab.why.method.method) == (True, "pca-scg")
+    window.context.announce_erasure()
+    settle(qtbot, window)
+    assert not tab.methods.opinions
+
+
+def test_all_methods_in_a_terminal(cli, themed, known, orl):
+    photo = orl / "s7" / "6.pgm"
+    lines = cli("why", photo, "--all-methods", "--json").lines
+    assert [(line["rank"], line["error"]) for line in lines[:4]] == [(1, None)] * 4
+    assert "Rank of Bob" in cli("why", photo, "--all-methods").out
+    assert cli("why", photo, "--all-methods", "--method", "sift").status == 2
+    assert "Best guess: " in cli("identify", orl / "s35" / "1.pgm", "--guess").out

@@ -57,16 +57,18 @@ class Evidence:
     ) -> "Evidence":
         """`name` is asked about, among the model's `names`. A model may know someone who has no `second` face."""
         steps = []
+        remark = ""
         if isinstance(method, TrainedMethod) and isinstance(model, TrainedModel):
             own, *others = method.describe([first, second] if second else [first])
             steps = method.evidence(model, Inquiry(first, own, names, names.index(name) if name else None, *others))
+            remark = model.mixture if name else ""
         if second is None:
-            return cls(steps=steps)
+            return cls(remark=remark, steps=steps)
         if isinstance(method, KeypointMethod):
             return cls(matches=FacePair(first, second).match(method))
         parts = compare_parts(partial(method.vectors, model=model), first, second)
         if not isinstance(method, Embedding):
-            return cls(parts, steps=steps)
+            return cls(parts, remark=remark, steps=steps)
         one, other = method.describe([first, second])
         return cls(parts, remark=raised_bar(method.scorer, (first, second), (one, other)))
 

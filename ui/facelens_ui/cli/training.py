@@ -183,7 +183,12 @@ def evaluate(
 @commands.command()
 def reproduce(
     context: typer.Context,
-    data: Annotated[Path, typer.Argument(readable=False, help="A folder that holds any of orl, yale, jaffe and lfw.")],
+    data: Annotated[
+        Path | None,
+        typer.Argument(
+            readable=False, help="A folder that holds any of orl, yale, jaffe and lfw. The sample faces by default."
+        ),
+    ] = None,
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path("output/reproduce"),
     papers: Annotated[
         list[str] | None, typer.Option("--paper", metavar="M", help="Only the paper of this method; may be repeated.")
@@ -191,10 +196,11 @@ def reproduce(
     quick: Annotated[bool, typer.Option("--quick", help="Run a small part of each experiment.")] = False,
 ) -> None:
     """Redraw the papers' experiments under their own figure and table numbers."""
+    from facelens.evaluation.orl import sample_faces
     from facelens.evaluation.papers import PaperData, run_experiments
     from facelens_ui.figures.papers import QUICK, PaperBook
 
-    sets = PaperData.find(data)
+    sets = PaperData.find(data or sample_faces())
     models = ready_workspace(context).models
     if quick:
         print(QUICK)

@@ -1,6 +1,8 @@
 """Drawing a `Chart` with pyqtgraph. It is a widget, so everything here belongs to the window's thread."""
 
 import html
+import math
+import textwrap
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +22,7 @@ _SAVED_SIZE = (720, 460)
 _MOST_POINTS = 600
 # A letter's width in pixels, and that of a legend's sample in letters.
 _LETTER, _SAMPLE = 7, 9
+_TICK_LETTERS = 14
 _REFIT_MILLISECONDS = 100
 _SCALE = {"100% right": 1, "50% right": 0.5, "10% wrong": -0.1, "100% wrong": -1}
 _SYMBOLS = "osdt+xph"
@@ -74,6 +77,7 @@ class ChartView(pg.GraphicsLayoutWidget):
             axis.setTextPen(c.muted)
             axis.setZValue(-1000)  # The grid goes behind the data.
             axis.setTicks(_ticks(chart, side, self.height()))
+        plot.getAxis("bottom").setHeight(60 if chart.ticks and chart.matrix is None else None)
         plot.getAxis("left").setWidth(64 if chart.matrix is None else 150)
         if chart.matrix is not None:
             plot.addItem(_matrix(chart.matrix, c))
@@ -113,11 +117,11 @@ class ChartView(pg.GraphicsLayoutWidget):
 
 
 class ChartDrawing:
-    """Charts side by side, for a file."""
+    """Charts two by two, for a file."""
 
     def __init__(self, *charts: Chart, fixed: Colours | None = None) -> None:
         application()
-        self.size = _SAVED_SIZE[0] * len(charts), _SAVED_SIZE[1]
+        self.size = _SAVED_SIZE[0] * min(len(charts), 2), _SAVED_SIZE[1] * math.ceil(len(charts) / 2)
         self._charts, self._fixed = charts, fixed
 
     def paint(self, painter: QPainter) -> None:
@@ -129,7 +133,7 @@ class ChartDrawing:
             for _ in range(2):
                 view.grab()
                 view.ci.layout.activate()
-            area = QRectF(place * _SAVED_SIZE[0], 0, *_SAVED_SIZE)
+            area = QRectF(place % 2 * _SAVED_SIZE[0], place // 2 * _SAVED_SIZE[1], *_SAVED_SIZE)
             painter.save()
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
             view.scene().render(painter, area, QRectF(0, 0, *_SAVED_SIZE))
@@ -198,7 +202,11 @@ def _shortened(text: str, most: int) -> str:
 
 def _ticks(chart: Chart, side: str, height: int) -> list[list[tuple[int, str]]] | None:
     if chart.matrix is None:
-        return [list(enumerate(chart.ticks))] if chart.ticks and side == "bottom" else None
+        return (
+            [[(at, textwrap.fill(name, _TICK_LETTERS)) for at, name in enumerate(chart.ticks)]]
+            if chart.ticks and side == "bottom"
+            else None
+        )
     # Names fit beside the rows only, so the columns go by the rows' numbers.
     ticks = [(at, f"{name[:11]} ({at + 1})" if side == "left" else str(at + 1)) for at, name in enumerate(chart.ticks)]
     return [ticks[:: len(ticks) * 13 // max(height - 110, 100) + 1]]

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtGui import QImage
 
 from facelens.evaluation.papers import FigureOrTable
+from facelens.evaluation.papers.results import Cell
+from facelens.methods.registry import method_class
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.chart_view import save_charts
 from facelens_ui.figures.charts import Chart, Series
@@ -14,7 +16,7 @@ from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.figures.page import Page
 from facelens_ui.launch import application
 
-QUICK = "This is a quick run, on a few people and for a few steps. Its figures cannot be set beside the papers'."
+QUICK = "This is a quick run, on fewer people, pairs or splits. Its figures cannot be set beside the papers'."
 
 
 class PaperBook:
@@ -23,6 +25,7 @@ class PaperBook:
     def __init__(self, folder: Path, quick: bool) -> None:
         application()
         folder.mkdir(parents=True, exist_ok=True)
+        self._paper: str | None = None
         self.index = folder / "index.html"
         self._page = Page(
             "A quick trial of the papers' experiments" if quick else "The papers' experiments, reproduced"
@@ -34,7 +37,11 @@ class PaperBook:
         """Returns a line that says what became of it."""
         title, note = title_of(result), note_of(result)
         stem = self.index.with_name(re.sub(r"\W+", "-", f"{result.paper} {result.number}".lower()))
-        self._page.heading(title)
+        paper = method_class(result.paper).title
+        if result.paper != self._paper:
+            self._paper = result.paper
+            self._page.heading(paper)
+        self._page.heading(title, 3)
         self._page.paragraph(note)
         picture = stem.with_suffix(".png")
         if result.matches:
@@ -46,19 +53,25 @@ class PaperBook:
         if result.rows:
             write_csv(stem.with_suffix(".csv"), result.header, result.rows)
             if result.plot != "log":
-                self._page.table(result.header, result.rows)
+                self._page.table(result.header, cell_texts(result))
         self._page.save(self.index)
-        return f"{title}. {note}"
+        return f"{paper}, {title}. {note}"
 
 
 def title_of(result: FigureOrTable) -> str:
-    return f"{result.paper}, {result.number}: {result.title}"
+    return f"{result.number}: {result.title}"
 
 
 def note_of(result: FigureOrTable) -> str:
-    return (
-        f"{result.note} Variant: {result.variant}.".strip() if result.rows else f"Cannot be reproduced. {result.note}"
-    )
+    return f"{result.note} {result.variant}.".strip() if result.rows else f"Not reproduced. {result.note}"
+
+
+def cell_texts(result: FigureOrTable) -> list[list[str]]:
+    return [[_cell_text(cell) for cell in row] for row in result.rows]
+
+
+def _cell_text(cell: Cell) -> str:
+    return cell if isinstance(cell, str) else f"{cell:,.2f}" if isinstance(cell, float) else f"{cell:,}"
 
 
 def chart_of(result: FigureOrTable) -> Chart:

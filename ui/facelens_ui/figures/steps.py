@@ -1,5 +1,6 @@
 """The steps of a trained method: rows of small pictures, above a row of votes."""
 
+import math
 from collections.abc import Sequence
 
 import cv2
@@ -16,10 +17,11 @@ from facelens_ui.widgets.images import to_qimage
 _HEADING = 26
 _CAPTION = 20
 _BAR = 24
-_BETWEEN = 28
+_LABEL = 128
+_READING = 52
+_BETWEEN = 24
 _SMALLEST_PICTURE = 72
 _LARGEST_PICTURE = 230
-_MOST_COLUMNS = 3
 # Pictures of a few pixels are enlarged this far, which Qt would do with visible squares.
 _SMOOTH_HEIGHT = 200
 
@@ -31,7 +33,9 @@ class StepsDrawing:
         self._rows = [(step, _images(step)) for step in steps if step.pictures]
         self._votes = [step for step in steps if step.shares]
         self._area = area
-        votes = _HEADING + _BAR * max((len(step.shares) for step in self._votes), default=-1)
+        self._columns = 2 if len(self._rows) < 2 or len(self._votes) < 3 else 3
+        self._votes_height = _HEADING + _BAR * max((len(step.shares) for step in self._votes), default=0) + GAP
+        votes = self._votes_height * math.ceil(len(self._votes) / self._columns) - GAP
         room = (area.height() - votes) / max(len(self._rows), 1) - _HEADING - _CAPTION - GAP
         self._side = min(max(room, _SMALLEST_PICTURE), _LARGEST_PICTURE)
         self.bottom = area.top() + votes + sum(self._row_height(images) for _, images in self._rows)
@@ -42,10 +46,11 @@ class StepsDrawing:
             _paint_heading(painter, area, step)
             self._paint_pictures(painter, area.adjusted(0, _HEADING, 0, 0), step, images)
             area.setTop(area.top() + self._row_height(images))
-        columns = min(max(len(self._votes), 2), _MOST_COLUMNS)
-        width = (area.width() + _BETWEEN) / columns
+        width = (area.width() + _BETWEEN) / self._columns
         for number, step in enumerate(self._votes):
-            _paint_votes(painter, QRectF(area.left() + number * width, area.top(), width - _BETWEEN, 0), step)
+            line, place = divmod(number, self._columns)
+            top = area.top() + line * self._votes_height
+            _paint_votes(painter, QRectF(area.left() + place * width, top, width - _BETWEEN, 0), step)
 
     def _picture_height(self, images: Sequence[QImage]) -> float:
         room = self._area.width() - GAP * (len(images) - 1)
@@ -94,7 +99,7 @@ def _paint_votes(painter: QPainter, area: QRectF, step: Insight) -> None:
     _paint_heading(painter, area, step)
     for number, (label, share) in enumerate(step.shares.items()):
         line = QRectF(area.left(), area.top() + _HEADING + number * _BAR, area.width(), _BAR)
-        track = QRectF(line.left() + 0.48 * line.width(), line.center().y() - 4, 0.52 * line.width() - 54, 8)
+        track = QRectF(line.left() + _LABEL, line.center().y() - 4, line.width() - _LABEL - _READING, 8)
         marked = label == step.marked
         write(painter, line.adjusted(0, 0, track.left() - line.right() - 4, 0), label, 14, c.text, bold=marked)
         write(painter, line, step.reading(label), 14, c.muted, align=Qt.AlignmentFlag.AlignRight)

@@ -15,6 +15,7 @@ from facelens_ui.widgets.images import to_qimage
 _COLUMN = 390
 _FACE = (_COLUMN - GAP) // 2
 _THUMBNAIL = 56
+_NEAREST = 3
 _HEADING = 28
 _HEIGHT = 590
 
@@ -26,8 +27,8 @@ class TrainedDrawing(ExplanationDrawing):
             to_qimage(portrait(each.face, 2 * _FACE)) for each in (explanation.subject, explanation.other) if each
         ]
         top = TOP + _FACE + 26 + _HEADING
-        shown = [(each, number * (_THUMBNAIL + GAP)) for number, each in enumerate(explanation.nearest)]
-        shown += [(explanation.runner_up, _COLUMN - 2 * _THUMBNAIL)] if explanation.runner_up else []
+        shown = [(each, number * (_THUMBNAIL + GAP)) for number, each in enumerate(explanation.nearest[:_NEAREST])]
+        shown += [(explanation.runner_up, _FACE + GAP)] if explanation.runner_up else []
         self._thumbnails = [
             (each, to_qimage(portrait(each.face, 2 * _THUMBNAIL)), QRectF(left, top, _THUMBNAIL, _THUMBNAIL))
             for each, left in shown
@@ -49,6 +50,9 @@ class TrainedDrawing(ExplanationDrawing):
                 heading = "Runner-up" if subject is told.runner_up else "Their nearest faces"
                 write(painter, QRectF(area.left(), area.top() - _HEADING, _FACE, _HEADING), heading, 15, c.text, True)
             self.paint_thumbnail(painter, subject, image, area)
+            if subject is told.runner_up:
+                beside = QRectF(area.right() + GAP, area.top(), _FACE - _THUMBNAIL - GAP, _THUMBNAIL)
+                write(painter, beside, subject.name or "", 14, c.text)
         if told.rarity:
             area = QRectF(0, self._rarity_top, _COLUMN, _HEADING)
             write(painter, area, "How rare such a score is", 15, c.text, bold=True)

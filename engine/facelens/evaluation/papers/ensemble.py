@@ -7,9 +7,9 @@ from facelens.evaluation.papers.results import Cell, ExperimentSetup, FigureOrTa
 from facelens.evaluation.protocols import evaluate_splits
 from facelens.evaluation.splits import SplitPlan
 from facelens.methods.ensemble_cnn import EnsembleCnn
-from facelens.methods.settings import Value
 
 PAPER = "ensemble-cnn"
+COSTS = {"Table 1": 350}
 
 
 def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
@@ -22,13 +22,17 @@ def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
 
 
 def _on_orl(setup: ExperimentSetup, orl: Dataset) -> FigureOrTable:
-    settings: dict[str, Value] = {"rehearsals": 0, **({"epochs": 2} if setup.quick else {})}
     enrolled = round(0.8 * len(orl.items) / len(set(orl.names)))
     rows: list[tuple[Cell, ...]] = [("The paper", 99.74, "")]
-    for title, preset, splits in (("The paper preset", "paper", 1), ("The default", None, setup.amount(5, 1))):
-        method, plan = EnsembleCnn(setup.models, preset, settings), SplitPlan(enrolled, splits)
+    runs = [("The paper preset", "paper", 1), ("The default", None, setup.amount(5, 1))]
+    # Its sigmoids take thousands of steps to learn anything.
+    for title, preset, splits in runs[1:] if setup.quick else runs:
+        method, plan = EnsembleCnn(setup.models, preset, {"rehearsals": 0}), SplitPlan(enrolled, splits)
         (result,) = evaluate_splits(orl, [method], plan, progress=setup.progress).results
         rows.append((title, percent(result.classifier_rank1), splits))
     note = "Four photos in five are trained on. The paper describes ORL as 50 × 12 photos, but it has 40 × 10."
+    note += " A quick run leaves out the paper preset, which takes minutes to learn." * setup.quick
     header = ("Networks", "Rank-1 of the vote (%)", "Splits")
-    return FigureOrTable(PAPER, "Table 1", "On ORL", note, header, rows, variant="As each row says, without likeness")
+    return FigureOrTable(
+        PAPER, "Table 1", "On ORL", note, header, rows, variant="The networks' own vote, without likeness"
+    )

@@ -15,6 +15,7 @@ from facelens.methods.settings import Value
 from facelens.progress import counted
 
 PAPER = "msift"
+COSTS = {"Table 2": 100}
 
 _PROPOSED, _WITHOUT_WAVELETS = "DWT + MSIFT + correlation", "MSIFT + correlation"
 _VARIANTS: Mapping[str, Mapping[str, Value]] = {
@@ -61,9 +62,11 @@ def _on_jaffe(setup: ExperimentSetup, jaffe: Dataset, posed: np.ndarray) -> Iter
         f"89.67 for SIFT. Under its settings the wavelet step changes rank-1 by {gain:+.1f} points, {finding}."
     )
     rows: list[tuple[Cell, ...]] = [(title, *own) for title, own in rates.items()]
-    header, variant = ("Method", *_PRESETS), "As each column says"
+    header, variant = ("Method", *_PRESETS), "Under the paper's settings and under FaceLens's"
     yield FigureOrTable(PAPER, "Table 2", "The modifications to SIFT", note, header, rows, variant=variant)
-    yield FigureOrTable(PAPER, "Figure 8", "The same, drawn", "", header, rows, "bars", "Rank-1 (%)", variant=variant)
+    yield FigureOrTable(
+        PAPER, "Figure 8", "Rank-1 of each modification", "", header, rows, "bars", "Rank-1 (%)", variant=variant
+    )
     rows = [
         (title, *(percent(each[posed == code].mean()) for each in right[_PROPOSED]))
         for code, title in _EXPRESSIONS.items()

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
 from facelens.evaluation.dataset import Alteration, Dataset
 from facelens.evaluation.occlusions import BLOCK_PERCENTS, occlusions
-from facelens.evaluation.papers.results import Cell, ExperimentSetup, FigureOrTable, lacking, percent
+from facelens.evaluation.papers.occlusion_masks import MASK_SETTINGS, on_real_masks, other_people, read_mfr2
+from facelens.evaluation.papers.results import Cell, ExperimentSetup, FigureOrTable, lacking, percent, too_slow
 from facelens.evaluation.splits import SplitPlan
 from facelens.methods.base import Samples
 from facelens.methods.occlusion_net import OcclusionNet
@@ -17,6 +19,7 @@ from facelens.methods.trained.method import read_all
 from facelens.progress import Step
 
 PAPER = "occlusion-net"
+COSTS = {"Training": 70, "Figure 5": 15, "Table 2": 5, "Real masks": 250}
 
 _ALPHAS = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.8, 0.9, 1)
 _CHANNELS = {"Residual channel": 0, "Both": 0.65, "Region channel": 1}
@@ -26,21 +29,46 @@ _VARIANT = "The compact network, by its softmax alone, under synthetic cover"
 
 def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
     if setup.data.orl:
-        settings: dict[str, Value] = {"rehearsals": 0, **({"teacher_epochs": 1, "epochs": 1} if setup.quick else {})}
+        settings: dict[str, Value] = {"rehearsals": 0, "teacher_epochs": setup.amount(44, 20)}
         yield from on_orl(setup, setup.people_of(setup.data.orl), OcclusionNet(setup.models, None, settings))
     else:
         yield from lacking(PAPER, "orl", "Training", "Figure 5", "Table 1", "Table 2")
+    if not (setup.data.mfr2 and setup.data.lfw):
+        yield from lacking(PAPER, "lfw" if setup.data.mfr2 else "mfr2", "Real masks")
+    elif setup.quick:
+        yield too_slow(PAPER, "Real masks", "On MFR2")
+    else:
+        yield _real_masks(setup, setup.data.mfr2, setup.data.lfw)
     for number, title, why in (
         ("Tables 1 and 2 as printed", "On AR and MAFA", "AR is not freely available, and MAFA names nobody."),
-        ("The full network", "VGG and ResNet-101", "It trained for three days on a GPU. It is the paper preset."),
+        ("The full network", "VGG and ResNet-101", "It needs a GPU. It is the paper preset in Train."),
     ):
         yield FigureOrTable(PAPER, number, title, why)
+
+
+def _real_masks(setup: ExperimentSetup, mfr2: Path, lfw: Path) -> FigureOrTable:
+    items, masked = read_mfr2(mfr2)
+    others = Dataset(setup.models, other_people(Dataset.from_folder(setup.models, lfw).items, items))
+    method = OcclusionNet(setup.models, None, MASK_SETTINGS)
+    found = on_real_masks(
+        method, others, Dataset(setup.models, items), masked, tuple(_CHANNELS.values()), setup.progress
+    )
+    note = (
+        f"The network learns from {len(set(others.names))} other people under synthetic cover. Each of {masked.sum()} "
+        "masked photos then goes to the person whose unmasked photos are nearest. The decision units find the mouth "
+        f"covered in {found.masked_found_covered:.0f}% of the masked photos, "
+        f"and in {found.unmasked_found_covered:.0f}% of the others."
+    )
+    rows = [(title, found.rank1[alpha]) for title, alpha in _CHANNELS.items()]
+    return FigureOrTable(
+        PAPER, "Real masks", "On MFR2", note, ("Channels", "Rank-1 (%)"), rows, variant="The compact network"
+    )
 
 
 def on_orl(setup: ExperimentSetup, orl: Dataset, method: OcclusionNet) -> Iterator[FigureOrTable]:
     worn, blocks = occlusions(_WORN), occlusions(["block"])
     orl.describe([method], [*worn, *blocks], setup.progress)
-    (split,) = SplitPlan(len(orl.items) // len(set(orl.names)) // 2, first=True).splits(orl.names, orl.digests)
+    (split,) = SplitPlan(round(len(orl.items) / len(set(orl.names))) // 2, first=True).splits(orl.names, orl.digests)
     enrolled, steps = orl.found(method, split.enrolled), []
     people, labels = np.unique([orl.names[index] for index in enrolled], return_inverse=True)
 

@@ -13,11 +13,14 @@ from facelens.evaluation.dataset import Dataset, Item
 from facelens.evaluation.papers.results import percent
 from facelens.methods.base import Samples
 from facelens.methods.occlusion_net import OcclusionNet
+from facelens.methods.settings import Value
 from facelens.methods.trained.classifier import unit
 from facelens.methods.trained.method import MAX_PEOPLE, read_all
 from facelens.progress import Progress
 
 MFR2_LABELS = "mfr2_labels.txt"
+# Hundreds of people take more examples than a library's few, and hair says little about someone who was never learnt.
+MASK_SETTINGS: Mapping[str, Value] = {"rehearsals": 0, "whole_head": False, "examples": 6400, "batch": 64}
 
 _MOST_PHOTOS_EACH = 20
 # The nine regions round the mouth, in the 7 × 7 occlusion map.

@@ -16,7 +16,10 @@ from facelens.methods.trained.classifier import ACCURACY, ERROR
 from facelens.progress import Step
 
 PAPER = "pca-scg"
+COSTS = {"Figure 5": 20, "Table 1": 30, "Table 2": 30, "Table 3": 15, "Table 3, cropped": 15}
+
 _HEADER = ("Training (%)", "Test (%)", "Iterations", "Components")
+_TITLES = {"orl": "ORL", "yale": "Yale"}
 _FIRST_FIVE = SplitPlan(5, first=True)
 _PUBLISHED_BY_HIDDEN = dict(
     zip(range(20, 121, 10), (86, 90, 92.5, 94.5, 93.5, 93, 93.5, 94, 94, 93, 93.5), strict=True)
@@ -80,7 +83,9 @@ def _splits(
     means = np.mean(figures, axis=0).round(2).tolist()
     rows: list[tuple[Cell, ...]] = [*((place, *each) for place, each in enumerate(figures, 1)), ("Mean", *means)]
     note = f"{str(plan).capitalize()}: {means[1]}%. The paper: {published}%."
-    return FigureOrTable(PAPER, number, f"Recognition on {dataset.title}", note, ("Split", *_HEADER), rows)
+    return FigureOrTable(
+        PAPER, number, f"Recognition on {_TITLES.get(dataset.title, dataset.title)}", note, ("Split", *_HEADER), rows
+    )
 
 
 def _runs(setup: ExperimentSetup, dataset: Dataset, plan: SplitPlan, **settings: Value) -> Iterator[_Run]:

@@ -35,17 +35,23 @@ class FigureOrTable:
 
 @dataclass(frozen=True)
 class PaperData:
-    """Folders with a sub-folder for each person. LFW's also has its `pairs.txt`. `families` are pre-trained on."""
+    """Folders with a sub-folder for each person. LFW's also has its `pairs.txt`. `families` are pre-trained on.
+
+    MFR2's also has its `mfr2_labels.txt`.
+    """
 
     orl: Path | None
     yale: Path | None
     lfw: Path | None
     jaffe: Path | None
     families: Path | None
+    mfr2: Path | None
 
     @classmethod
     def find(cls, folder: Path) -> "PaperData":
-        """In `folder` or in its sub-folder `data`."""
+        """In `folder` or in its sub-folder `data`. The folder may also be one of the data sets itself."""
+        if (own := folder.resolve().name.lower()) in cls.__annotations__ and folder.is_dir():
+            return cls(*(folder if name == own else None for name in cls.__annotations__))
         found = [
             next((path for path in (folder / name, folder / "data" / name) if path.is_dir()), None)
             for name in cls.__annotations__
@@ -65,7 +71,7 @@ class ExperimentSetup:
     def amount(self, full: int, quick: int) -> int:
         return quick if self.quick else full
 
-    def people_of(self, folder: Path, quick: int = 6) -> Dataset:
+    def people_of(self, folder: Path, quick: int = 10) -> Dataset:
         """Everybody, or for a quick run the first few."""
         dataset = Dataset.from_folder(self.models, folder)
         people = list(dict.fromkeys(dataset.names))[: quick if self.quick else None]
@@ -73,7 +79,11 @@ class ExperimentSetup:
 
 
 def lacking(paper: str, folder: str, *numbers: str) -> list[FigureOrTable]:
-    return [FigureOrTable(paper, number, f"On {folder}", f"The data has no {folder}.") for number in numbers]
+    return [FigureOrTable(paper, number, f"Needs {folder}", f"The data has no {folder}.") for number in numbers]
+
+
+def too_slow(paper: str, number: str, title: str) -> FigureOrTable:
+    return FigureOrTable(paper, number, title, "A quick run leaves it out, since it would not have time to learn.")
 
 
 def percent(share: float | None) -> float:

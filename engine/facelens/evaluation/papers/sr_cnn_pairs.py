@@ -26,13 +26,13 @@ _BOTH_TEXTURES = "On the aligned head, with RITF both as the paper has it and as
 
 
 def on_pairs(setup: ExperimentSetup, folder: Path) -> Iterator[FigureOrTable]:
-    models, pairs = setup.models, _thinned(read_pairs(folder / "pairs.txt", folder), setup.amount(1, 60))
+    models, pairs = setup.models, _thinned(read_pairs(folder / "pairs.txt", folder), setup.amount(1, 20))
     dataset = Dataset(models, pairs.items, "lfw")
-    literal: dict[str, Value] = {"texture": "literal", "balance": 1.0}
+    literal: dict[str, Value] = {"face_points": False, "texture": "literal", "balance": 1.0}
     matchers = {
         "SIFT": Sift(models),
         "Literal RITF": SiftRitf(models, None, literal),
-        "Redesigned RITF": SiftRitf(models),
+        "Redesigned RITF": SiftRitf(models, None, {"face_points": False}),
     }
     yield _match_lines(setup, dataset, pairs, matchers)
 
@@ -42,7 +42,10 @@ def on_pairs(setup: ExperimentSetup, folder: Path) -> Iterator[FigureOrTable]:
         return {title: list(map(percent, own)) for title, own in zip(methods, shares, strict=True)}
 
     forests = _forests(setup)
-    counting = {"The paper preset: literal RITF, and a count of matches": SiftRitf(models, "paper", {"crop": "loose"})}
+    counting = {
+        "The paper preset: literal RITF, and a count of matches": SiftRitf(models, "paper", {"crop": "loose"}),
+        "The default sift-ritf: keypoints and face points": SiftRitf(models),
+    }
     dataset.describe(
         [*matchers.values(), *counting.values(), *(each for each, _ in forests.values())], (), setup.progress
     )
@@ -60,7 +63,7 @@ def on_pairs(setup: ExperimentSetup, folder: Path) -> Iterator[FigureOrTable]:
     rows: list[list[Cell]] = [[title, *own, _PUBLISHED["sift-ritf"]] for title, own in figures(counting).items()]
     judged = figures({title: method for title, (method, _) in forests.items()})
     rows += [[title, *own, forests[title][1]] for title, own in judged.items()]
-    variant = f"The forest alone. The embedder is {models.embedder.title}"
+    variant = f"Forests decide alone, without likeness. The embedder is {models.embedder.title}"
     header = ("Method", *_MEASURES, "The paper")
     yield FigureOrTable(PAPER, "Table 2", "Methods on LFW (%)", protocol, header, rows, variant=variant)
 
@@ -71,7 +74,7 @@ def _forests(setup: ExperimentSetup) -> dict[str, tuple[SrCnn, str]]:
     def forest(features: str, preset: str | None = None, **more: Value) -> tuple[SrCnn, str]:
         return SrCnn(setup.models, preset, {"features": features, "likeness": 0, **more}), _PUBLISHED[features]
 
-    found = {"SIFT/RITF on a grid": forest("sift-ritf")}
+    found = {"A forest on a grid of SIFT and RITF": forest("sift-ritf")}
     if setup.data.families and not setup.quick:
         own: dict[str, Value] = {"pretrain": str(setup.data.families), "epochs": 0, "crop": "aligned", "layer": "conv5"}
         found["The compact CNN, pre-trained on families"] = forest("cnn", "compact", **own)
@@ -94,10 +97,10 @@ def _match_lines(setup: ExperimentSetup, dataset: Dataset, pairs: Pairs, methods
     rows = [(title, *means) for title, means in zip(methods, counts.mean(axis=0).round(2).tolist(), strict=True)]
     note = (
         f"Means over LFW's first {len(found)} pairs of one person, with the second face turned by {_TURN}°. "
-        "The picture has the same rows, for the pair that plain SIFT matches best. "
+        "The picture shows SIFT above the redesigned RITF, for the pair that plain SIFT matches best. "
         "The paper's pair: 2 of 3 correct for SIFT, and 8 of 10 for SIFT/RITF."
     )
-    shown = found[counts[:, 0, 1].argmax()]
+    shown = found[counts[:, 0, 1].argmax()][::2]
     return FigureOrTable(
         PAPER,
         "Figure 13",

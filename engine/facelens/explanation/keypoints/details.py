@@ -58,7 +58,7 @@ def match_detail(matches: PairMatches, index: int) -> MatchDetail:
     first, second = _end(matches.sides[0], index, spacing), _end(matches.sides[1], matches.partner[index], spacing)
     outcome = Outcome(matches.outcome[index])
     if index in matches.points:
-        measure = f"Agreement {1 - matches.distance[index]:.2f}"
+        measure = f"Cosine {1 - matches.distance[index]:.2f}"
         return MatchDetail((first, second), measure, None, outcome, float(matches.chance[index]))
     distances = None
     if first.ritf is not None and second.ritf is not None:

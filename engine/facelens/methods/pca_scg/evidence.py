@@ -17,10 +17,10 @@ def wavelet_steps(grey: np.ndarray, levels: int, features: Features) -> Insight:
     pictures = {"The crop": grey}
     pictures |= {f"Low band {level}": stretched(bands.low) for level, bands in enumerate(found, 1)}
     pictures["Dropped"] = stretched(np.abs(found[-1][1:]).sum(axis=0))
-    note = "Each level halves the picture, and drops its finest detail."
+    note = "Each level drops the finest detail."
     if "edges" in features:
         pictures |= {"Evened": stretched(features["low"]), "Edges": stretched(features["edges"].sum(axis=0))}
-        note += " The two halves are then evened out, and the edges' bands are added."
+        note += " The halves are then evened out, and edges are added."
     return Insight("The wavelet band", pictures, note=note)
 
 

@@ -152,7 +152,7 @@ class PcaScg(TrainedMethod):
             weights = point.weights
             checked = [(network.forward(weights, faces)[1], labels) for faces, labels in checks]
             values = curve_point((point.outputs, samples.labels), *checked)
-            yield Step("Training the network", iteration, most, values)
+            yield Step("Training the network", iteration, most, values, unit="Iteration")
             if min(values[ERROR], float(np.linalg.norm(point.gradient))) <= goal:
                 break
         return PcaClassifier(space, gain, network, weights, samples.features[0]["low"].shape)

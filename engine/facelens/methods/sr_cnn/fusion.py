@@ -144,7 +144,8 @@ def grow_forest(method: Method, extractor: Extractor, samples: Samples, validati
         trees.append(grow_tree(sets[0][0], samples.labels, random))
         for inputs, _, votes in sets:
             votes += trees[-1].votes(inputs, samples.people)
-        yield Step(_STAGE, grown, count, curve_point(*[(votes / grown, labels) for _, labels, votes in sets]))
+        point = curve_point(*[(votes / grown, labels) for _, labels, votes in sets])
+        yield Step(_STAGE, grown, count, point, unit="Tree")
     return FusedForest(fusion, Forest.joined(trees), samples.people)
 
 

@@ -156,7 +156,7 @@ class SrCnn(TrainedMethod):
         seen = {"CNN": self.models.embedder.crop(inquiry.face) if embedded else inquiry.features["picture"].squeeze()}
         (grey,) = _greys([inquiry.face], self._grid_crop, grid.SIZE)
         seen |= {caption: stretched(values) for caption, values in grid.grid_pictures(grey).items()}
-        note = "The CNN takes the picture, SIFT counts its gradients by direction, and RITF its textures."
+        note = "SIFT counts gradients by direction, and RITF counts textures."
         return [Insight("What each group of features sees", seen, note=note), *forest_evidence(model, inquiry)]
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:

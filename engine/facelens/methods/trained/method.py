@@ -83,6 +83,16 @@ class TrainedModel(Model):
     def people(self) -> int:  # type: ignore[override]
         return len(self.centres)
 
+    @property
+    def mixture(self) -> str:
+        """A sentence on why the votes alone may point to someone else."""
+        weight = self.cosine_weight
+        return (
+            f"Its score is {weight:.0%} likeness to the person's mean face, and {1 - weight:.0%} the vote."
+            if weight
+            else ""
+        )
+
     def score(self, probes: Sequence[Features]) -> np.ndarray:
         return self.mix(self.classifier.read(probes))
 

@@ -112,7 +112,7 @@ def train_network(
                     measured.append(judge(chosen, False))
                 yield waiting
             values |= _means(measured, VALIDATION_ERROR, VALIDATION_ACCURACY)
-        yield Step(schedule.stage, epoch + 1, schedule.epochs, values)
+        yield Step(schedule.stage, epoch + 1, schedule.epochs, values, unit="Epoch")
     optimizer.zero_grad()
 
 

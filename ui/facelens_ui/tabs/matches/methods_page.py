@@ -15,13 +15,13 @@ from facelens_ui.context import AppContext
 from facelens_ui.exports import write_csv
 from facelens_ui.figures.opinions import answer_of, rank_of, time_of
 from facelens_ui.theme import GAP, MARGIN
-from facelens_ui.widgets.basics import button, column, frame, label, row, scrolling
+from facelens_ui.widgets.basics import button, clear, column, frame, label, row, scrolling
 from facelens_ui.widgets.feedback import JobBar
 from facelens_ui.widgets.images import rounded, to_qimage
 
 _PORTRAIT = 112
 _THUMBNAIL = 84
-_COLUMNS = 4
+_COLUMNS = 5
 
 
 class MethodsPage(QWidget):
@@ -47,7 +47,7 @@ class MethodsPage(QWidget):
         self._title = label(kind="title", wrap=True)
         self._summary = label(kind="muted", wrap=True)
         self._grid = QGridLayout()
-        self._grid.setSpacing(MARGIN)
+        self._grid.setSpacing(GAP + 4)
         for place in range(_COLUMNS):
             self._grid.setColumnStretch(place, 1)
         head = row(self._portrait, gap=MARGIN + GAP)
@@ -74,11 +74,7 @@ class MethodsPage(QWidget):
     def _start_afresh(self) -> None:
         self._context.jobs.silence(self, "opinions")
         self.opinions = []
-        for card in [self._grid.itemAt(place).widget() for place in range(self._grid.count())]:  # type: ignore[union-attr]
-            assert card is not None
-            self._grid.removeWidget(card)
-            card.hide()
-            card.deleteLater()
+        clear(self._grid)
         for part in (self._portrait, self._title, self._summary):
             part.clear()
         self._stale = not self.isVisible()
@@ -107,7 +103,7 @@ class MethodsPage(QWidget):
     def _card(self, opinion: Opinion) -> QWidget:
         title = _narrow(opinion.choice.title, "heading")
         if opinion.verdict is None:
-            return frame("card", column(title, _narrow(answer_of(opinion), "muted"), None, margin=MARGIN))
+            return frame("card", column(title, _narrow(answer_of(opinion), "muted"), None, margin=GAP + 4))
         answer = _narrow(answer_of(opinion), "heading" if opinion.verdict.name else "warning")
         picture = QLabel()
         if opinion.nearest and (opinion.verdict.name or opinion.guess):
@@ -116,13 +112,13 @@ class MethodsPage(QWidget):
             picture.hide()
         assert self._subject is not None
         question = WhyQuestion(self._subject, method=opinion.choice.key)
-        why = button("Why?", None, lambda: self.asked.emit(question), "quiet")
+        why = button("Why?", None, lambda: self.asked.emit(question), "link")
         why.setAccessibleName(f"Why, by {opinion.choice.title}?")
         middle = row(picture, answer, gap=GAP + 4)
         middle.setStretch(1, 1)
         rank = f"Rank {rank_of(opinion)}" if opinion.rank else rank_of(opinion)
-        facts = row(label(f"{rank}  ·  {time_of(opinion)}", "muted"), None, why)
-        return frame("card", column(title, middle, None, facts, margin=MARGIN))
+        facts = row(label(f"{rank} · {time_of(opinion)}", "caption"), None, why)
+        return frame("card", column(title, middle, None, facts, margin=GAP + 4))
 
 
 def _narrow(text: str, kind: str) -> QLabel:

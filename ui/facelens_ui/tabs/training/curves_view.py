@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QIcon, QPainter, QPixmap
-from PySide6.QtWidgets import QListWidgetItem, QProgressBar, QWidget
+from PySide6.QtWidgets import QListWidgetItem, QProgressBar, QTabBar, QWidget
 
 from facelens.features.occlusion import CELLS
 from facelens.progress import Insight, Step
 from facelens_ui.figures.chart_view import ChartView
 from facelens_ui.figures.curves import Run, curve_charts
-from facelens_ui.tabs.training.controls import picture_list
-from facelens_ui.theme import MARGIN
+from facelens_ui.tabs.training.controls import named, picture_list
+from facelens_ui.theme import GAP, MARGIN
 from facelens_ui.widgets.basics import column, frame, label, row
 from facelens_ui.widgets.cover_overlay import paint_regions
 from facelens_ui.widgets.images import to_qimage
@@ -27,9 +27,14 @@ class CurvesView(QWidget):
         self.runs: list[Run] = []
         self._started = 0
         self.views = ChartView(), ChartView()
+        self.units = named(QTabBar(expanding=False), "What the curves count")
+        self.units.currentChanged.connect(self._draw)
+        self.units.hide()
         self._insights = frame("", column(margin=MARGIN))
         self._insights.hide()
-        layout = column(gap=0)
+        bar = row(self.units, None)
+        bar.setContentsMargins(MARGIN, GAP // 2, 0, 0)
+        layout = column(bar, gap=0)
         layout.addLayout(row(*self.views, gap=0), 1)
         layout.addWidget(self._insights)
         self.setLayout(layout)
@@ -39,14 +44,18 @@ class CurvesView(QWidget):
 
     def begin(self, title: str) -> None:
         self._started += 1
-        earlier = [run for run in self.runs if run.points][1 - _KEPT_RUNS :]
+        earlier = [run for run in self.runs if run.axes][1 - _KEPT_RUNS :]
         self.runs = [*earlier, Run(f"{self._started}. {title}", colour=self._started - 1)]
+        while self.units.count():
+            self.units.removeTab(0)
         self.show_insights([])
         self._draw()
 
     def add(self, step: Step) -> None:
         if step.values and self.runs:
             self.runs[-1].add(step)
+            if len(self.runs[-1].axes) > self.units.count():
+                self.units.setCurrentIndex(self.units.addTab(f"{step.unit}s"))
             if step.insight:
                 self.show_insights([step.insight])
             if not self._redraw.isActive():
@@ -68,7 +77,9 @@ class CurvesView(QWidget):
         self._insights.setVisible(bool(insights))
 
     def _draw(self) -> None:
-        for view, chart in zip(self.views, curve_charts(self.runs), strict=True):
+        self.units.setVisible(self.units.count() > 1)
+        charts = curve_charts(self.runs)[2 * max(self.units.currentIndex(), 0) :]
+        for view, chart in zip(self.views, charts, strict=False):
             view.show_chart(chart)
 
 

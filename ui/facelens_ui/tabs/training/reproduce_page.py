@@ -3,73 +3,79 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QHeaderView,
-    QListWidget,
-    QMenu,
-    QPushButton,
-    QSizePolicy,
-    QTableWidget,
-    QTableWidgetItem,
-)
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QTreeWidget, QTreeWidgetItem
 
+from facelens.errors import FaceLensError
 from facelens.evaluation.papers import PAPERS, FigureOrTable, PaperData, run_experiments
 from facelens.methods.registry import method_class
-from facelens_ui.figures.chart_view import ChartView
-from facelens_ui.figures.papers import QUICK, PaperBook, chart_of, note_of, title_of
+from facelens_ui.figures.papers import PaperBook, title_of
 from facelens_ui.tabs.training.controls import named
 from facelens_ui.tabs.training.page import Bench, Page
-from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import button, column, frame, label
+from facelens_ui.tabs.training.paper_view import PaperView
+from facelens_ui.theme import MARGIN, colours
+from facelens_ui.widgets.basics import button, label, plain_tip, row, side_panel
 from facelens_ui.widgets.feedback import EmptyState
 from facelens_ui.widgets.pickers import pick_folder
 
-_DATA = "Choose a folder that holds any of the data sets orl, yale, jaffe, lfw and families."
+_SETS = {"orl": "ORL", "yale": "Yale", "jaffe": "JAFFE", "lfw": "LFW", "families": "families", "mfr2": "MFR2"}
+_DATA = f"Choose a folder that holds any of the data sets {', '.join(_SETS)}."
+_RESULT = Qt.ItemDataRole.UserRole
 
 
 class ReproducePage(Page):
+    """Each paper is ticked in the `list`, and its figures and tables appear under it."""
+
     def __init__(self, bench: Bench, offer: QPushButton) -> None:
         super().__init__(bench)
         self.results: list[FigureOrTable] = []
         self._was_quick = False
-        self.papers = {name: named(QCheckBox(method_class(name).title), method_class(name).title) for name in PAPERS}
-        self.quick = named(QCheckBox("Only a quick trial"), "Only a quick trial")
-        for box in (*self.papers.values(), self.quick):
-            box.setChecked(True)
-        self.list = named(QListWidget(), "Figures and tables")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.list.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
-        self.list.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.list.currentRowChanged.connect(self._show)
-        self._title, self._note = label(kind="title", wrap=True), label(kind="muted", wrap=True)
-        self._warning = label(QUICK, "warning", wrap=True)
-        self.chart, self.table = ChartView(), named(QTableWidget(), "The table")
-        self.table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.table.setTabKeyNavigation(False)
-        self.table.verticalHeader().hide()
-        self.table.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
-        body = column(self._title, self._note, self._warning, margin=MARGIN)
-        for part in (self.chart, self.table):
-            body.addWidget(part, 1)
-        words = f"{_DATA} FaceLens repeats each paper's experiments on them. A full run takes about half an hour."
+        self.list = named(QTreeWidget(), "Papers, with their figures and tables")
+        self.list.setHeaderHidden(True)
+        self.list.setRootIsDecorated(False)
+        self.list.setStyleSheet("QTreeView::item { padding: 4px 0 }")
+        self.papers = {name: self._paper_item(name) for name in PAPERS}
+        self.list.currentItemChanged.connect(self._show)
+        self.quick = named(QCheckBox("Only a quick run"), "Only a quick run")
+        self.quick.setToolTip(plain_tip("A few minutes. A full run on all data sets takes most of an hour."))
+        self.quick.setChecked(True)
+        self._data = label(kind="muted", wrap=True)
+        self._start = button("Reproduce", "play", self.start, "primary", "Ctrl+Return")
+        self.view = PaperView()
+
+        words = "FaceLens repeats each paper's experiments, and draws its figures and tables under their own numbers."
+        self._offer = offer
         self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, offer))
-        self.stage.addWidget(frame("", body))
-        start = button("Reproduce", "play", self.start, "primary", "Ctrl+Return")
-        self.lay_out([label("Papers", "heading"), *self.papers.values(), self.list], [self.quick, start])
+        self.stage.addWidget(self.view)
+        panel = side_panel(label("Papers", "heading"), self.list, self._data, self.quick, self._start)
+        panel.setFixedWidth(panel.width() + MARGIN)
+        self.setLayout(row(self.stage, panel, gap=0))
+
+    def refresh(self) -> None:
+        try:
+            data = vars(PaperData.find(self.bench.folder)) if self.bench.folder else {}
+        except FaceLensError:
+            data = {}
+        found = [title for name, title in _SETS.items() if data.get(name)]
+        self._data.setText(f"Data sets: {', '.join(found)}." if found else _DATA)
+        self._start.setEnabled(bool(found))
+        self._offer.setVisible(not found)
 
     def forget_faces(self) -> None:
         self.results = []
-        self.list.clear()
+        self.list.setCurrentIndex(self.list.rootIndex())
+        for paper in self.papers.values():
+            paper.takeChildren()
+        self.view.clear()
         self.stage.setCurrentIndex(0)
 
     def start(self) -> None:
-        bench, papers = self.bench, [name for name, box in self.papers.items() if box.isChecked()]
-        if not bench.free():
+        bench, folder = self.bench, self.bench.folder
+        papers = [name for name, item in self.papers.items() if item.checkState(0) == Qt.CheckState.Checked]
+        if not bench.free() or folder is None:
             return
-        if (folder := bench.folder) is None or not papers:
-            return bench.notice.warn("Tick at least one paper." if folder else _DATA)
+        if not papers:
+            return bench.notice.warn("Tick at least one paper.")
         self.forget_faces()
         workspace, quick = bench.context.workspace, self.quick.isChecked()
         self._was_quick = quick
@@ -84,30 +90,30 @@ class ReproducePage(Page):
     def fill_exports(self, menu: QMenu) -> None:
         menu.addAction("&Everything, as a web page with its files…", self._export).setEnabled(bool(self.results))
 
-    def _add(self, results: list[FigureOrTable]) -> None:
-        self.results += results
-        self.list.addItems([title_of(result) for result in results])
-        if self.list.currentRow() < 0:
-            self.list.setCurrentRow(0)
+    def _paper_item(self, name: str) -> QTreeWidgetItem:
+        item = QTreeWidgetItem(self.list, [method_class(name).title])
+        item.setCheckState(0, Qt.CheckState.Checked)
+        bold = item.font(0)
+        bold.setBold(True)
+        item.setFont(0, bold)
+        return item
 
-    def _show(self, row: int) -> None:
-        if not 0 <= row < len(self.results):
-            return
-        result = self.results[row]
-        self.stage.setCurrentIndex(1)
-        self._title.setText(title_of(result))
-        self._note.setText(note_of(result))
-        self._warning.setVisible(self._was_quick and bool(result.rows))
-        self.chart.setVisible(bool(result.plot))
-        self.table.setVisible(not result.plot)
-        if result.plot:
-            return self.chart.show_chart(chart_of(result))
-        self.table.setRowCount(len(result.rows))
-        self.table.setColumnCount(len(result.header))
-        self.table.setHorizontalHeaderLabels(list(result.header))
-        for line, cells in enumerate(result.rows):
-            for place, cell in enumerate(cells):
-                self.table.setItem(line, place, QTableWidgetItem(str(cell)))
+    def _add(self, results: list[FigureOrTable]) -> None:
+        for result in results:
+            item = QTreeWidgetItem(self.papers[result.paper], [title_of(result)])
+            item.setData(0, _RESULT, len(self.results))
+            item.setToolTip(0, plain_tip(title_of(result)))
+            if not result.rows:
+                item.setForeground(0, QColor(colours().muted))
+            self.results.append(result)
+            self.papers[result.paper].setExpanded(True)
+            if result.rows and self.stage.currentWidget() is not self.view:
+                self.list.setCurrentItem(item)
+
+    def _show(self, item: QTreeWidgetItem | None) -> None:
+        if item and self.results and (place := item.data(0, _RESULT)) is not None:
+            self.stage.setCurrentWidget(self.view)
+            self.view.show_result(self.results[place], self._was_quick)
 
     def _export(self) -> None:
         if parent := pick_folder(self, "Choose where to make the folder of results"):

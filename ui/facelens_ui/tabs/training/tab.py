@@ -5,6 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
+from facelens.evaluation.orl import has_sample_faces, sample_faces
 from facelens.vision.photo_files import PICTURE_SUFFIXES
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.training.controls import named
@@ -18,6 +19,8 @@ from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_folder
 from facelens_ui.widgets.tab import Tab
 
+_SAMPLES = "samples"
+
 
 class TrainingTab(Tab):
     def __init__(self, context: AppContext) -> None:
@@ -25,7 +28,11 @@ class TrainingTab(Tab):
         self.bench = bench = Bench(context, Notice(), TimedBar())
         offer = partial(button, "Choose a folder of people…", "folder-open-outline", self.choose_files)
         self.training, self.evaluating = TrainPage(bench, offer()), EvaluatePage(bench, offer())
-        self.reproducing = ReproducePage(bench, button("Choose the data…", "folder-open-outline", self.choose_files))
+        if has_sample_faces():
+            data = button("Use the sample faces", "account-multiple-outline", self._use_samples)
+        else:
+            data = button("Choose the data…", "folder-open-outline", self.choose_files)
+        self.reproducing = ReproducePage(bench, data)
         self._pages = QStackedWidget()
         self.modes = page_bar("Train, evaluate or reproduce", ("Train", "Evaluate", "Reproduce"))
         for page in (self.training, self.evaluating, self.reproducing):
@@ -33,6 +40,8 @@ class TrainingTab(Tab):
         self.data = named(QComboBox(), "Data")
         self.data.setMinimumWidth(200)
         self.data.addItem("The library", None)
+        if has_sample_faces():
+            self.data.addItem("Sample faces (ORL)", _SAMPLES)
         exports = with_menu(export_button())
         self.export_menu = exports.menu()
         folder = button("Choose a folder", "folder-open-outline", self.choose_files, show_text=False)
@@ -77,8 +86,16 @@ class TrainingTab(Tab):
         else:
             self.bench.notice.warn("Drop one folder that has a sub-folder for each person, or one pairs file.")
 
+    def _use_samples(self) -> None:
+        self.data.setCurrentIndex(self.data.findData(_SAMPLES))
+
     def _refresh(self) -> None:
-        self.bench.folder = Path(self.data.currentData()) if self.data.currentData() else None
+        chosen = self.data.currentData()
+        try:
+            self.bench.folder = sample_faces() if chosen == _SAMPLES else Path(chosen) if chosen else None
+        except OSError as error:
+            self.data.setCurrentIndex(0)
+            return self.bench.notice.show_error(error)
         self.context.state.setValue("training/mode", self.modes.tabText(self.modes.currentIndex()))
         self._pages.setCurrentWidget(self.page)
         self.page.refresh()

@@ -71,13 +71,13 @@ class TrainPage(Page):
         self._run(self._form.choice, self.bench.folder)
 
     def fill_exports(self, menu: QMenu) -> None:
-        runs = [run for run in self.curves.runs if run.points]
+        runs = [run for run in self.curves.runs if run.axes]
 
         def plot(path: Path) -> None:
             save_charts(path, *curve_charts(runs))
 
         def table(path: Path) -> None:
-            write_csv(path, ["run", "curve", "step", "value"], [line for run in runs for line in run.rows()])
+            write_csv(path, ["run", "curve", "step", "value", "unit"], [line for run in runs for line in run.rows()])
 
         menu.addAction("Curves as a &picture…", lambda: self.export("curves.png", "Pictures (*.png *.svg)", plot))
         menu.addAction("Curves as &CSV…", lambda: self.export("curves.csv", "CSV (*.csv)", table))
