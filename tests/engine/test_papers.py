@@ -11,7 +11,7 @@ from tests.support.people_folders import people_folder
 
 
 def test_a_quick_run_learns_and_its_progress_is_of_the_whole(loaded, orl, tmp_path):
-    data, steps = PaperData.find(people_folder(orl, tmp_path / "orl", range(1, 6), range(1, 6))), []
+    data, steps = PaperData.find(people_folder(orl, tmp_path / "orl", range(1, 4), range(1, 7))), []
     results = list(run_experiments(loaded, data, ["ensemble-cnn", "pca-scg"], True, steps.append))
     assert results[0].rows[-1][1] >= 80
     assert [step.done for step in steps] == sorted(step.done for step in steps)

@@ -251,3 +251,19 @@ def test_the_camera_waits_for_the_systems_permission(live, qapp, monkeypatch):
     assert opened == []
     asked[0]()
     assert opened == [Camera(0)]
+
+
+def test_a_best_guess_is_shown_but_never_logged(live, server, workspace, orl, qtbot):
+    enrol_actors(workspace, orl, 22, 30)
+    live.methods.choose("sift-ritf")
+    connect(live, server)
+    qtbot.waitUntil(
+        lambda: live.pane and "Best guess: s" in live.pane.picture.accessibleDescription(), timeout=PATIENCE
+    )
+    live.guess.click()
+    qtbot.waitUntil(lambda: live.pane.picture.accessibleDescription() == "In view: Unknown", timeout=PATIENCE)
+    live.guess.click()
+    qtbot.wait(2500)
+    click(live, "Stop")
+    qtbot.waitUntil(lambda: bool(live.log.sightings.rows), timeout=PATIENCE)
+    assert {(each.name, each.maybe) for each in live.log.sightings.rows} == {(None, None)}

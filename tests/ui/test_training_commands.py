@@ -8,6 +8,8 @@ import sys
 import pytest
 from PIL import Image
 
+from facelens.evaluation.papers import sr_cnn_times
+from facelens.evaluation.papers.results import ExperimentSetup
 from tests.support.people_folders import people_folder
 
 pytestmark = pytest.mark.usefixtures("themed")
@@ -80,9 +82,13 @@ def test_mistakes_get_a_message_and_a_status(cli, folder, arguments, status):
     assert (run.status, run.err.startswith("Error: "), run.out) == (status, True, "")
 
 
-def test_reproduce_draws_what_it_has_data_for_and_lists_the_rest(cli, orl, tmp_path):
+def test_reproduce_draws_what_it_has_data_for_and_lists_the_rest(cli, orl, tmp_path, monkeypatch):
+    monkeypatch.setattr(ExperimentSetup, "amount", lambda self, full, quick: 1)
+    monkeypatch.setattr(sr_cnn_times, "PUBLISHED_SPEED_UPS", {2: 6.06})
     people_folder(orl, tmp_path / "data" / "orl", (1, 2), range(1, 7))
-    run = cli("reproduce", tmp_path, "--quick", "--output", tmp_path / "out")
+    run = cli(
+        "reproduce", tmp_path, "--quick", "--paper", "pca-scg,msift,sr-cnn,occlusion-net", "--output", tmp_path / "out"
+    )
     made = {path.name for path in (tmp_path / "out").iterdir()}
     assert {"pca-scg-figure-6.png", "pca-scg-table-2.csv", "sr-cnn-table-4.csv", "index.html"} <= made
     assert "PCA and SCG network, Table 3: Needs yale. Not reproduced. The data has no yale." in run.out

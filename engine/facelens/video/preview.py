@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from facelens.recognition.decision import Verdict
+from facelens.recognition.guess import best_guesses
 from facelens.video.capture import Capture
 from facelens.video.frames import Frame
 from facelens.video.newest import Newest
@@ -32,6 +34,7 @@ class ShownFace:
     picture: Picture | None = None
     counts: bool = False
     motionless: bool = False
+    guess: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,7 +74,9 @@ class Preview:
         if (namer := self._session.namer) is None:
             return View(frame, ())
         shown = []
-        for face, judgement in zip(faces, namer.judgements(scene), strict=True):
+        judgements = namer.judgements(scene)
+        guesses = best_guesses([each.verdict or Verdict() for each in judgements])
+        for face, judgement, guess in zip(faces, judgements, guesses, strict=True):
             verdict = judgement.verdict if face.sure and len(face.observations) >= FIRST_OBSERVATIONS else None
             sighting = self._session.ongoing.get(face.track)
             shown.append(
@@ -85,6 +90,7 @@ class Preview:
                     picture=sighting.picture if sighting else None,
                     counts=bool(sighting and sighting.name and sighting.counts),
                     motionless=face.track in scene.motionless,
+                    guess=guess if verdict else None,
                 )
             )
         return View(frame, tuple(shown))
@@ -96,4 +102,6 @@ class Preview:
 
 
 def _labels(view: View) -> list[tuple[object, ...]]:
-    return [(face.track, face.name, face.maybe, face.decided, face.picture, face.counts) for face in view.faces]
+    return [
+        (face.track, face.name, face.maybe, face.guess, face.decided, face.picture, face.counts) for face in view.faces
+    ]

@@ -31,6 +31,7 @@ class LivePicture(PhotoView):
         self.caption = ""
         self.stale = False
         self.show_cover = False
+        self.show_guesses = False
         self.painted: deque[tuple[float, float]] = deque(maxlen=600)
         """When each of the latest frames was captured, and when it was first painted."""
         self.overlay = self._paint_overlay
@@ -44,7 +45,7 @@ class LivePicture(PhotoView):
         elif earlier is None or view.frame is not earlier.frame:
             self.set_image(to_qimage(view.frame.pixels), keep_view=earlier is not None)
         self.update()
-        if names := ", ".join(caption(face.name, face.maybe) for face in (view.faces if view else ()) if face.decided):
+        if names := ", ".join(self._label(face) for face in (view.faces if view else ()) if face.decided):
             self.setAccessibleDescription(f"In view: {names}")
         else:
             self.setAccessibleDescription("Nobody is in view")
@@ -79,8 +80,11 @@ class LivePicture(PhotoView):
         if self.caption:
             _paint_caption(painter, area.intersected(QRectF(self.rect())), self.caption)
 
+    def _label(self, face: ShownFace) -> str:
+        return caption(face.name, face.maybe, face.guess if self.show_guesses else None)
+
     def _box(self, face: ShownFace) -> FaceBox:
-        text = caption(face.name, face.maybe) if face.decided else "…"
+        text = self._label(face) if face.decided else "…"
         if face.picture and face.decided:
             text = f"{text} · {_PICTURES[face.picture]}"
         if self.show_cover and face.latest.covered:

@@ -26,6 +26,7 @@ from facelens_ui.tabs.live.pane import SourcePane
 from facelens_ui.tabs.live.source_picker import SourcePicker
 from facelens_ui.widgets.basics import button, column, frame, row, set_caption, side_panel
 from facelens_ui.widgets.feedback import EmptyState, Notice
+from facelens_ui.widgets.guess_switch import GuessSwitch
 from facelens_ui.widgets.pickers import VIDEOS, MethodPicker, pick_file
 
 _MOST_PANES = 4
@@ -43,13 +44,19 @@ class WatchPage(QWidget):
         self.door: DoorView | None = None
         self._enrolling: SourcePane | None = None
         self.sources, self.methods = SourcePicker(context), MethodPicker(context, "live/method")
+        self.guess = GuessSwitch(context.state, "live/guess", self.methods)
         self.notice, self.log, self.enrolment = Notice(), LogPanel(context, self.methods), EnrolPanel(context)
         self._lay_out()
 
         self.sources.changed.connect(self._show_controls)
         self.sources.submitted.connect(self.start)
         self.sources.file_wanted.connect(self.choose_file)
-        for signal in (self.methods.currentIndexChanged, self.log.keep.toggled, self._cover.toggled):
+        for signal in (
+            self.methods.currentIndexChanged,
+            self.guess.toggled,
+            self.log.keep.toggled,
+            self._cover.toggled,
+        ):
             signal.connect(self._apply_choices)
         self.log.failed.connect(self.notice.show_error)
         self.enrolment.guided.connect(self._show_guidance)
@@ -81,7 +88,10 @@ class WatchPage(QWidget):
             button("Add person", "account-plus-outline", self.add_person, shortcut="Ctrl+N"),
         )
         self.controls = frame(
-            "", row(self.sources, self._start, self._stop, None, self.methods, self._cover, *self._while_running)
+            "",
+            row(
+                self.sources, self._start, self._stop, None, self.methods, self.guess, self._cover, *self._while_running
+            ),
         )
         self._line = cast(QHBoxLayout, self.controls.layout())
         empty = EmptyState(
@@ -249,6 +259,7 @@ class WatchPage(QWidget):
         self._context.state.setValue("live/cover", "yes" if self._cover.isChecked() else "no")
         for pane in self.panes:
             pane.picture.show_cover = self._cover.isChecked()
+            pane.picture.show_guesses = self.guess.isChecked()
             pane.picture.update()
             pane.session.method = self.methods.method
             pane.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
@@ -267,6 +278,7 @@ class WatchPage(QWidget):
         self._stop.setVisible(bool(running))
         # The address needs the room.
         self.methods.setVisible(self.sources.address.isHidden())
+        self.guess.setVisible(self.sources.address.isHidden())
         self._line.setStretch(0, 9 * self.methods.isHidden())
         self._stage.setCurrentIndex(bool(running))
         for control in self._while_running:
