@@ -122,8 +122,8 @@ def reopen(facelens, display, output):
 
 
 def _gallery(window, facelens):
-    # The empty gallery's first button.
-    window.press("Tab", "space")
+    # The first start's fourth button adds a folder of people.
+    window.press(*["Tab"] * 4, "space")
     window.choose("Choose a folder", "people")
     assert {each["name"]: each["faces"] for each in facelens.records("people")} == dict.fromkeys(PEOPLE, 5)
 

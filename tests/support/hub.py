@@ -58,6 +58,8 @@ def serving(monkeypatch, files):
 
     with _running(ThreadingHTTPServer, Handler) as port:
         monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{port}")
+        # The hub client's progress bar would leave a thread behind.
+        monkeypatch.setattr("tqdm.tqdm.monitor_interval", 0)
         try:
             yield hub
         finally:

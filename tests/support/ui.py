@@ -19,8 +19,8 @@ def drop(window, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
     how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier)
-    QApplication.sendEvent(window, QDragEnterEvent(QPointF(300, 300), *how))
-    QApplication.sendEvent(window, QDropEvent(QPointF(300, 300), *how))
+    QApplication.sendEvent(window, QDragEnterEvent(QPointF(9, 9), *how))
+    QApplication.sendEvent(window, QDropEvent(QPointF(9, 9), *how))
 
 
 def settle(qtbot, window):
@@ -28,6 +28,10 @@ def settle(qtbot, window):
     for _ in range(2):
         qtbot.waitUntil(lambda: window.context.jobs.idle, timeout=120_000)
         qtbot.wait(5)
+
+
+def captions(grid):
+    return [(tile.title, tile.detail) for tile in grid.tiles]
 
 
 def visible_text(parent):

@@ -1,10 +1,11 @@
 """Someone at the Gallery tab."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog
 
+from facelens_ui.theme import PAGE_MARGIN
 from tests.support.ui import click, drop, settle
 
 Key, CTRL = Qt.Key, Qt.KeyboardModifier.ControlModifier
@@ -44,6 +45,18 @@ class User:
         QTest.mouseClick(grid.viewport(), Qt.MouseButton.LeftButton, modifiers, middle)
         self.wait()
 
+    def click_photo(self, view, index, modifiers=Qt.KeyboardModifier.NoModifier):
+        view.go_to(index)
+        self.wait()
+        left, top, width, height = view.places.area(index)
+        middle = QPointF(PAGE_MARGIN + left + width / 2, top + height / 2 - view.verticalScrollBar().value())
+        QTest.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, modifiers, middle.toPoint())
+        self.wait()
+
+    def search(self, text):
+        self.press(Key.Key_F, CTRL)
+        self.enter(text)
+
     def press(self, key, modifiers=Qt.KeyboardModifier.NoModifier):
         QTest.keyClick(self.front.windowHandle(), key, modifiers)
         self.wait()
@@ -55,7 +68,9 @@ class User:
         self.wait()
 
     def menu(self, text):
-        next(a for a in self.window.findChildren(QAction) if a.text().replace("&", "").startswith(text)).trigger()
+        """Those of the page in front come first."""
+        actions = self.tab.page.findChildren(QAction) + self.window.findChildren(QAction)
+        next(action for action in actions if action.text().replace("&", "").startswith(text)).trigger()
         self.wait()
 
     def will_answer(self, name):

@@ -37,3 +37,8 @@ def window(open_window):
 @pytest.fixture
 def start(qtbot, open_window, monkeypatch):
     return lambda: User(qtbot, open_window(), monkeypatch)
+
+
+@pytest.fixture
+def no_automatic_names(monkeypatch):
+    monkeypatch.setattr("facelens.archive.suggestions._AUTOMATIC_SHARE_OF_RISK", 1e-30)

@@ -19,9 +19,10 @@ from facelens_ui.cli.app import run
 from facelens_ui.settings_dialog import SettingsDialog
 from tests.support.data import SHARED, dlib_weights, needs_shared
 from tests.support.hub import pretend, serving
+from tests.support.library import copy_photos
 from tests.support.people_folders import people_folder
 from tests.support.pictures import group_photo
-from tests.support.ui import visible_text
+from tests.support.ui import drop, visible_text
 from tests.support.user import User
 
 YUNET, SFACE = (model.file for model in default_models())
@@ -53,19 +54,48 @@ def replica(monkeypatch):
     return write
 
 
-def test_a_failed_download_names_the_files_and_only_the_right_ones_are_taken_by_a_drop(first_start, monkeypatch, home):
+def test_a_failed_download_names_the_files_and_only_the_right_ones_are_taken_by_a_drop(
+    first_start, monkeypatch, home, orl
+):
     with serving(monkeypatch, {YUNET: b"detector", SFACE: b"embedder"}) as hub:
         user = first_start()
-        assert "like conditions" in visible_text(user.window.banner) and hub.requests == []
+        user.click("Choose a folder")
+        assert "like conditions" in visible_text(user.dialog) and hub.requests == []
         hub.fault = "refused"
         user.click("Download")
-    shown = visible_text(user.window.banner)
-    assert all(each in shown for each in ("403", YUNET, SFACE, "https://huggingface.co/opencv/"))
+    assert all(each in visible_text(user.dialog) for each in ("403", YUNET, SFACE, "https://huggingface.co/opencv/"))
     (home / SFACE).write_bytes(b"an error page")
-    user.drop(home / SFACE)
-    assert "hash differs" in visible_text(user.window.banner) and user.window.context.workspace.models.built_in
-    user.drop(shutil.copy(dlib_weights(), home / "weights (1).dat"))
+    drop(user.dialog, home / SFACE)
+    user.wait()
+    assert "hash differs" in visible_text(user.dialog) and user.window.context.workspace.models.built_in
+    user.will_choose(copy_photos(orl, home / "photos", [1], [1]))
+    drop(user.dialog, shutil.copy(dlib_weights(), home / "weights (1).dat"))
+    user.wait()
     assert user.window.context.workspace.models.embedder.title == "dlib ResNet"
+    assert "Scanned 1 photo" in visible_text(user.tab)
+
+
+@needs_shared
+def test_the_first_start_downloads_with_consent_and_goes_on(first_start, monkeypatch):
+    sources = {YUNET: YUNET, SFACE: "mobilefacenet.onnx"}
+    with serving(monkeypatch, {name: (SHARED / "models" / own).read_bytes() for name, own in sources.items()}) as hub:
+        user = first_start()
+        assert "will ask before it downloads" in visible_text(user.tab)
+        assert visible_text(user.window.banner) == ""
+        user.click("Compare two faces")
+        assert hub.requests == []
+        user.click("Download")
+    assert not user.window.context.workspace.models.built_in
+    assert type(user.window.current_tab).__name__ == "MatchesTab"
+
+
+def test_whoever_does_without_the_models_is_offered_them_later(first_start):
+    user = first_start()
+    user.click("Compare two faces")
+    user.click("Go on without them")
+    assert "like conditions" in visible_text(user.window.banner)
+    user.click("Get the face models…")
+    assert "Download the face models?" in visible_text(user.dialog)
 
 
 def test_a_scan_without_the_models_says_so_and_is_finished_when_they_come(first_start, orl, home, qtbot):
@@ -94,7 +124,8 @@ def test_another_programs_weights_are_offered_and_used_only_once_chosen(first_st
     replica(YUNET, home / ".local/share/digikam/facesengine" / YUNET)
     original = replica("w600k_r50.onnx", home / ".insightface/models/buffalo_l/w600k_r50.onnx")
     user = first_start()
-    assert "which InsightFace has on this computer" in visible_text(user.window.banner)
+    user.click("Get them now")
+    assert "which InsightFace has on this computer" in visible_text(user.dialog)
     user.will_answer("Cancel")
     user.click("Use InsightFace R50")
     assert user.window.context.workspace.models.built_in and not downloaded_models().exists()

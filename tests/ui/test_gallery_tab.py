@@ -1,7 +1,6 @@
 import shutil
 from functools import partial
 
-import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
@@ -11,17 +10,12 @@ from facelens.errors import LibraryError
 from facelens.library.database import Library
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
-from facelens.workflows.scan import scan
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from tests.support.library import add_unnamed, copy_photos, counts, made_up_face, side_by_side
 from tests.support.people_folders import people_folder
-from tests.support.ui import drop, find_button, visible_text
+from tests.support.ui import captions, drop, find_button, visible_text
 from tests.support.user import CTRL, Key
-
-
-def captions(grid):
-    return [(tile.title, tile.detail) for tile in grid.tiles]
 
 
 def fill(workspace, **faces):
@@ -34,9 +28,9 @@ def test_a_dropped_folder_becomes_cards_and_skipped_photos_can_be_settled(start,
     (folder / "s2/broken.jpg").write_text("no picture")
     side_by_side(orl, (6, 1), (7, 1)).save(folder / "s5/two.png")
     user = start()
-    assert "Add the people you want to recognise" in visible_text(user.tab)
+    assert "What would you like to do?" in visible_text(user.tab)
     user.drop(folder)
-    assert captions(user.tab.people.grid) == [("s2", "2 faces"), ("s5", "2 faces")]
+    assert captions(user.tab.people.grid) == [("s2", "2 photos"), ("s5", "2 photos")]
     assert user.tab.desk.faces.get(user.tab.people.grid.tiles[0].picture)
     assert "Added 4 faces of 2 people. 2 files were skipped." in visible_text(user.tab)
     rows = user.tab.desk.files.rows
@@ -62,14 +56,16 @@ def test_loose_files_one_persons_folder_and_a_pasted_picture_ask_for_a_name(star
     assert counts(workspace) == {"Ada": 1, "Bob": 1, "Cy": 1}
     user.click_tile(user.tab.people.grid, 0)
     user.drop(orl / "s2/2.pgm")
-    assert len(user.tab.person.grid.tiles) == 2
+    assert len(user.tab.person.browser.view.ids) == 2
 
 
 def test_folders_of_dates_do_not_become_people(start, orl, tmp_path, workspace):
     user = start()
     user.drop(copy_photos(orl, tmp_path / "archive/Summer 2019", [2], [1]).parent)
     user.click("Scan them")
-    assert (counts(workspace), captions(user.tab.review.list)) == ({}, [("Seen once", "1 face")])
+    assert counts(workspace) == {}
+    assert "1 photo" in user.tab.side_bar.state.text()
+    assert "Nobody is in two photos yet" in visible_text(user.tab)
 
 
 def test_an_import_can_be_cancelled(start, orl, workspace, qtbot):
@@ -84,12 +80,10 @@ def test_an_import_can_be_cancelled(start, orl, workspace, qtbot):
 def test_odd_names_stay_text_and_search_ignores_accents(start, workspace):
     fill(workspace, **{"<b>O'Neil</b>": 1, "Jos\u00e9": 1, "Jose\u0301": 1, "李雷": 1})
     user = start()
-    page = user.tab.people
-    user.press(Key.Key_F, CTRL)
-    QTest.keyClicks(QApplication.focusWidget(), "jose")
-    assert captions(page.grid) == [("Jos\u00e9", "2 faces")]
-    page.search.setText("<b>")
-    user.enter("")
+    user.search("jose")
+    assert user.tab.page.name == "Jos\u00e9"
+    user.press(Key.Key_Backspace)
+    user.enter("<b>")
     assert "<b>O'Neil</b>" in visible_text(user.tab.person)
     labels = [label for label in user.tab.findChildren(type(user.tab.desk.notice.message)) if "<b>" in label.text()]
     assert {label.textFormat() for label in labels} == {Qt.TextFormat.PlainText}
@@ -102,7 +96,7 @@ def test_renaming_onto_a_name_offers_a_merge_that_can_be_undone(start, workspace
     user.press(Key.Key_F2)
     user.will_answer("Merge")
     user.enter("Ada")
-    assert (counts(workspace), user.tab.person.name, len(user.tab.person.grid.tiles)) == ({"Ada": 3}, "Ada", 3)
+    assert (counts(workspace), user.tab.page.name, len(user.tab.page.browser.view.ids)) == ({"Ada": 3}, "Ada", 3)
     user.press(Key.Key_Z, CTRL)
     assert counts(workspace) == {"Ada": 2, "Bob": 1}
     user.menu("Redo: Merge Bob into Ada")
@@ -113,7 +107,8 @@ def test_faces_are_split_off_and_removed_and_a_person_is_erased(start, workspace
     fill(workspace, Ada=4)
     user = start()
     user.click_tile(user.tab.people.grid, 0)
-    grid = user.tab.person.grid
+    user.press(Key.Key_K, CTRL)
+    grid = user.tab.person.faces.grid
     user.click_tile(grid, 0)
     user.click_tile(grid, 2, CTRL)
     user.press(Key.Key_M, CTRL)
@@ -123,9 +118,9 @@ def test_faces_are_split_off_and_removed_and_a_person_is_erased(start, workspace
     assert counts(workspace) == {"Ada": 1, "Eve": 2}
     for answer, left in (("Cancel", {"Ada": 1, "Eve": 2}), ("Erase", {"Eve": 2})):
         user.will_answer(answer)
-        user.click("Erase this person…")
+        user.menu("Erase…")
         assert counts(workspace) == left
-    assert captions(user.tab.people.grid) == [("Eve", "2 faces")]
+    assert captions(user.tab.people.grid) == [("Eve", "2 photos")]
 
 
 def test_enter_takes_the_person_on_show_and_a_new_one_is_a_choice(start, workspace):
@@ -167,7 +162,7 @@ def test_an_erasure_that_may_have_left_traces_says_so(start, workspace, monkeypa
     user = start()
     user.click_tile(user.tab.people.grid, 0)
     user.will_answer("Erase")
-    user.click("Erase this person…")
+    user.menu("Erase…")
     assert counts(workspace) == {"Bob": 2}
     assert user.tab.desk.notice.isVisible()
     assert "traces" in user.tab.desk.notice.message.text()
@@ -183,98 +178,17 @@ def test_a_persons_page_fits_a_small_screen_under_a_list_of_files(start, workspa
     assert user.tab.window().minimumSizeHint().height() <= 660
 
 
-def test_a_scan_is_reviewed_by_keyboard(start, orl, tmp_path, workspace, monkeypatch):
-    monkeypatch.setattr("facelens.archive.suggestions._AUTOMATIC_SHARE_OF_RISK", 1e-30)
-    enroll(workspace, orl / "s2/9.pgm", "Ada")
-    for person, numbers in ((2, [1, 2, 3, 4]), (5, [1, 2, 3]), (6, [1, 2])):
-        copy_photos(orl, tmp_path / "pile", [person], numbers)
+def test_after_a_scan_people_shows_the_groups_that_wait_for_a_name(start, orl, tmp_path, workspace):
+    copy_photos(orl, tmp_path / "pile", [5], [1, 2, 3])
     user = start()
-    user.press(Key.Key_2, Qt.KeyboardModifier.AltModifier)
-    user.will_choose(tmp_path / "pile")
-    user.click("Scan unsorted photos…")
-    page = user.tab.review
-    user.qtbot.waitUntil(lambda: len(page.list.tiles) == 3, timeout=60_000)
-    user.wait()
-    assert captions(page.list) == [("Ada?", "4 suggested faces"), ("Unnamed", "3 faces"), ("Unnamed", "2 faces")]
-
-    user.click_tile(page.grid, 3)
-    user.press(Key.Key_R, CTRL)
-    user.press(Key.Key_Return)
-    assert counts(workspace) == {"Ada": 4}
-    user.enter("Bob")
-    assert counts(workspace) == {"Ada": 4, "Bob": 3}
-    user.press(Key.Key_Z, CTRL)
-    assert captions(page.list) == [("Unnamed", "3 faces"), ("Unnamed", "2 faces")]
-    user.press(Key.Key_Up)
-    user.press(Key.Key_D, CTRL)
+    user.will_choose(copy_photos(orl, tmp_path / "pile", [6], [1, 2]))
+    user.click("Choose a folder")
+    waiting = user.tab.people.waiting
+    user.qtbot.waitUntil(lambda: captions(waiting) == [("Who?", "3 faces"), ("Who?", "2 faces")], timeout=60_000)
+    assert [place.title for place in user.tab.side_bar.folders.values()] == ["pile"]
+    user.click_tile(waiting, 1)
     user.enter("Cy")
-    assert counts(workspace) == {"Ada": 4, "Cy": 2}
-    assert captions(page.list) == [("Seen once", "1 face"), ("Ignored", "3 faces")]
-    user.enter("Nobody is selected")
-    assert len(counts(workspace)) == 2
-
-
-def test_the_window_follows_the_command_line_but_not_under_a_half_typed_name(start, orl, tmp_path, workspace, cli):
-    scan(workspace, copy_photos(orl, tmp_path / "pile", [5], [1, 2]))
-    user = start()
-    user.press(Key.Key_2, Qt.KeyboardModifier.AltModifier)
-    page = user.tab.review
-    QTest.keyClicks(QApplication.focusWidget(), "Bo")
-    assert cli("scan", copy_photos(orl, tmp_path / "pile", [2], [1, 2, 3])).status == 0
-    user.qtbot.waitUntil(lambda: user.tab.sections.tabText(1) == "Review (2)", timeout=60_000)
-    user.wait()
-    assert captions(page.list) == [("Unnamed", "2 faces")]
-    user.enter("b")
-    assert cli("people", "--json").lines == [{"name": "Bob", "faces": 2}]
-    assert captions(page.list) == [("Unnamed", "3 faces")]
-
-
-def test_one_person_entered_twice_is_merged_from_the_review(start, orl, workspace):
-    enroll(workspace, [orl / "s2/1.pgm", orl / "s2/2.pgm"], "Ada")
-    enroll(workspace, orl / "s2/3.pgm", "Ada L")
-    enroll(workspace, orl / "s5/3.pgm", "Bob")
-    user = start()
-    user.press(Key.Key_2, Qt.KeyboardModifier.AltModifier)
-    assert "Are Ada L and Ada one person?" in visible_text(user.tab)
-    assert [tile.title for tile in user.tab.review.grid.tiles] == ["Ada L", "Ada", "Ada"]
-    user.click("Merge")
-    assert counts(workspace) == {"Ada": 3, "Bob": 1}
-    assert "Nothing to review" in visible_text(user.tab)
-
-
-def test_photos_are_found_copied_and_given_a_drawn_face(start, orl, tmp_path, workspace):
-    side_by_side(orl, (2, 1)).crop((0, 0, 304, 192)).save(tmp_path / "wide.png")
-    enroll(workspace, [tmp_path / "wide.png", orl / "s2/2.pgm"], "Ada")
-    enroll(workspace, orl / "s5/1.pgm", "Bob")
-    user = start()
-    user.press(Key.Key_3, Qt.KeyboardModifier.AltModifier)
-    page = user.tab.photos
-    page.field.setFocus()
-    user.enter("Ada")
-    assert len(page.grid.photos) == 2
-    page.grid.setFocus()
-    user.press(Key.Key_Right)
-    user.press(Key.Key_Return)
-    user.press(Key.Key_B, CTRL)
-    view = user.tab.viewer.view
-    corners = [view.transform().map(QPointF(*point)).toPoint() for point in ((200, 50), (270, 140))]
-    QTest.mousePress(view, Qt.MouseButton.LeftButton, pos=corners[0])
-    QTest.mouseMove(view, corners[1])
-    QTest.mouseRelease(view, Qt.MouseButton.LeftButton, pos=corners[1])
-    user.press(Key.Key_Right)
-    user.press(Key.Key_Return)
-    user.enter("Bob")
-    assert people.faces_of(workspace, "Bob")[1].box == pytest.approx((209, 50, 70, 90), abs=2)
-    user.click("Back")
-
-    page.field.setFocus()
-    user.enter("Bob")
-    user.will_choose(tmp_path / "out")
-    user.click("Copy all 1 to a folder…")
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["wide.png"]
-    page.since.setFocus()
-    user.enter("soon")
-    assert "“soon” is not a date" in visible_text(page)
+    assert counts(workspace) == {"Cy": 2}
 
 
 def test_the_menu_backs_up_writes_sidecars_and_restores_a_damaged_library(start, orl, tmp_path, workspace):
@@ -295,5 +209,5 @@ def test_the_menu_backs_up_writes_sidecars_and_restores_a_damaged_library(start,
     user.will_answer("Restore")
     user.menu("Restore a backup")
     user.click("Close")
-    assert captions(user.tab.people.grid) == [("Ada", "1 face")]
+    assert captions(user.tab.people.grid) == [("Ada", "1 photo")]
     assert "is damaged" not in visible_text(user.tab)

@@ -56,17 +56,19 @@ def test_from_a_persons_page(qtbot, ask, window):
     gallery = window.show_tab("Gallery")
     gallery.desk.show_person.emit("Bob")
     settle(qtbot, window)
-    gallery.person.grid.go_to(0)
-    told = ask("Why this person?")
+    gallery.person.parts.setCurrentIndex(1)
+    settle(qtbot, window)
+    gallery.person.faces.grid.go_to(0)
+    told = ask("Why?")
     assert told.headline == "This is Bob"
     assert told.subject.id not in [each.id for each in told.nearest]
 
 
-def test_from_review(ask, known, window, orl, tmp_path):
+def test_from_review(ask, known, window, orl, tmp_path, no_automatic_names):
     (tmp_path / "pile").mkdir()
     shutil.copy(orl / "s7" / "6.pgm", tmp_path / "pile")
     facelens.scan(known, tmp_path / "pile")
-    window.show_tab("Gallery").desk.show_review.emit()
+    window.show_tab("Gallery").desk.review.emit(None)
     assert ask("Why?").headline == "This is Bob"
 
 

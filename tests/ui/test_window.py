@@ -43,7 +43,7 @@ def test_completions_of_a_name_are_not_drawn_on_black(qtbot, window):
     assert picture.pixelColor(picture.width() - 4, picture.height() // 2).lightness() > 200
 
 
-@pytest.mark.parametrize("name", ["Gallery", "Live", "Training"])
+@pytest.mark.parametrize("name", ["Live", "Training"])
 def test_alt_and_a_number_choose_a_tabs_page(qtbot, window, name):
     tab = window.show_tab(name)
     window.activateWindow()
@@ -64,10 +64,10 @@ def test_the_tab_key_meets_a_notices_buttons_in_their_place(qtbot, window):
     qtbot.wait(5)
     window.search.setFocus()
     visited = []
-    for _ in range(5):
+    for _ in range(6):
         window.focusNextChild()
         visited.append(window.focusWidget().accessibleName())
-    assert visited == ["Settings", "Menu", "One", "Other", "Dismiss"]
+    assert visited == ["Search by a picture…", "Settings", "Menu", "One", "Other", "Dismiss"]
 
 
 def test_the_window_remembers_its_tab(open_window):

@@ -34,6 +34,18 @@ class AppContext(QObject):
     """A passing remark, which floats at the foot of the window."""
     edited = Signal(str)
     """The title of an edit that has just been made. The window says so, and offers Undo."""
+    undone = Signal(str)
+    """The title of the edit that the user has just taken back."""
+    welcoming = Signal(bool)
+    """Whether the first start's question is in front."""
+    tab_asked = Signal(str)
+    """The name of a tab to show."""
+    search_asked = Signal(object)
+    """A list of `Term`s for the search field to show and the Gallery to find."""
+    search_ended = Signal()
+    """The Gallery has gone on to something else, so the search field is emptied."""
+    search_left = Signal()
+    """The keyboard goes from the search field back to the tab."""
     identify_with = Signal(str)
     """A method's name, for Identify."""
     show_files = Signal(object)

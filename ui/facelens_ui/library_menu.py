@@ -84,7 +84,12 @@ class _LibraryActions(QObject):
             else:
                 self._context.failed.emit(error)
 
-        self._context.edit(self, step, lambda title: self._context.status.emit(f"{done}: {title}."), failed)
+        def taken(title: str) -> None:
+            self._context.status.emit(f"{done}: {title}.")
+            if step is people.undo:
+                self._context.undone.emit(title)
+
+        self._context.edit(self, step, taken, failed)
 
     def _read_history(self) -> None:
         workspace = self._context.workspace

@@ -1,6 +1,8 @@
 """Wording that the window and the command line share."""
 
+import calendar
 import os
+import re
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
@@ -40,8 +42,8 @@ def left_out(undated: int, hidden: int) -> str:
 
 
 def faceless(names: Sequence[str]) -> str:
-    listed = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
-    return f"There is no photo yet of {listed}, so FaceLens cannot recognise them." if names else ""
+    some = ", ".join(names[:5]) + f" and {len(names) - 5} more" * (len(names) > 5)
+    return f"There is no photo yet of {some}, so FaceLens cannot recognise them." if names else ""
 
 
 def passed_over(kinds: Mapping[Any, int]) -> str:
@@ -51,6 +53,23 @@ def passed_over(kinds: Mapping[Any, int]) -> str:
 def typed_date(text: str) -> datetime:
     """The start of a year, a month, a day or a time."""
     return PartialDate.of(text).start
+
+
+def spelt_date(text: str) -> PartialDate | None:
+    """One whose month is a word, such as July 2019, 14 Jul 2019 or July 14, 2019."""
+    if not (spelt := re.fullmatch(r"(?:(\d\d?) )?([a-z]{3,})(?: (\d\d?))?,? (\d{4})", text.lower())):
+        return None
+    day_before, word, day_after, year = spelt.groups()
+    month = next((number for number, name in enumerate(calendar.month_name) if name.lower().startswith(word)), 0)
+    try:
+        return PartialDate.from_fields([int(year), month, *map(int, filter(None, [day_before or day_after]))])
+    except ValueError:
+        return None
+
+
+def listed(words: Sequence[str], conjunction: str = "and") -> str:
+    """Such as "Ada, Bo and Cy"."""
+    return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def explain(error: BaseException) -> str:

@@ -130,6 +130,7 @@ def _typeface() -> QFont:
     typeface.setPointSizeF(TEXT_PIXELS * 72 / QGuiApplication.primaryScreen().logicalDotsPerInch())
     # Full hinting would snap each letter to whole pixels, which spaces Inter unevenly.
     typeface.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
+    typeface.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
     return typeface
 
 

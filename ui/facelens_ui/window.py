@@ -4,22 +4,21 @@ import importlib
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QImage, QKeySequence
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedWidget
 
 from facelens import __version__
 from facelens.compute.model_files import WEIGHTS_SUFFIXES
-from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
 from facelens_ui.folder_watcher import FolderWatcher
 from facelens_ui.library_menu import add_library_actions
 from facelens_ui.models_banner import ModelsBanner
 from facelens_ui.preferences import Preferences
+from facelens_ui.search.field import SearchField
 from facelens_ui.top_bar import TopBar
 from facelens_ui.widgets.basics import column, frame
 from facelens_ui.widgets.feedback import Notice, Toast
-from facelens_ui.widgets.images import to_pixels
-from facelens_ui.widgets.name_field import NameField
+from facelens_ui.widgets.images import pasted_photo
 from facelens_ui.widgets.pickers import local_files
 from facelens_ui.widgets.tab import Tab
 
@@ -52,9 +51,7 @@ class MainWindow(QMainWindow):
         self._tabs: dict[str, Tab] = {}
         self._pages = QStackedWidget()
         self._current = "Gallery"
-        self.search = NameField(context, "Search for a person", unknown=None)
-        self.search.setFixedWidth(380)
-        self.search.entered.connect(self._search)
+        self.search = SearchField(context)
         self.top_bar = TopBar(TABS, self.show_tab, self.search, self.open_settings)
         self.banner = ModelsBanner(context)
         self.notice = Notice()
@@ -73,6 +70,9 @@ class MainWindow(QMainWindow):
         context.edited.connect(partial(self.toast.say, undoable=True))
         context.person_erased.connect(self.toast.clear)
         context.person_erased.connect(self.notice.hide)
+        context.tab_asked.connect(self.show_tab)
+        context.search_asked.connect(lambda terms: self.show_tab("Gallery").show_search(terms))
+        context.search_left.connect(lambda: self.current_tab.setFocus())
         context.show_files.connect(lambda paths: self.show_tab("Identify").open_files(paths))
         context.identify_with.connect(lambda method: self.show_tab("Identify").choose_method(method))
         context.show_photo.connect(lambda photo: self.show_tab("Identify").open_photo(photo))
@@ -121,9 +121,6 @@ class MainWindow(QMainWindow):
         self.context.shut_down()
         super().closeEvent(event)
 
-    def _search(self) -> None:
-        self.show_tab("Gallery").desk.show_photos.emit(self.search.text().split(",")[:1])  # type: ignore[attr-defined]
-
     def _restore_geometry(self) -> None:
         room = self.screen().availableSize()
         self.resize(_SIZE.boundedTo(room))
@@ -138,8 +135,8 @@ class MainWindow(QMainWindow):
             self.banner.changes.take_in(paths)
         elif paths:
             self.current_tab.open_files(paths)
-        elif data.hasImage() and not (image := QImage(data.imageData())).isNull():
-            self.current_tab.open_photo(Photo.from_pixels(to_pixels(image)))
+        elif photo := pasted_photo(data):
+            self.current_tab.open_photo(photo)
         else:
             self.context.status.emit("The clipboard holds no picture or file.")
 
@@ -149,6 +146,7 @@ class MainWindow(QMainWindow):
         file.addAction("&Open…", keys.Open, lambda: self.current_tab.choose_files())
         self._undo: QAction = add_library_actions(file, edit, self.context, self)
         edit.addAction("&Paste photo", keys.Paste, lambda: self._receive(QApplication.clipboard().mimeData()))
+        edit.addAction("&Find", keys.Find, self.search.setFocus)
         for number, name in enumerate(TABS, 1):
             view.addAction(f"&{name}", QKeySequence(f"Ctrl+{number}"), partial(self.show_tab, name))
         # macOS moves these three into the application's own menu.

@@ -91,6 +91,12 @@ def photo_rows(db: Connection, among: Collection[int] | None = None, period: Per
     return np.fromiter(rows, PHOTO_ROW)
 
 
+def suggested_in(db: Connection, photo: int) -> dict[int, tuple[int, bool]]:
+    """By face: the person whom it may show, and whether it is named so automatically."""
+    query = "SELECT id, person_id, automatic FROM valid_suggestions JOIN faces ON id = face_id WHERE photo_id = ?"
+    return {face: (person, bool(automatic)) for face, person, automatic in db.execute(query, (photo,))}
+
+
 def count_photos(db: Connection) -> int:
     return db.execute(f"SELECT count(*) FROM photos WHERE {_LISTED}").fetchone()[0]
 

@@ -56,6 +56,10 @@ def companions(db: Connection, person: int, most: int) -> list[int]:
     return [other for (other,) in rows]
 
 
+def clearest_first(db: Connection, faces: Sequence[int]) -> list[int]:
+    return _ordered(db, faces, f"{CLARITY} DESC")
+
+
 def largest_first(db: Connection, faces: Sequence[int]) -> list[int]:
     return _ordered(db, faces, "max(faces.width, faces.height) DESC")
 

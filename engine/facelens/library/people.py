@@ -42,6 +42,7 @@ class Person:
     favourite: bool = False
     hidden: bool = False
     recognised: bool = True
+    automatic_faces: int = 0
 
 
 def find_person(db: Connection, who: Who) -> int | None:
@@ -122,14 +123,17 @@ def list_people(db: Connection, only: int | None = None) -> list[Person]:
     """Everybody, or `only` the person with that number."""
     rows = db.execute(
         f"""SELECT id, name, (SELECT count(*) FROM face_answers WHERE person_id = people.id AND {NAMED}),
-        ({_BEST_FIRST.format(person="people.id")} LIMIT 1), birthday, member_number, favourite, hidden, recognised
-        FROM people WHERE ?1 IS NULL OR id = ?1""",
+        ({_BEST_FIRST.format(person="people.id")} LIMIT 1), birthday, member_number,
+        (SELECT count(*) FROM valid_suggestions WHERE person_id = people.id AND automatic),
+        favourite, hidden, recognised FROM people WHERE ?1 IS NULL OR id = ?1""",
         (only,),
     )
-    return [
-        Person(person, name, faces, portrait, birthday and PartialDate.parse(birthday), number, *map(bool, flags))
-        for person, name, faces, portrait, birthday, number, *flags in rows
-    ]
+    found = []
+    for person, name, faces, portrait, birthday, number, automatic, *flags in rows:
+        born = birthday and PartialDate.parse(birthday)
+        favourite, hidden, recognised = map(bool, flags)
+        found.append(Person(person, name, faces, portrait, born, number, favourite, hidden, recognised, automatic))
+    return found
 
 
 def hidden_by_name(db: Connection) -> dict[str, bool]:

@@ -5,19 +5,20 @@ import math
 import cv2
 import numpy as np
 
-from facelens.vision.alignment import ARCFACE_POINTS, similarity_transform
-from facelens.vision.faces import Face
+from facelens.vision.alignment import similarity_transform
+from facelens.vision.faces import Detection, Face
 
 # In sides of the face. Sliding a portrait further could put a neighbour in its middle.
 _UNNOTICED = 0.08
 _MOST_SLIDE = 0.15
+_FACE_CENTRE = np.array([0.5, 0.53])
 _EYES = np.array([[0.37, 0.44], [0.63, 0.44]])
 
 
 def portrait(face: Face, side: int) -> np.ndarray:
     """The head, upright, as (side, side, RGB). Where the photo leaves no room, it is framed closer, then off centre."""
-    for closeness in (0.75, 0.85, 0.95, 1.05):
-        frame = similarity_transform((ARCFACE_POINTS - 0.5) * closeness + 0.5, face.detection.landmarks)
+    for reach in (1.55, 1.4, 1.25, 1.1):
+        frame = _frame_round(face.detection, reach)
         if np.abs(beyond := _beyond_photo(face, frame)).max() < _UNNOTICED:
             break
     else:
@@ -49,6 +50,14 @@ def framed(image: np.ndarray, frame: np.ndarray, side: int) -> np.ndarray:
     haziness = np.clip(beyond / np.float32(0.03 * math.hypot(*frame[:, 0])), 0, 1)
     haze = cv2.GaussianBlur(cv2.resize(picture, (24, 24), interpolation=cv2.INTER_AREA), (0, 0), 1.2)
     return cv2.blendLinear(cv2.resize(haze, (side, side)), picture, haziness, 1 - haziness)
+
+
+def _frame_round(detection: Detection, reach: float) -> np.ndarray:
+    """A square of `reach` sides of the face. It goes by the box, since a side-on face's landmarks lie at one edge."""
+    cos = math.cos(math.radians(detection.angle))
+    sin = math.sin(math.radians(detection.angle))
+    turn = reach * detection.side * np.array([[cos, -sin], [sin, cos]])
+    return np.column_stack([turn, detection.centre - turn @ _FACE_CENTRE])
 
 
 def _beyond_photo(face: Face, frame: np.ndarray) -> np.ndarray:

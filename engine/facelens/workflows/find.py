@@ -13,13 +13,13 @@ import numpy as np
 from facelens.archive import finding, places
 from facelens.archive.finding import Search, Timeline
 from facelens.archive.places import FacePlace, file_of, moment_as_json
+from facelens.archive.shown_faces import ShownFace, shown_faces
 from facelens.archive.suggestions import Freshness
 from facelens.compute.parallel import parallel_map
 from facelens.dates import Dating, PartialDate
 from facelens.errors import PhotoError, UsageError
-from facelens.library.faces import FaceRecord, Status, faces_in_photo
 from facelens.library.history import editing
-from facelens.library.people import Who, person_name
+from facelens.library.people import Who
 from facelens.library.photos import (
     StoredPhoto,
     dating_of,
@@ -27,7 +27,6 @@ from facelens.library.photos import (
     photos_with_ids,
     set_dates,
 )
-from facelens.library.suggestions import automatic_people
 from facelens.vision.photos import Photo, read_photo
 from facelens.workflows.portraits import stored_portraits
 from facelens.workflows.workspace import Workspace
@@ -74,15 +73,16 @@ def folder_names(workspace: Workspace) -> list[str]:
 def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
     """As JSON. The path is where it was last seen, if it is not `present`."""
     present = photo.present_paths()
-    path, taken = next(map(str, present or photo.paths), None), photo.taken.isoformat() if photo.taken else None
-    return {
-        "path": path,
-        "taken": taken,
+    paths = list(map(str, present or photo.paths))
+    described = {
+        "path": next(iter(paths), None),
+        "taken": photo.taken.isoformat() if photo.taken else None,
         "date": photo.date and str(photo.date),
         "present": bool(present),
         "missing": photo.missing,
         "confirmed": photo.confirmed,
-    } | moment_as_json(photo.moment)
+    }
+    return described | moment_as_json(photo.moment) | ({"copies": paths[1:]} if paths[1:] else {})
 
 
 def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
@@ -126,18 +126,14 @@ def open_photo(photo: StoredPhoto | None, side: int, moment: float | None = None
         from facelens.video.reader import frame_at
 
         return path, Photo.from_pixels(frame_at(path, moment or 0))
-    return path, read_photo(path, side)
+    read = read_photo(path, side)
+    # The faces' boxes are in pixels of the best copy, and this may be a smaller one.
+    return path, read if photo is None or read.size == photo.size else Photo(read.pixels, photo.size)
 
 
-def faces_shown(workspace: Workspace, photo: int) -> list[FaceRecord]:
+def faces_shown(workspace: Workspace, photo: int) -> list[ShownFace]:
     with workspace.library.read() as db:
-        return [face for face in faces_in_photo(db, photo) if face.status != Status.WITHDRAWN]
-
-
-def names_found(workspace: Workspace, photo: int) -> dict[int, str]:
-    """The photo's automatic names, by face."""
-    with workspace.library.read() as db:
-        return {face: person_name(db, person) for face, person in automatic_people(db, photo).items()}
+        return shown_faces(db, photo)
 
 
 def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int, np.ndarray]:
@@ -148,7 +144,7 @@ def previews(workspace: Workspace, photos: Sequence[int], side: int) -> dict[int
             pixels = open_photo(stored_photo(workspace, photo), side * 3 // 2)[1].pixels
             scale = min(1.0, side / pixels.shape[0])
             return cv2.resize(pixels, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
-        faces = [face.id for face in faces_shown(workspace, photo)[:1]]
+        faces = [face.record.id for face in faces_shown(workspace, photo)[:1]]
         return next(iter(stored_portraits(workspace, faces, side).values()), None)
 
     made = zip(photos, parallel_map(preview, photos), strict=True)

@@ -1,11 +1,13 @@
 """The library at a glance, and the order in which its faces are shown."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from facelens.archive.review import Kind, Pile
 from facelens.errors import UsageError
 from facelens.library import lives
 from facelens.library.faces import Status, faces_of_person
@@ -34,6 +36,17 @@ def grouping(workspace: Workspace) -> GroupingState:
     """It is quick to read, and differs whenever the piles may."""
     with workspace.library.read() as db:
         return grouping_state(db)
+
+
+def clearest_first(workspace: Workspace, piles: Sequence[Pile]) -> list[Pile]:
+    """The same piles, with each group's faces in that order. Other piles have an order of their own."""
+    with workspace.library.read() as db:
+        ordered = lives.clearest_first(db, [face for pile in piles if pile.kind == Kind.GROUP for face in pile.faces])
+    rank = {face: place for place, face in enumerate(ordered)}
+    return [
+        replace(pile, faces=sorted(pile.faces, key=lambda face: rank.get(face, 0))) if pile.kind == Kind.GROUP else pile
+        for pile in piles
+    ]
 
 
 def largest_first(workspace: Workspace, faces: Sequence[int]) -> list[int]:

@@ -9,6 +9,7 @@ from facelens.archive.review import NEEDS_MODELS, Activity, Kind, Pile, automati
 from facelens.archive.scanning.results import Outcome, ScannedPhoto
 from facelens.archive.search import Hit
 from facelens.archive.sharing import Copy
+from facelens.archive.shown_faces import ShownFace
 from facelens.archive.sidecars import Sidecar
 from facelens.archive.suggestions import Freshness
 from facelens.archive.upkeep import Folder
@@ -56,6 +57,7 @@ __all__ = [
     "Register",
     "ScannedPhoto",
     "Search",
+    "ShownFace",
     "Sidecar",
     "SightingRecord",
     "Status",

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -56,6 +56,26 @@ def label(text: str = "", kind: str = "", wrap: bool = False) -> QLabel:
     return widget
 
 
+class Line(QLabel):
+    """One line of plain text, which ends in dots where there is no room for it."""
+
+    def __init__(self, text: str = "", kind: str = "") -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("kind", kind)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(0, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.contentsRect()
+        shown = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width() + 1)
+        with QPainter(self) as painter:
+            painter.setPen(self.palette().color(self.foregroundRole()))
+            painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
 def plain_tip(text: str) -> str:
     """Tooltips guess whether their text is HTML, so make it HTML that shows the text."""
     return f"<qt>{html.escape(text).replace(chr(10), '<br>')}</qt>"
@@ -86,14 +106,17 @@ def button(
         set_icon(widget, icon)
     if shortcut:
         # The button's own shortcut would click a tenth of a second late, after a quick typist's next key.
-        keys = QKeySequence(shortcut)
-        QShortcut(keys, widget, widget.click)
-        text += f" ({keys.toString(QKeySequence.SequenceFormat.NativeText)})"
+        QShortcut(QKeySequence(shortcut), widget, widget.click)
+        text += f" ({keys_in_words(shortcut)})"
     if shortcut or not show_text:
         widget.setToolTip(plain_tip(text))
     if on_click:
         widget.clicked.connect(lambda: on_click())
     return widget
+
+
+def keys_in_words(shortcut: str) -> str:
+    return QKeySequence(shortcut).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def set_caption(widget: QPushButton, text: str) -> None:
@@ -111,15 +134,23 @@ def with_menu(widget: QPushButton, *actions: Action) -> QPushButton:
     return widget
 
 
+def pills(name: str, titles: Sequence[str]) -> QTabBar:
+    """One of a few choices."""
+    bar = QTabBar(expanding=False, usesScrollButtons=False)
+    bar.setAccessibleName(name)
+    bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+    for title in titles:
+        bar.addTab(title)
+    return bar
+
+
 def page_bar(name: str, titles: Sequence[str]) -> QTabBar:
     """Chooses among a tab's pages, as Alt+1, Alt+2… do."""
-    bar = QTabBar(expanding=False)
-    bar.setAccessibleName(name)
-    for index, title in enumerate(titles):
-        keys = QKeySequence(f"Alt+{index + 1}")
-        bar.addTab(title)
-        bar.setTabToolTip(index, keys.toString(QKeySequence.SequenceFormat.NativeText))
-        QShortcut(keys, bar, partial(bar.tabBarClicked.emit, index))
+    bar = pills(name, titles)
+    for index in range(len(titles)):
+        keys = f"Alt+{index + 1}"
+        bar.setTabToolTip(index, keys_in_words(keys))
+        QShortcut(QKeySequence(keys), bar, partial(bar.tabBarClicked.emit, index))
     bar.tabBarClicked.connect(bar.setCurrentIndex)
     return bar
 
@@ -143,6 +174,11 @@ def frame(kind: str, layout: QLayout) -> QFrame:
     widget.setProperty("kind", kind)
     widget.setLayout(layout)
     return widget
+
+
+def inset(layout: L, left: int, top: int, right: int, bottom: int) -> L:
+    layout.setContentsMargins(left, top, right, bottom)
+    return layout
 
 
 def card(*parts: Part, gap: int = GAP) -> QFrame:

@@ -17,6 +17,8 @@ class EmptyState(QWidget):
 
     def __init__(self, icon_name: str, title: str, text: str, *buttons: QPushButton) -> None:
         super().__init__()
+        if buttons:
+            self.setFocusProxy(buttons[0])
         picture = QLabel()
         picture.setPixmap(icon(icon_name, NAMED).pixmap(QSize(56, 56)))
         self.title, self.text = label(title, "title"), label(text, "muted", wrap=True)
@@ -26,6 +28,10 @@ class EmptyState(QWidget):
         self.setLayout(
             column(None, picture, self.title, row(None, self.text, None), row(None, *buttons, None), None, gap=14)
         )
+
+    def say(self, title: str, text: str) -> None:
+        self.title.setText(title)
+        self.text.setText(text)
 
 
 class _Strip(QFrame):

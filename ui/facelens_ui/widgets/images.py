@@ -4,11 +4,12 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QBrush, QImage, QPainter, QPixmap, QTransform
+from PySide6.QtCore import QMimeData, QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPixmap, QTransform
 
 from facelens.errors import FaceLensError
 from facelens.files import atomic_path
+from facelens.vision.photos import Photo
 from facelens_ui.exports import PICTURE_MARK, check_picture_path
 
 
@@ -27,6 +28,25 @@ def to_pixels(image: QImage) -> np.ndarray:
     rgb = image.convertToFormat(QImage.Format.Format_RGB888)
     lines = np.frombuffer(rgb.constBits(), np.uint8).reshape(rgb.height(), rgb.bytesPerLine())
     return lines[:, : rgb.width() * 3].reshape(rgb.height(), rgb.width(), 3).copy()
+
+
+def pasted_photo(data: QMimeData) -> Photo | None:
+    """The picture that was pasted or dropped without a file."""
+    image = QImage(data.imageData()) if data.hasImage() else QImage()
+    return None if image.isNull() else Photo.from_pixels(to_pixels(image))
+
+
+def paint_picture(painter: QPainter, area: QRectF, picture: QPixmap | None, radius: float, blank: str) -> None:
+    """Fill `area`, which has rounded corners, with the middle of `picture`, or else with the colour `blank`."""
+    brush = QBrush(picture) if picture else QBrush(QColor(blank))
+    if picture:
+        scale = max(area.width() / picture.width(), area.height() / picture.height())
+        corner = area.center() - QPointF(picture.width(), picture.height()) * scale / 2
+        brush.setTransform(QTransform.fromTranslate(corner.x(), corner.y()).scale(scale, scale))
+    painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(brush)
+    painter.drawRoundedRect(area, radius, radius)
 
 
 def rounded(image: QImage, side: int, radius: float = 8) -> QPixmap:

@@ -4,11 +4,11 @@ import unicodedata
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QStandardItem, QStandardItemModel
-from PySide6.QtWidgets import QCompleter, QLineEdit, QStyledItemDelegate
+from PySide6.QtGui import QKeyEvent, QShowEvent, QStandardItem, QStandardItemModel
+from PySide6.QtWidgets import QAbstractItemView, QCompleter, QLineEdit, QStyledItemDelegate
 
-from facelens.names import MAX_NAME_LENGTH, folded, name_key, near_key
-from facelens.workflows.people import people
+from facelens.names import MAX_NAME_LENGTH, folded, name_key, natural_key, near_key
+from facelens.workflows.people import names
 from facelens_ui.context import AppContext
 from facelens_ui.theme import icon
 
@@ -48,26 +48,19 @@ class NameField(QLineEdit):
     ) -> None:
         super().__init__(placeholderText=placeholder, maxLength=MAX_NAME_LENGTH)
         self.setAccessibleName("Name")
-        self._context, self._unknown, self._unknown_first = context, unknown, unknown_first
+        self._context = context
+        self._unknown = unknown
+        self._unknown_first = unknown_first
         self._names: dict[str, _Spellings] = {}
         self._keys: set[str] = set()
         self._choices = QStandardItemModel(self)
-        self._completer = completer = QCompleter(self._choices, self)
-        completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
-        completer.setCompletionRole(_NAME)
-        completer.setWidget(self)
-        completer.activated.connect(self.setText)
-        popup = completer.popup()
-        assert popup is not None
-        self.popup = popup
-        popup.setAccessibleName("People")
-        popup.setProperty("kind", "choices")
-        popup.setItemDelegate(QStyledItemDelegate(popup))
-        popup.installEventFilter(self)
+        self._completer, self.popup = choice_list(self, self._choices, "People")
+        self._completer.setCompletionRole(_NAME)
+        self._completer.activated.connect(self.setText)
+        self.popup.installEventFilter(self)
         self.textEdited.connect(self._offer)
         self.textChanged.connect(self._text_changed)
         context.library_changed.connect(self._reload)
-        self._reload()
 
     @property
     def is_new(self) -> bool:
@@ -77,6 +70,10 @@ class NameField(QLineEdit):
     def caption(self, usual: str) -> str:
         """For the button that takes the name."""
         return "Add new person" if self.is_new and self._unknown == NEW_PERSON else usual
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._reload()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if not _is_enter(event):
@@ -144,10 +141,12 @@ class NameField(QLineEdit):
         self.meaning_changed.emit()
 
     def _reload(self) -> None:
+        if not self.isVisible():
+            return
         workspace = self._context.workspace
         self._context.jobs.run(
             self,
-            lambda _: {p.name: _Spellings.of(p.name) for p in people(workspace)},
+            lambda _: {name: _Spellings.of(name) for name in sorted(names(workspace), key=natural_key)},
             self._know,
             lambda _: None,
             "names",
@@ -160,6 +159,20 @@ class NameField(QLineEdit):
         if changed and self.popup.isVisible():
             self._offer()
         self.meaning_changed.emit()
+
+
+def choice_list(field: QLineEdit, choices: QStandardItemModel, name: str) -> tuple[QCompleter, QAbstractItemView]:
+    """The list that drops from a field. It shows `choices` as they are, and leaves the text alone."""
+    completer = QCompleter(choices, field, maxVisibleItems=9)
+    completer.setCompletionMode(QCompleter.CompletionMode.UnfilteredPopupCompletion)
+    completer.setWidget(field)
+    popup = completer.popup()
+    assert popup is not None
+    popup.setAccessibleName(name)
+    popup.setProperty("kind", "choices")
+    # The completer's own delegate ignores the style sheet.
+    popup.setItemDelegate(QStyledItemDelegate(popup))
+    return completer, popup
 
 
 def _is_enter(event: QKeyEvent) -> bool:

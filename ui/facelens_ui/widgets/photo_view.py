@@ -75,7 +75,7 @@ class PhotoView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours().canvas))
+            painter.fillRect(self.rect(), QColor(colours(self).canvas))
             if not self._halvings:
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)

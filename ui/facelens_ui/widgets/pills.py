@@ -1,13 +1,14 @@
-"""Small painted controls with round ends: the rows of a side bar, and chips."""
+"""Small painted things with round ends: the rows of a side bar, chips, and labels on pictures."""
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetrics, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QFrame, QLabel, QSizePolicy
 
-from facelens_ui.theme import colours, font, icon
+from facelens_ui.theme import LIGHT, colours, font, icon
 from facelens_ui.widgets.basics import Part, column, frame, label
+from facelens_ui.widgets.images import paint_picture
 
 SIDE_BAR_WIDTH = 208
 Weight = QFont.Weight
@@ -56,17 +57,14 @@ class Place(PaintedButton):
         super().__init__(text, on_click)
         self._icon_name = icon_name
         self._subtle = subtle
-        self._portrait: QPixmap | None = None
+        self.portrait: Callable[[], QPixmap | None] | None = None
+        """Asked at each painting for a picture to show in the icon's place."""
         self.count = 0
         self.setCheckable(True)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
 
     def nextCheckState(self) -> None:
         pass
-
-    def set_portrait(self, portrait: QPixmap | None) -> None:
-        self._portrait = portrait
-        self.update()
 
     def set_count(self, count: int) -> None:
         self.count = count
@@ -83,8 +81,8 @@ class Place(PaintedButton):
         weight = Weight.DemiBold if current else Weight.Medium if self._subtle else Weight.Normal
         with QPainter(self) as painter:
             self.paint_ground(painter, own.accent_soft if current else own.hover if self.underMouse() else None, 8)
-            if self._portrait:
-                painter.drawPixmap(QRect(8, 5, 24, 24), self._portrait)
+            if self.portrait:
+                paint_picture(painter, QRectF(8, 5, 24, 24), self.portrait(), 12, own.line)
             else:
                 icon(self._icon_name, ink).paint(painter, QRect(11, 8, 18, 18))
             right = self._paint_count(painter) if self.count else self.width() - 8
@@ -136,6 +134,32 @@ class Chip(PaintedButton):
             cross.paint(painter, QRect(self.width() - 20, 5, 14, 14))
 
 
+def pill_size(text: str, pixels: int = 13) -> QSizeF:
+    return QSizeF(QFontMetrics(font(pixels, Weight.Medium)).horizontalAdvance(text) + 1.5 * pixels, 1.85 * pixels)
+
+
+def paint_pill(painter: QPainter, area: QRectF, text: str, pixels: int = 13, marked: bool = False) -> None:
+    """A label that can be read on any picture. `pill_size` gives the room that it needs."""
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(LIGHT.accent) if marked else QColor(0, 0, 0, 165))
+    painter.drawRoundedRect(area, area.height() / 2, area.height() / 2)
+    painter.setFont(font(pixels, Weight.Medium))
+    painter.setPen(QColor("white"))
+    painter.drawText(area, Qt.AlignmentFlag.AlignCenter, text)
+
+
+def paint_tick(painter: QPainter, corner: QPointF, ticked: bool) -> None:
+    """The mark of a selected picture, or the empty ring that selects one."""
+    area = QRectF(corner, QSizeF(22, 22))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setPen(QPen(QColor("white"), 1.5))
+    painter.setBrush(QColor(LIGHT.accent) if ticked else QColor(0, 0, 0, 70))
+    painter.drawEllipse(area)
+    if ticked:
+        icon("check-bold", "white").paint(painter, area.adjusted(5, 5, -5, -5).toRect())
+
+
 def side_bar(*parts: Part) -> QFrame:
     """The bar at the left of a tab, with `Place`s under `side_heading`s."""
     layout = column(*parts, gap=2)
@@ -145,7 +169,8 @@ def side_bar(*parts: Part) -> QFrame:
     return bar
 
 
-def side_heading(text: str) -> QLabel:
+def side_heading(text: str, margin: int = 16) -> QLabel:
+    """`margin` is the room above it."""
     heading = label(text, "section")
-    heading.setContentsMargins(10, 16, 0, 4)
+    heading.setContentsMargins(10, margin, 0, margin // 3)
     return heading

@@ -12,6 +12,7 @@ from facelens_ui.widgets.pickers import pick_photos
 
 if TYPE_CHECKING:
     from facelens.workflows.explain import WhyQuestion
+    from facelens_ui.search.terms import Term
 
 
 class Tab(QWidget):
@@ -37,6 +38,9 @@ class Tab(QWidget):
         raise NotImplementedError
 
     def open_faces(self, first: Face, second: Face, answer: str = "") -> None:
+        raise NotImplementedError
+
+    def show_search(self, terms: list["Term"]) -> None:
         raise NotImplementedError
 
     def choose_method(self, method: str) -> None:

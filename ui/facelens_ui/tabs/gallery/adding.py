@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from facelens.progress import Progress
 from facelens.vision.photo_files import Found, find_labelled_photos, find_photos, is_roster, name_in_file
@@ -30,6 +30,8 @@ _NOT_A_NAME = re.compile(r"(?<!\w)(19|20)\d\d(?!\d)|^DCIM$|^\d{3}[A-Z_]{5}$")
 class Adder(QObject):
     """One import runs at a time, and what is dropped meanwhile waits its turn."""
 
+    started = Signal()
+
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
         self._desk, self._context = desk, desk.context
@@ -47,7 +49,7 @@ class Adder(QObject):
             self.add(paths, name)
 
     def choose_scan(self) -> None:
-        if folder := pick_folder(self._desk.tab, "Choose a folder of unsorted photos"):
+        if folder := pick_folder(self._desk.tab, "Choose a folder of photos"):
             self.scan([folder])
 
     def add(self, paths: list[Path], name: str | None = None) -> None:
@@ -101,7 +103,6 @@ class Adder(QObject):
             return scan_each(workspace, paths, progress, others)
 
         self._run(work, partial(self._scanned, missing, others))
-        self._desk.show_review.emit()
 
     def _run(self, work: Callable[[Progress], Iterator[Any]], report: Callable[[list[Any], bool], object]) -> None:
         if self._cancel:
@@ -113,6 +114,7 @@ class Adder(QObject):
         job = self.job_bar.follow(self._context.jobs.run(self, work, on_error=errors.append), "Looking for photos")
         job.produced.connect(results.extend)
         self._cancel, self._context.importing = job.cancel, True
+        self.started.emit()
 
         def ended() -> None:
             self._cancel, self._context.importing = None, False

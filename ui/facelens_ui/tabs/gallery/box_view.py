@@ -3,26 +3,32 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QTransform
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPen, QTransform
 
-from facelens.vision.faces import Box, Detection, detection_from_box
-from facelens_ui.widgets.face_boxes import FaceBox, face_under, paint_boxes
+from facelens.vision.faces import Box, Detection
+from facelens_ui.tabs.gallery.face_marks import frame_path, frame_round, paint_names, rounded_path
+from facelens_ui.theme import colours
+from facelens_ui.widgets.face_boxes import face_under
 from facelens_ui.widgets.photo_view import PhotoView
+
+DRAWING_HINT = "Drag round the face. The arrows move the box, and with Shift they size it."
 
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
 _SMALLEST_SIDE = 8
 
 
 class Marked(NamedTuple):
+    """A face with its `caption`, which a `shy` one shows only when it is pointed at or chosen."""
+
     detection: Detection
-    name: str | None = None
-    automatic: bool = False
+    caption: str = ""
+    shy: bool = False
 
 
 class BoxView(PhotoView):
     """While drawing, a drag sets the box, the arrows move it, and with Shift they size it.
 
-    A `quiet` one shows a face's box and name only when it is pointed at or chosen.
+    Unless all are `framed`, a face has a frame only when it is pointed at or chosen.
     """
 
     changed = Signal()
@@ -30,16 +36,18 @@ class BoxView(PhotoView):
     stepped = Signal(int)
     """Left or Right was pressed, with nothing to move."""
 
-    def __init__(self, quiet: bool = False) -> None:
+    def __init__(self, framed: bool = True) -> None:
         super().__init__()
-        self.quiet, self.boxes_shown = quiet, True
+        self.marks_shown = True
         self.faces: list[Marked] = []
         self.pointed: int | None = None
-        self.setMouseTracking(True)
         self.chosen: int | None = None
         self.bounds = QRectF()
+        self._framed = framed
         self._drawn: QRectF | None = None
         self._corner = QPointF()
+        self._captions: dict[int, QRectF | None] = {}
+        self.setMouseTracking(True)
         self.overlay = self._paint
         self.clicked.connect(lambda point: self.choose(self._face_at(point)))
 
@@ -49,17 +57,29 @@ class BoxView(PhotoView):
         return None if box is None else (box.x(), box.y(), box.width(), box.height())
 
     def choose(self, index: int | None) -> None:
-        self.chosen, self._drawn, self.pointed = index, None, None
+        self.chosen = index
+        self.pointed = None
+        self._drawn = None
         self.unsetCursor()
         self._changed()
 
+    def choose_next(self) -> None:
+        if self.faces:
+            self.choose(0 if self.chosen is None else (self.chosen + 1) % len(self.faces))
+
+    def point_at(self, index: int | None) -> None:
+        if index != self.pointed:
+            self.pointed = index
+            self.update()
+
     def start_drawing(self) -> None:
         side = min(self.bounds.width(), self.bounds.height()) / 4
-        self.chosen, self._drawn = None, QRectF(QPointF(), QSizeF(side, 1.25 * side))
+        self.chosen = None
+        self._drawn = QRectF(QPointF(), QSizeF(side, 1.25 * side))
         self._drawn.moveCenter(self.to_photo(QRectF(self.rect()).center()))
         self.setCursor(Qt.CursorShape.CrossCursor)
-        self.setFocus()
         self._changed()
+        self.setFocus()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._corner = self.to_photo(event.position())
@@ -68,9 +88,7 @@ class BoxView(PhotoView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._drawn is None:
             super().mouseMoveEvent(event)
-            if (pointed := self._face_at(self.to_photo(event.position()))) != self.pointed:
-                self.pointed = pointed
-                self.update()
+            self.point_at(self._face_at(self.to_photo(event.position())))
         elif event.buttons() & Qt.MouseButton.LeftButton:
             self._draw(QRectF(self._corner, self.to_photo(event.position())).normalized())
 
@@ -91,7 +109,13 @@ class BoxView(PhotoView):
         self._draw(self._drawn.adjusted(0, 0, step.x(), step.y()) if sizing else self._drawn.translated(step))
 
     def _face_at(self, point: QPointF) -> int | None:
-        return face_under([mark.detection for mark in self.faces], point) if self.boxes_shown else None
+        """A click on its caption counts too."""
+        if not self.marks_shown:
+            return None
+        on_screen = self.transform().map(point)
+        captioned = (index for index, area in self._captions.items() if area and area.contains(on_screen))
+        found = next(captioned, face_under([mark.detection for mark in self.faces], point))
+        return found if found is not None and found < len(self.faces) else None
 
     def _draw(self, box: QRectF) -> None:
         box = box.intersected(self.bounds)
@@ -104,11 +128,23 @@ class BoxView(PhotoView):
         self.changed.emit()
 
     def _paint(self, painter: QPainter, transform: QTransform) -> None:
-        boxes = [
-            FaceBox(found, name, index == self.chosen, f"{name} (auto)" if automatic else name or "No name")
-            for index, (found, name, automatic) in enumerate(self.faces)
-            if self.boxes_shown and (not self.quiet or index in (self.chosen, self.pointed))
-        ]
-        if box := self.drawn:
-            boxes.append(FaceBox(detection_from_box(box), None, True, "New face"))
-        paint_boxes(painter, transform, boxes)
+        photo = transform.mapRect(self.bounds)
+        corners = rounded_path(photo.adjusted(-1, -1, 1, 1), 0) - rounded_path(photo, 10)
+        painter.fillPath(corners, QColor(colours(self).canvas))
+        frames = [frame_round(mark.detection, transform) for mark in self.faces] if self.marks_shown else []
+        marked = [index for index in (self.chosen, self.pointed) if index is not None and frames]
+        for index, frame in enumerate(frames):
+            if self._framed or index in marked:
+                _paint_frame(painter, frame, strong=index == self.chosen)
+        if self._drawn:
+            _paint_frame(painter, transform.mapRect(self._drawn), strong=True)
+        always = (index for index in range(len(frames)) if not self.faces[index].shy)
+        captioned = [index for index in dict.fromkeys([*marked, *always]) if self.faces[index].caption]
+        names = [(frames[index], self.faces[index].caption) for index in captioned]
+        places = paint_names(painter, names, photo.intersected(QRectF(self.rect())))
+        self._captions = dict(zip(captioned, places, strict=True))
+
+
+def _paint_frame(painter: QPainter, frame: QRectF, strong: bool) -> None:
+    painter.strokePath(frame_path(frame), QPen(QColor(0, 0, 0, 80), 5 if strong else 3))
+    painter.strokePath(frame_path(frame), QPen(QColor(255, 255, 255, 255 if strong else 190), 3 if strong else 1.5))

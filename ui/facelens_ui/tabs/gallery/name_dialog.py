@@ -41,4 +41,4 @@ class NameDialog(Dialog):
             way_out = button(other[0], on_click=self.reject)
             way_out.clicked.connect(lambda: other[1]())
             buttons.insertWidget(0, way_out)
-        self.setLayout(column(label(question, "heading", wrap=True), self.field, buttons, margin=MARGIN, gap=12))
+        self.setLayout(column(label(question, "heading", wrap=True), self.field, buttons, margin=24, gap=MARGIN))

@@ -2,57 +2,59 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QInputDialog
 
+from facelens.dates import Dating
 from facelens.workflows.export import export_photos
-from facelens.workflows.find import file_of, set_date
-from facelens.workflows.records import Copy, StoredPhoto
+from facelens.workflows.find import file_of, photo_dating, set_date, stored_photo
+from facelens.workflows.records import Copy
 from facelens_ui.phrases import count
+from facelens_ui.tabs.gallery.date_dialog import DateDialog
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.page import Desk
+from facelens_ui.widgets.feedback import confirm
 from facelens_ui.widgets.pickers import pick_folder
 
 _REVEALERS = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}
 
 
-def open_elsewhere(desk: Desk, photo: StoredPhoto) -> None:
-    desk.context.jobs.run(desk, lambda _: file_of(photo), lambda path: _launch(desk, path), desk.notice.show_error)
+def open_elsewhere(desk: Desk, photo: int) -> None:
+    _with_file(desk, photo, lambda path: _launch(desk, path))
 
 
-def show_in_folder(desk: Desk, photo: StoredPhoto) -> None:
+def show_in_folder(desk: Desk, photo: int) -> None:
     def reveal(path: Path) -> None:
         if command := _REVEALERS.get(sys.platform):
             subprocess.Popen([*command, path])
         else:
             _launch(desk, path.parent)
 
-    desk.context.jobs.run(desk, lambda _: file_of(photo), reveal, desk.notice.show_error)
+    _with_file(desk, photo, reveal)
 
 
-def ask_date(desk: Desk, photos: Sequence[StoredPhoto]) -> None:
-    dialog = QInputDialog(desk.tab)
-    dialog.setWindowTitle("Set the date")
-    dialog.setLabelText(
-        f"When {'was this photo' if len(photos) == 1 else f'were these {len(photos):,} photos'} taken? Write 1987, "
-        "1987-06 or 1987-06-14.\nLeave it empty for the date in the file, which is never changed."
-    )
-    dialog.setTextValue(str(photos[0].date or "")[:16].replace("T", " "))
-    chosen = [photo.id for photo in photos]
-    dialog.textValueSelected.connect(
-        lambda text: desk.edit(lambda workspace: set_date(workspace, chosen, text.strip() or None))
-    )
-    dialog.finished.connect(dialog.deleteLater)
-    dialog.open()
+def ask_date(desk: Desk, photos: Sequence[int]) -> None:
+    def ask(dating: Dating | None) -> None:
+        DateDialog(
+            desk,
+            "When was this photo taken?" if len(photos) == 1 else f"When were these {len(photos):,} photos taken?",
+            "Leave it empty for the date in the file, which is never changed.",
+            dating.date if dating else None,
+            lambda workspace, when: set_date(workspace, photos, when),
+        ).open()
+
+    workspace = desk.context.workspace
+    desk.context.jobs.run(desk, lambda _: photo_dating(workspace, photos[0]), ask, desk.notice.show_error)
 
 
-def copy(desk: Desk, photos: Sequence[StoredPhoto], only: Sequence[str] | None) -> None:
-    """With `only`, everybody else is blurred."""
-    workspace, chosen = desk.context.workspace, [photo.id for photo in photos]
+def share(desk: Desk, photos: list[int], people: list[str]) -> None:
+    """Copy them to a folder. Everybody but `people` may be blurred."""
+    workspace = desk.context.workspace
+    question = f"Blur everybody but {', '.join(people)} in the copies? Cancel copies the photos as they are."
+    only = people if people and confirm(desk.tab, "Share", question, "Blur the others") else None
     if not (folder := pick_folder(desk.tab, f"Copy {count(len(photos), 'photo')} to")):
         return
 
@@ -63,11 +65,16 @@ def copy(desk: Desk, photos: Sequence[StoredPhoto], only: Sequence[str] | None) 
 
     job = desk.context.jobs.run(
         desk,
-        lambda progress: list(export_photos(workspace, chosen, folder, progress, only)),
+        lambda progress: list(export_photos(workspace, photos, folder, progress, only)),
         report,
         desk.notice.show_error,
     )
     desk.job_bar.follow(job)
+
+
+def _with_file(desk: Desk, photo: int, act: Callable[[Path], object]) -> None:
+    workspace = desk.context.workspace
+    desk.context.jobs.run(desk, lambda _: file_of(stored_photo(workspace, photo)), act, desk.notice.show_error)
 
 
 def _launch(desk: Desk, path: Path) -> None:

@@ -2,19 +2,28 @@
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QGuiApplication, QImage, QPixmap
+from PySide6.QtCore import QObject, QRectF, QTimer, Signal
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
-from facelens_ui.widgets.images import rounded, to_qimage
+from facelens_ui.theme import colours
+from facelens_ui.widgets.images import paint_picture, to_qimage
 
 Loader = Callable[[Workspace, Sequence[int], int], dict[int, np.ndarray]]
 
 # More than a large screen shows at once.
-_KEPT_AREA = 7_000_000
+_KEPT_AREA = 9_000_000
+_MOST_KEPT = 1000
+
+
+class _Kept(NamedTuple):
+    picture: QPixmap | None
+    version: object
 
 
 class Thumbnails(QObject):
@@ -22,55 +31,54 @@ class Thumbnails(QObject):
 
     arrived = Signal()
 
-    def __init__(self, context: AppContext, load: Loader, side: int, batch: int, square: bool = True) -> None:
+    def __init__(self, context: AppContext, load: Loader, side: int, batch: int) -> None:
         super().__init__(context)
         self.side = side
-        self._context, self._load, self._batch = context, load, batch
-        self._square = square
-        self._versions: dict[int, object] = {}
-        self._kept: OrderedDict[int, QPixmap | None] = OrderedDict()
-        self._wanted: dict[int, None] = {}
+        self._context = context
+        self._load = load
+        self._batch = batch
+        self._kept: OrderedDict[int, _Kept] = OrderedDict()
+        self._wanted: dict[int, object] = {}
         self._loading = False
         context.workspace_changed.connect(self.clear)
         context.person_erased.connect(self.clear)
 
-    def get(self, key: int, version: object = None) -> QPixmap | None:
-        """It is made again when its `version` has changed."""
-        if self._versions.setdefault(key, version) != version:
-            self._versions[key] = version
-            self._kept.pop(key, None)
-        if key in self._kept:
+    def get(self, key: int | None, version: object = None) -> QPixmap | None:
+        """It is made again when its `version` or the `side` has changed. Meanwhile the old one stands in."""
+        if key is None:
+            return None
+        kept = self._kept.get(key)
+        if kept is None or kept.version != (version, self.side):
+            self._wanted[key] = (version, self.side)
+            if not self._loading:
+                self._loading = True
+                QTimer.singleShot(0, self, self._load_next)
+        if kept:
             self._kept.move_to_end(key)
-            return self._kept[key]
-        self._wanted[key] = None
-        if not self._loading:
-            self._loading = True
-            QTimer.singleShot(0, self, self._load_next)
-        return None
+        return kept.picture if kept else None
 
     def clear(self) -> None:
-        self._kept, self._versions = OrderedDict(), {}
+        self._kept = OrderedDict()
         self.arrived.emit()
 
-    def _pixmap(self, image: QImage) -> QPixmap:
-        """No denser than the screens can show, which takes a quarter of the memory on an ordinary one."""
-        density = min(2.0, max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
-        pixmap = rounded(image, self.side) if self._square else QPixmap.fromImage(image)
-        return pixmap.scaledToHeight(round(density * self.side), Qt.TransformationMode.SmoothTransformation)
-
     def _load_next(self) -> None:
-        # Each arrival repaints, which asks again for whatever is still in view.
-        keys, self._wanted = list(self._wanted)[: self._batch], {}
-        workspace, kept = self._context.workspace, self._kept
+        versions = dict(list(self._wanted.items())[: self._batch])
+        workspace = self._context.workspace
+        kept = self._kept
+        density = min(2.0, max(screen.devicePixelRatio() for screen in QGuiApplication.screens()))
+        pixels = round(density * self.side)
 
         def work(_: object) -> dict[int, QImage]:
-            return {key: to_qimage(pixels) for key, pixels in self._load(workspace, keys, 2 * self.side).items()}
+            return {key: to_qimage(made) for key, made in self._load(workspace, list(versions), pixels).items()}
 
         def keep(images: dict[int, QImage]) -> None:
-            kept.update({key: self._pixmap(images[key]) if key in images else None for key in keys})
-            while len(kept) * self.side**2 > _KEPT_AREA:
+            for key, version in versions.items():
+                kept[key] = _Kept(QPixmap.fromImage(images[key]) if key in images else None, version)
+            while len(kept) > min(_KEPT_AREA / self.side**2, _MOST_KEPT):
                 kept.popitem(last=False)
-            self._wanted, self._loading = {}, False
+            # The arrival repaints, which asks again for whatever is still in view.
+            self._wanted = {}
+            self._loading = False
             self.arrived.emit()
 
         def fail(error: Exception) -> None:
@@ -78,3 +86,24 @@ class Thumbnails(QObject):
             self._context.failed.emit(error)
 
         self._context.jobs.run(self, work, keep, fail)
+
+
+class FacePicture(QWidget):
+    """One of the library's faces. Without a `radius` it is round."""
+
+    def __init__(self, thumbnails: Thumbnails, side: int, radius: float | None = None) -> None:
+        super().__init__()
+        self.face: int | None = None
+        self._thumbnails = thumbnails
+        self._radius = radius or side / 2
+        self.setFixedSize(side, side)
+        thumbnails.arrived.connect(self.update)
+
+    def show_face(self, face: int | None) -> None:
+        self.face = face
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            picture = self._thumbnails.get(self.face)
+            paint_picture(painter, QRectF(self.rect()), picture, self._radius, colours(self).hover)

@@ -1,5 +1,6 @@
 """A grid of pictures with captions, which stays quick with a hundred thousand of them."""
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, NamedTuple
 
@@ -7,45 +8,88 @@ from PySide6.QtCore import (
     QEvent,
     QItemSelection,
     QItemSelectionModel,
-    QRect,
+    QModelIndex,
+    QPointF,
     QRectF,
     QSize,
     QStringListModel,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QHelpEvent, QKeyEvent, QKeySequence, QPainter, QPen
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFont,
+    QGuiApplication,
+    QHelpEvent,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QToolTip
 
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails
-from facelens_ui.theme import GAP, colours
+from facelens_ui.theme import colours, font, icon
 from facelens_ui.widgets.basics import plain_tip
+from facelens_ui.widgets.images import paint_picture
+from facelens_ui.widgets.pills import paint_pill, paint_tick, pill_size
 
-_ROW_PICTURE = 44
+TILE_INSET = 5
+"""The room round each picture, for the ring that marks it."""
+
+_CAPTION_HEIGHTS = (0, 22, 46)
+_SCROLL_BAR_WIDTH = 13
 
 
 class Tile(NamedTuple):
-    """`key` stays the same across reloads, and `picture` is what the grid's thumbnails know it by."""
+    """`key` stays the same across reloads, and `picture` is what the grid's thumbnails know it by.
+
+    A `badge` is written on the picture.
+    """
 
     key: Hashable
     picture: int | None
     title: str
     detail: str = ""
     flagged: bool = False
+    badge: str = ""
+    starred: bool = False
 
 
 class TileGrid(QListView):
-    """Each tile has `lines` of caption: none, its title, or its detail too. With `as_list`, they stand beside it."""
+    """Each tile has `lines` of caption: none, its title, or its detail too.
+
+    Square pictures grow from `side` to fill the rows. `round` ones keep it, and have more room between them. A
+    `strip` is one row, which scrolls sideways. Its square pictures grow narrow before it comes to that.
+    """
 
     entered = Signal(object)
     """The key of the current tile, when Enter is pressed."""
+    tapped = Signal(object)
+    """The key of a tile that was clicked with no key held."""
     double_clicked = Signal(object)
+    pointed = Signal(object)
+    """The key of the tile that the pointer or the keyboard has come to."""
     selection_changed = Signal()
 
-    def __init__(self, name: str, thumbnails: Thumbnails, lines: int, as_list: bool = False) -> None:
+    def __init__(
+        self, name: str, thumbnails: Thumbnails, lines: int, side: int = 112, round: bool = False, strip: bool = False
+    ) -> None:
         super().__init__()
         self.tiles: Sequence[Tile] = []
-        self.thumbnails, self.lines, self.as_list = thumbnails, lines, as_list
+        self.thumbnails = thumbnails
+        self.lines = lines
+        self.side = side
+        self.round = round
+        self.strip = strip
+        self.rows_wanted = 1
+        self.by_keyboard = False
+        """Whether the current tile is marked, which would only puzzle someone who uses the mouse."""
+        self._under_pointer = -1
         # Qt's own model counts rows without calling Python, which a layout does once for every row.
         self._titles = QStringListModel(self)
         self.setModel(self._titles)
@@ -54,16 +98,18 @@ class TileGrid(QListView):
         self.setUniformItemSizes(True)
         self.setMouseTracking(True)
         self.setEditTriggers(QListView.EditTrigger.NoEditTriggers)
-        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setWrapping(not strip)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().setSingleStep(32)
-        if not as_list:
-            self.setFlow(QListView.Flow.LeftToRight)
-            self.setWrapping(True)
-            self.setResizeMode(QListView.ResizeMode.Adjust)
-            self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
-            self.setViewportMargins(GAP, GAP, 0, 0)
+        self._fit_cells()
+        if strip:
+            self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.clicked.connect(self._tap)
         self.doubleClicked.connect(lambda index: self.double_clicked.emit(self.tiles[index.row()].key))
         self.selectionModel().selectionChanged.connect(self.selection_changed)
         thumbnails.arrived.connect(self.viewport().update)
@@ -83,21 +129,41 @@ class TileGrid(QListView):
         index = self.currentIndex()
         return self.tiles[index.row()].key if index.isValid() else None
 
+    def cell(self, width: int) -> QSize:
+        """The room that each tile has in a grid so wide."""
+        between = 2 * TILE_INSET + (0 if not self.round else 6 if self.strip else self.side // 5)
+        across = self.side + between
+        if not self.strip:
+            room = max(width - _SCROLL_BAR_WIDTH, across)
+            across = room // (room // across)
+        picture = self.side if self.round or self.strip else across - between
+        height = picture + 2 * TILE_INSET + _CAPTION_HEIGHTS[self.lines] + (0 if self.strip else 10 * bool(self.lines))
+        if self.strip and not self.round:
+            across = min(across, max(width // max(len(self.tiles), 1), across // 2))
+        return QSize(across, height)
+
+    def rows_needed(self, width: int) -> int:
+        return math.ceil(len(self.tiles) / max(1, (width - _SCROLL_BAR_WIDTH) // self.cell(width).width()))
+
     def show_tiles(self, tiles: Sequence[Tile]) -> None:
         """Keeps the scroll position and the selection. If the current tile has gone, the next takes its place."""
         if tiles == self.tiles:
             return
-        selected, current, row = set(self.selected), self.current, self.currentIndex().row()
-        scrolled = self.verticalScrollBar().value()
+        selected = set(self.selected)
+        current = self.current
+        row = self.currentIndex().row()
+        bar = self.horizontalScrollBar() if self.strip else self.verticalScrollBar()
+        scrolled = bar.value()
         self.tiles = tiles
         was_blocked = self.blockSignals(True)
         self._titles.setStringList([f"{tile.title}, {tile.detail}" if tile.detail else tile.title for tile in tiles])
+        self._fit_cells()
+        self.doItemsLayout()
         if row >= 0 and tiles:
             row = next((i for i, tile in enumerate(tiles) if tile.key == current), min(row, len(tiles) - 1))
             self.selectionModel().setCurrentIndex(self._titles.index(row), QItemSelectionModel.SelectionFlag.NoUpdate)
-            self._select([i for i, tile in enumerate(tiles) if tile.key in selected] or [row] * self.as_list)
-        self.doItemsLayout()
-        self.verticalScrollBar().setValue(scrolled)
+            self._select([i for i, tile in enumerate(tiles) if tile.key in selected] if selected else [])
+        bar.setValue(scrolled)
         self.blockSignals(was_blocked)
         self.selection_changed.emit()
 
@@ -107,16 +173,57 @@ class TileGrid(QListView):
         action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
         action.triggered.connect(lambda: self.current is not None and act(self.current))
 
+    def open_on_tap(self, act: Callable[[Any], object]) -> None:
+        """A click or Enter calls `act` with the tile's key, and leaves it unselected."""
+        for signal in (self.tapped, self.entered):
+            signal.connect(self.clearSelection)
+            signal.connect(act)
+
     def go_to(self, row: int) -> None:
         if 0 <= row < len(self.tiles):
             flags = QItemSelectionModel.SelectionFlag.ClearAndSelect
             self.selectionModel().setCurrentIndex(self._titles.index(row), flags)
 
+    def sizeHint(self) -> QSize:
+        return QSize(self.gridSize().width(), self.rows_wanted * self.gridSize().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_cells()
+        super().resizeEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.by_keyboard |= event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        super().focusInEvent(event)
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        self.by_keyboard = True
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self.current is not None:
             self.entered.emit(self.current)
+        elif event.key() == Qt.Key.Key_Escape and self.selectionModel().hasSelection() and not self.strip:
+            self.clearSelection()
         else:
             super().keyPressEvent(event)
+            self.viewport().update()
+            self.pointed.emit(self.current)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.by_keyboard = False
+        super().mousePressEvent(event)
+        self.pointed.emit(self.current)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        row = self.indexAt(event.position().toPoint()).row()
+        if row not in (-1, self._under_pointer):
+            self.pointed.emit(self.tiles[row].key)
+        self._under_pointer = row
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        bar = self.horizontalScrollBar()
+        if self.strip and bar.maximum():
+            bar.setValue(bar.value() - event.angleDelta().x() - event.angleDelta().y())
+        else:
+            super().wheelEvent(event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and self.lines and (index := self.indexAt(event.pos())).isValid():
@@ -124,13 +231,31 @@ class TileGrid(QListView):
             return True
         return super().viewportEvent(event)
 
+    def _tap(self, index: QModelIndex) -> None:
+        if self.selected == [key := self.tiles[index.row()].key] and not _keys_held():
+            self.tapped.emit(key)
+
+    def _fit_cells(self) -> None:
+        cell = self.cell(self.width())
+        if cell != self.gridSize():
+            self.setGridSize(cell)
+            self.doItemsLayout()
+        if self.strip:
+            self.setFixedHeight(cell.height())
+
     def _select(self, rows: list[int]) -> None:
         """As runs of rows, because Qt is slow with thousands of separate ranges."""
-        selection, chosen = QItemSelection(), set(rows)
-        starts, ends = (r for r in rows if r - 1 not in chosen), (r for r in rows if r + 1 not in chosen)
+        selection = QItemSelection()
+        chosen = set(rows)
+        starts = (row for row in rows if row - 1 not in chosen)
+        ends = (row for row in rows if row + 1 not in chosen)
         for start, end in zip(starts, ends, strict=True):
             selection.select(self._titles.index(start), self._titles.index(end))
         self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+
+
+def _keys_held() -> bool:
+    return QGuiApplication.keyboardModifiers() != Qt.KeyboardModifier.NoModifier
 
 
 class _TilePainter(QStyledItemDelegate):
@@ -139,55 +264,59 @@ class _TilePainter(QStyledItemDelegate):
         self._grid = grid
 
     def sizeHint(self, option: Any, index: Any) -> QSize:
-        grid = self._grid
-        if grid.as_list:
-            return QSize(_ROW_PICTURE, max(_ROW_PICTURE, 2 * grid.fontMetrics().height()) + 2 * GAP)
-        side = grid.thumbnails.side + 2 * GAP
-        if not grid.lines:
-            return QSize(side, side)
-        return QSize(side + (grid.lines - 1) * 3 * GAP, side + grid.lines * grid.fontMetrics().height() + GAP)
+        return self._grid.gridSize()
 
     def paint(self, painter: QPainter, option: Any, index: Any) -> None:
-        grid, theme = self._grid, colours()
-        tile, cell, line = grid.tiles[index.row()], option.rect, grid.fontMetrics().height()
+        grid = self._grid
+        theme = colours()
+        tile = grid.tiles[index.row()]
+        cell = QRectF(option.rect)
+        side = grid.side if grid.round else cell.width() - 2 * TILE_INSET
+        area = QRectF(cell.center().x() - side / 2, cell.top() + TILE_INSET, side, grid.side if grid.strip else side)
+        radius = side / 2 if grid.round else 10
         painter.save()
-        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-        self._paint_state(painter, QRectF(cell).adjusted(2, 2, -2, -2), option.state)
-        if grid.as_list:
-            picture = QRect(cell.x() + GAP, cell.center().y() - _ROW_PICTURE // 2, _ROW_PICTURE, _ROW_PICTURE)
-            text = QRect(picture.right() + GAP + 4, cell.center().y() - line, cell.width() - _ROW_PICTURE - 28, line)
-        else:
-            side = grid.thumbnails.side
-            picture = QRect(cell.x() + (cell.width() - side) // 2, cell.y() + GAP, side, side)
-            text = QRect(cell.x() + 6, picture.bottom() + 6, cell.width() - 12, line)
-        if tile.picture is not None and (pixmap := grid.thumbnails.get(tile.picture)):
-            painter.drawPixmap(picture, pixmap)
-        else:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(theme.canvas))
-            painter.drawRoundedRect(picture, GAP, GAP)
+        paint_picture(painter, area, grid.thumbnails.get(tile.picture), radius, theme.hover)
+        if tile.picture is None:
+            reach = side // 4
+            icon("account", theme.muted).paint(painter, area.adjusted(reach, reach, -reach, -reach).toRect())
+        self._paint_state(painter, area, radius, option.state)
+        if tile.badge:
+            badge = QRectF(QPointF(), pill_size(tile.badge, 11))
+            badge.moveBottomRight(area.bottomRight() + (QPointF(3, 0) if grid.round else QPointF(-6, -6)))
+            paint_pill(painter, badge, tile.badge, 11)
+        if tile.starred:
+            self._paint_star(painter, QRectF(area.right() - 28, area.bottom() - 28, 26, 26))
+        line = QRectF(cell.left() + 1, area.bottom() + 7, cell.width() - 2, 19)
         quiet = theme.warning if tile.flagged else theme.muted
         if grid.lines == 2:
-            self._paint_line(painter, text, tile.title, theme.text, bold=True)
-            self._paint_line(painter, text.translated(0, line), tile.detail, quiet)
+            _paint_line(painter, line.translated(0, 2), tile.title, theme.text, font(weight=QFont.Weight.DemiBold))
+            _paint_line(painter, line.translated(0, 21), tile.detail, quiet, font(12))
         elif grid.lines:
-            self._paint_line(painter, text, tile.title, quiet, bold=tile.flagged)
+            _paint_line(painter, line, tile.title, quiet, font(12))
         painter.restore()
 
-    def _paint_state(self, painter: QPainter, area: QRectF, state: QStyle.StateFlag) -> None:
+    def _paint_state(self, painter: QPainter, area: QRectF, radius: float, state: QStyle.StateFlag) -> None:
         theme = colours()
-        selected, focused = state & QStyle.StateFlag.State_Selected, state & QStyle.StateFlag.State_HasFocus
-        if selected or focused or state & QStyle.StateFlag.State_MouseOver:
-            dashes = Qt.PenStyle.SolidLine if selected else Qt.PenStyle.DotLine
-            outlined = focused or (selected and not self._grid.as_list)
-            painter.setPen(QPen(QColor(theme.accent), 2 if selected else 1, dashes if outlined else Qt.PenStyle.NoPen))
-            painter.setBrush(QColor(theme.accent_soft if selected else theme.hover))
-            painter.drawRoundedRect(area, GAP + 3, GAP + 3)
+        selected = state & QStyle.StateFlag.State_Selected
+        focused = self._grid.by_keyboard and state & QStyle.StateFlag.State_HasFocus
+        if not (selected or focused or state & QStyle.StateFlag.State_MouseOver):
+            return
+        painter.setPen(QPen(QColor(theme.accent if selected else theme.text if focused else theme.line), 2.5))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRoundedRect(area.adjusted(-3, -3, 3, 3), radius + 3, radius + 3)
+        if selected and not self._grid.strip:
+            paint_tick(painter, area.topLeft() + QPointF(6, 6), True)
 
-    def _paint_line(self, painter: QPainter, area: QRect, text: str, colour: str, bold: bool = False) -> None:
-        font = self._grid.font()
-        font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-        painter.setFont(font)
-        painter.setPen(QColor(colour))
-        side = Qt.AlignmentFlag.AlignLeft if self._grid.as_list else Qt.AlignmentFlag.AlignHCenter
-        painter.drawText(area, side, QFontMetrics(font).elidedText(text, Qt.TextElideMode.ElideRight, area.width()))
+    def _paint_star(self, painter: QPainter, area: QRectF) -> None:
+        theme = colours()
+        painter.setPen(QPen(QColor(theme.window), 2))
+        painter.setBrush(QColor(theme.accent))
+        painter.drawEllipse(area)
+        icon("star", theme.on_accent).paint(painter, area.adjusted(6, 6, -6, -6).toRect())
+
+
+def _paint_line(painter: QPainter, area: QRectF, text: str, colour: str, typeface: QFont) -> None:
+    painter.setFont(typeface)
+    painter.setPen(QColor(colour))
+    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
+    painter.drawText(area, Qt.AlignmentFlag.AlignHCenter, shown)

@@ -1,4 +1,4 @@
-"""Renaming, merging and erasing, with the questions that each asks first."""
+"""What can be done with a person, with the questions that each asks first."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +8,9 @@ from facelens.methods.registry import method_class
 from facelens.names import clean_name
 from facelens.workflows import erase as erasing
 from facelens.workflows import people
+from facelens.workflows.records import Person
 from facelens_ui.phrases import count
+from facelens_ui.tabs.gallery.date_dialog import DateDialog
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.name_dialog import NameDialog
 from facelens_ui.tabs.gallery.page import Desk
@@ -42,6 +44,16 @@ def rename(desk: Desk, name: str, renamed: Callable[[str], object]) -> None:
     question = f"What should {name} be called? Choose another person’s name to merge the two."
     field = NameField(desk.context, unknown="Rename to “{}”", unknown_first=True)
     NameDialog(desk.context, desk.tab, question, ("Rename", to), name, field=field).open()
+
+
+def ask_birthday(desk: Desk, person: Person) -> None:
+    DateDialog(
+        desk,
+        f"When was {person.name} born?",
+        "FaceLens then shows their age in each photo, and can find them at any age. The year is enough.",
+        person.birthday,
+        lambda workspace, born: people.set_birthday(workspace, person.id, born),
+    ).open()
 
 
 def merge(desk: Desk, names: list[str], proposed: str) -> None:

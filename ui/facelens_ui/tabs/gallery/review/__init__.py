@@ -1,0 +1,1 @@
+"""Answering for faces, a pile at a time."""

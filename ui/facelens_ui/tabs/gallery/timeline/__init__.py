@@ -1,0 +1,1 @@
+"""Photos in rows, by date."""
