@@ -7,16 +7,20 @@ import os
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 import facelens
 from facelens.evaluation.orl import unpack_orl
+from facelens.workflows.review import piles
 from facelens_ui.demo import enrol_samples, group_picture
 from facelens_ui.launch import application
 from facelens_ui.preferences import Preferences
+from facelens_ui.search.terms import person_term
 from facelens_ui.theme import apply_theme
 from facelens_ui.window import MainWindow
 from tests.support.clips import Actor, Clip
@@ -42,6 +46,29 @@ def fill_register(workspace: facelens.Workspace, orl: Path, folder: Path) -> Non
     facelens.tick(workspace, "Bob", date(2026, 3, 2), True)
 
 
+def show_a_life(window: MainWindow, orl: Path, scratch: Path) -> None:
+    """The ORL faces were all taken within two years, so the dates are invented."""
+    window.context.apply(replace(window.context.preferences, library=str(scratch / "life")))
+    workspace = window.context.workspace
+    album = scratch / "Album"
+    album.mkdir()
+    for number in range(1, 11):
+        for company in ((), (21,), (21, 10))[: 2 + number % 2]:
+            faces = [orl / f"s{person}" / f"{number}.pgm" for person in (5, *company)]
+            picture = Image.new("RGB", (184 * len(faces), 224))
+            for place, face in enumerate(faces):
+                picture.paste(Image.open(face).resize((184, 224)), (184 * place, 0))
+            picture.save(album / f"{1984 + number}-06-14 {len(faces)}.png")
+    facelens.scan(workspace, album)
+    for name, pile in zip(("Ben", "Carl", "Dora"), piles(workspace), strict=False):
+        facelens.name_faces(workspace, pile.faces, name)
+        facelens.set_favourite(workspace, name)
+    facelens.set_birthday(workspace, "Ben", "1969-05-03")
+    window.context.library_edited()
+    window.context.search_asked.emit([person_term("Ben")])
+    window.context.search_ended.emit()
+
+
 def main(models: str, output: Path, scratch: Path) -> None:
     os.environ["FACELENS_HOME"] = str(scratch)
     orl, preferences = unpack_orl(scratch / "orl"), Preferences(str(scratch / "library"), models)
@@ -57,6 +84,9 @@ def main(models: str, output: Path, scratch: Path) -> None:
         window.grab().save(str(output / f"{name}.png"))
 
     save("gallery")
+    show_a_life(window, orl, scratch)
+    save("person")
+    window.context.apply(preferences)
     others = [orl / f"s{person}" / "8.pgm" for person in (3, 7, 36, 14, 19, 24, 32)]
     window.show_tab("Identify").open_files([group_picture(orl, scratch / "group.png"), *others])
     save("identify")

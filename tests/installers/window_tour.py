@@ -41,6 +41,9 @@ class Window:
         found = self.wait(f"a window called {title}", lambda: self._find(title), pause=0.02)
         self._xdotool("windowfocus", "--sync", found[0])
 
+    def shows(self, title):
+        return bool(self._find(title))
+
     def press(self, *keys):
         for key in keys:
             self._xdotool("key", key)
@@ -124,6 +127,9 @@ def reopen(facelens, display, output):
 def _gallery(window, facelens):
     # The first start's fourth button adds a folder of people.
     window.press(*["Tab"] * 4, "space")
+    if window.shows("The face models"):
+        window.focus("The face models")
+        window.press("shift+Tab", "space")
     window.choose("Choose a folder", "people")
     assert {each["name"]: each["faces"] for each in facelens.records("people")} == dict.fromkeys(PEOPLE, 5)
 

@@ -84,6 +84,7 @@ class Overview(QObject):
         """Only Review is worth describing every face again for, after a change of models, and checking the names."""
         self._reviewing = reviewing
         if reviewing:
+            self._look()
             self._request_sort()
 
     def _read_all(self) -> None:

@@ -297,6 +297,8 @@ class ReviewPage(Page):
         self._edits_under_way += 1
         self.grid.clearSelection()
         self._move(partial(self.queue.take_out, faces))
+        if len(faces) >= len(pile.faces):
+            self.setFocus()
 
         def ended() -> None:
             self._edits_under_way -= 1
