@@ -8,7 +8,9 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
 def find_button(parent, name):
     """The visible button with this accessible name."""
-    return next(b for b in parent.findChildren(QAbstractButton) if b.accessibleName() == name and b.isVisible())
+    found = [b for b in parent.findChildren(QAbstractButton) if b.accessibleName() == name and b.isVisible()]
+    assert found, f"There is no button {name!r} by {visible_text(parent)!r}"
+    return found[0]
 
 
 def click(parent, name):

@@ -45,11 +45,12 @@ class Overview(QObject):
         self.agenda_read = False
         self._doubts: list[Pile] = []
         self._state: GroupingState | None = None
+        self._agenda_state: GroupingState | None = None
         self._in_view = False
         self._reviewing = False
         self._people = _Chore(self, context, _read_people, self._show_people, self._fail)
         self._holdings = _Chore(self, context, lambda workspace, _: holdings(workspace), self._show_holdings)
-        self._agenda = _Chore(self, context, _read_agenda, self._show_agenda)
+        self._agenda = _Chore(self, context, _read_agenda, self._take_agenda)
         self._sorting = _Chore(self, context, self._sort, self._show_sorted, self._fail_to_sort)
         self._checking = _Chore(self, context, review.label_audit, self._show_doubts, self._fail_to_sort)
         self._checked = False
@@ -109,7 +110,7 @@ class Overview(QObject):
             return self._read_all()
         if earlier != state or self._context.importing:
             self._holdings.request()
-        if earlier and earlier != state:
+        if state != self._agenda_state and not self._agenda.busy:
             self._agenda.request()
         if not earlier or earlier.activity != state.activity:
             self._request_sort()
@@ -140,6 +141,10 @@ class Overview(QObject):
         if held != self.holdings:
             self.holdings = held
             self.holdings_changed.emit()
+
+    def _take_agenda(self, read: tuple[GroupingState, Agenda]) -> None:
+        self._agenda_state, agenda = read
+        self._show_agenda(agenda)
 
     def _show_agenda(self, agenda: Agenda) -> None:
         self.agenda = agenda | {Section.TO_CHECK: self._doubts}
@@ -234,6 +239,7 @@ def _read_people(workspace: Workspace, _: Progress) -> dict[str, Person]:
     return {person.name: person for person in people.people(workspace)}
 
 
-def _read_agenda(workspace: Workspace, _: Progress) -> Agenda:
+def _read_agenda(workspace: Workspace, _: Progress) -> tuple[GroupingState, Agenda]:
+    state = grouping(workspace)
     hidden = {name for name, is_hidden in people.names(workspace).items() if is_hidden}
-    return agenda_of(clearest_first(workspace, review.piles(workspace, Freshness.STORED)), hidden)
+    return state, agenda_of(clearest_first(workspace, review.piles(workspace, Freshness.STORED)), hidden)

@@ -204,12 +204,12 @@ class TileGrid(QListView):
         else:
             super().keyPressEvent(event)
             self.viewport().update()
-            self.pointed.emit(self.current)
+            self._point_at_current()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.by_keyboard = False
         super().mousePressEvent(event)
-        self.pointed.emit(self.current)
+        self._point_at_current()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
@@ -230,6 +230,10 @@ class TileGrid(QListView):
             QToolTip.showText(event.globalPos(), plain_tip(index.data()), self, self.visualRect(index))
             return True
         return super().viewportEvent(event)
+
+    def _point_at_current(self) -> None:
+        if self.current is not None:
+            self.pointed.emit(self.current)
 
     def _tap(self, index: QModelIndex) -> None:
         if self.selected == [key := self.tiles[index.row()].key] and not _keys_held():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QProgressBar, QStackedLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QProgressBar, QStackedLayout, QWidget
 
 from facelens.workflows import people
 from facelens.workflows.records import Kind, Pile
@@ -195,7 +195,8 @@ class ReviewPage(Page):
                 self.strip.horizontalScrollBar().setValue((queue.row - 1) * self.strip.gridSize().width())
         self._all.setVisible(sum(pile.kind == Kind.SUGGESTED for pile in queue.piles) > 1)
         view = self._work if queue.current else self._end if self.desk.overview.agenda_read else self._blank
-        had_focus = self.hasFocus() or self.isAncestorOf(self.window().focusWidget())
+        focused = self.window().focusWidget()
+        typing_elsewhere = isinstance(focused, QLineEdit) and focused is not self.field
         changed = view is not self._views.currentWidget()
         self._views.setCurrentWidget(view)
         self._show_pile()
@@ -203,7 +204,7 @@ class ReviewPage(Page):
         target = self._end if not queue.current else self.strip if self._about_two_people else self.field
         if changed or target is not self.focusProxy():
             self.setFocusProxy(target)
-            if had_focus:
+            if self.isVisible() and not typing_elsewhere:
                 self.setFocus()
 
     def _show_pile(self) -> None:

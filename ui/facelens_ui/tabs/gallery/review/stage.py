@@ -44,7 +44,7 @@ class Stage(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setMinimumSize(300, 150)
         desk.offer_face_actions(self.grid, on_enter=False)
-        self.grid.pointed.connect(lambda face: face is None or self._point_at(face))
+        self.grid.pointed.connect(self._point_at)
         self.spotlight.clicked.connect(self.view_pointed)
 
     def show_pile(self, tiles: Sequence[Tile], captioned: bool, person: Person | None) -> None:
