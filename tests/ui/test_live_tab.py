@@ -263,7 +263,8 @@ def test_a_best_guess_is_shown_but_never_logged(live, server, workspace, orl, qt
     live.guess.click()
     qtbot.waitUntil(lambda: live.pane.picture.accessibleDescription() == "In view: Unknown", timeout=PATIENCE)
     live.guess.click()
-    qtbot.wait(2500)
-    click(live, "Stop")
+    seen = live.pane.picture.view.frame.captured
+    qtbot.waitUntil(lambda: live.pane.picture.view.frame.captured > seen + 1.5, timeout=PATIENCE)
+    live.stop()
     qtbot.waitUntil(lambda: bool(live.log.sightings.rows), timeout=PATIENCE)
     assert {(each.name, each.maybe) for each in live.log.sightings.rows} == {(None, None)}
