@@ -7,6 +7,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 import facelens
+from facelens.vision.photos import read_photo
 from tests.support.pictures import group_photo
 from tests.support.ui import click, drop, settle, visible_text
 
@@ -136,3 +137,13 @@ def test_exports_are_written_and_never_over_the_original(qtbot, tab, tmp_path, g
     export(0, group)
     assert group.read_bytes() == original
     assert "original" in tab.notice.message.text()
+
+
+def test_the_film_strip_shows_thumbnails_without_decoding_the_photos_again(qtbot, tab, orl, monkeypatch):
+    reads = []
+    monkeypatch.setattr("facelens.workflows.identify.read_photo", lambda *how: reads.append(how[0]) or read_photo(*how))
+    paths = [orl / "s1" / f"{number}.pgm" for number in (4, 5, 6)]
+    tab.open_files(paths)
+    settle(qtbot, tab.window())
+    qtbot.waitUntil(lambda: len(tab.strip.list._thumbnails) == 3)
+    assert [reads.count(path) for path in paths[1:]] == [1, 1]

@@ -1,6 +1,6 @@
 """Who is in these photos?"""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -45,7 +45,7 @@ class IdentifiedPhoto:
     """Faces are in order of prominence, the large and central one first.
 
     `source` is a file, or a picture that has none. `described_by` is the key of the faces' features, and is empty
-    until the photo has been looked at.
+    until the photo has been looked at. `thumbnail` is a small JPEG, if one was asked for.
     """
 
     source: Path | Photo
@@ -54,6 +54,7 @@ class IdentifiedPhoto:
     faces: tuple[IdentifiedFace, ...] = ()
     described_by: str = field(default="", repr=False)
     method: str = DEFAULT_METHOD
+    thumbnail: bytes = field(default=b"", repr=False)
 
     @property
     def path(self) -> Path | None:
@@ -101,15 +102,18 @@ def identify_each(
     method: str | MethodChoice = DEFAULT_METHOD,
     progress: Progress = silent,
     guess: bool | None = None,
+    thumbnail: Callable[[Photo], bytes] = lambda photo: b"",
 ) -> Iterator[IdentifiedPhoto]:
     """Each result, in order, as soon as it is ready. Earlier results of the same method are only judged again."""
     recognizer = workspace.index.recognizer(method, progress)
     guess = recognizer.method.guesses if guess is None else guess
-    results = parallel_map(partial(_identify, recognizer, recognizer.method.feature_key, guess), photos)
+    results = parallel_map(partial(_identify, recognizer, recognizer.method.feature_key, guess, thumbnail), photos)
     yield from counted(results, "Identifying", len(photos), progress)
 
 
-def _identify(recognizer: Recognizer, key: str, guess: bool, result: IdentifiedPhoto) -> IdentifiedPhoto:
+def _identify(
+    recognizer: Recognizer, key: str, guess: bool, thumbnail: Callable[[Photo], bytes], result: IdentifiedPhoto
+) -> IdentifiedPhoto:
     if result.described_by != key:
         method = recognizer.method
         try:
@@ -120,7 +124,7 @@ def _identify(recognizer: Recognizer, key: str, guess: bool, result: IdentifiedP
         features = method.describe(found)
         seen = zip(recognizer.with_own_occlusion(found, features), features, strict=True)
         faces = (IdentifiedFace(face.in_photo, face.covered, own, occlusion=face.occlusion) for face, own in seen)
-        result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key)
+        result = IdentifiedPhoto(result.source, None, photo.size, tuple(faces), key, thumbnail=thumbnail(photo))
     verdicts = one_face_per_name(recognizer.identify([face.features for face in result.faces]))
     guesses = best_guesses(verdicts) if guess else [None] * len(verdicts)
     answers = zip(result.faces, verdicts, guesses, strict=True)

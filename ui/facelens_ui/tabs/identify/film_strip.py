@@ -11,19 +11,27 @@ from PySide6.QtWidgets import QListView
 
 from facelens.errors import PhotoError
 from facelens.vision.faces import resized
+from facelens.vision.photos import Photo, decode_photo, encode_jpeg
 from facelens.workflows.identify import IdentifiedPhoto
 from facelens_ui.context import AppContext
+from facelens_ui.jobs import Job
 from facelens_ui.widgets.basics import plain_tip
 from facelens_ui.widgets.images import rounded, to_qimage
 
 _SIDE = 64
 _KEPT_THUMBNAILS = 400
+# So many photos are identified within a second or two.
+_SOON = 24
 
 Index = QModelIndex | QPersistentModelIndex
 
 
 def title_of(photo: IdentifiedPhoto) -> str:
     return photo.path.name if photo.path else "Pasted picture"
+
+
+def thumbnail_of(photo: Photo) -> bytes:
+    return encode_jpeg(resized(photo.pixels, min(1, 2 * _SIDE / min(photo.pixels.shape[:2]))), 80)
 
 
 def summary_of(photo: IdentifiedPhoto) -> str:
@@ -37,7 +45,7 @@ def summary_of(photo: IdentifiedPhoto) -> str:
 
 
 class PhotoList(QAbstractListModel):
-    """Thumbnails are read when their row comes into view."""
+    """A thumbnail comes with its photo's result, or is read when its row comes into view before that."""
 
     def __init__(self, context: AppContext, parent: QListView) -> None:
         super().__init__(parent)
@@ -45,6 +53,7 @@ class PhotoList(QAbstractListModel):
         self._context = context
         self._thumbnails: OrderedDict[int, QIcon] = OrderedDict()
         self._wanted: dict[int, None] = {}
+        self._coming: tuple[Job | None, Sequence[int]] = (None, ())
         self._soon = QTimer(self, singleShot=True, interval=20)
         self._soon.timeout.connect(self._fetch)
         blank = QImage(1, 1, QImage.Format.Format_ARGB32)
@@ -58,6 +67,11 @@ class PhotoList(QAbstractListModel):
         self._wanted.clear()
         self._fetch()
         self.endResetModel()
+
+    def expect(self, rows: Sequence[int], job: Job) -> None:
+        """`job` will identify these rows in turn, so the first of them need not be decoded a second time."""
+        self._coming = (job, rows[:_SOON])
+        job.ended.connect(lambda: self._stop_expecting(job))
 
     def update(self, results: Sequence[tuple[int, IdentifiedPhoto]]) -> None:
         for row, photo in results:
@@ -76,22 +90,30 @@ class PhotoList(QAbstractListModel):
         if role == Qt.ItemDataRole.ToolTipRole:
             return plain_tip(f"{title_of(photo)}\n{photo.error or summary_of(photo)}")
         if role == Qt.ItemDataRole.DecorationRole:
-            if row not in self._thumbnails and row not in self._wanted:
+            if row not in self._thumbnails and row not in self._wanted and not self._is_coming(row):
                 self._wanted[row] = None
                 self._soon.start()
             return self._thumbnails.get(row, self._blank)
         return None
 
+    def _is_coming(self, row: int) -> bool:
+        return row in self._coming[1] and not self.photos[row].described_by
+
+    def _stop_expecting(self, job: Job) -> None:
+        if self._coming[0] is job:
+            self._coming = (None, ())
+            self.dataChanged.emit(self.index(0), self.index(len(self.photos) - 1))
+
     def _fetch(self) -> None:
         # Rows asked for long ago have scrolled out of sight.
-        self._wanted = dict.fromkeys(list(self._wanted)[-40:])
+        self._wanted = dict.fromkeys(row for row in list(self._wanted)[-40:] if not self._is_coming(row))
         wanted = [(row, self.photos[row]) for row in self._wanted]
 
         def thumbnails() -> Iterator[tuple[int, QImage]]:
             for row, photo in wanted:
                 with suppress(PhotoError):
-                    pixels = photo.read(4 * _SIDE).pixels
-                    yield row, to_qimage(resized(pixels, min(1, 2 * _SIDE / min(pixels.shape[:2]))))
+                    jpeg = photo.thumbnail or thumbnail_of(photo.read(4 * _SIDE))
+                    yield row, to_qimage(decode_photo(jpeg).pixels)
 
         self._context.jobs.run(self, lambda _: thumbnails(), slot="thumbnails").produced.connect(self._arrived)
 

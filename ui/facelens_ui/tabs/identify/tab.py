@@ -14,7 +14,7 @@ from facelens_ui.context import AppContext
 from facelens_ui.exports import write_results_csv, write_results_json
 from facelens_ui.figures.annotated import save_annotated
 from facelens_ui.phrases import count
-from facelens_ui.tabs.identify.film_strip import FilmStrip, title_of
+from facelens_ui.tabs.identify.film_strip import FilmStrip, thumbnail_of, title_of
 from facelens_ui.tabs.identify.result_view import ResultView
 from facelens_ui.widgets.basics import button, column, export_button, label, tool_bar, with_menu
 from facelens_ui.widgets.feedback import EmptyState, JobBar, Notice
@@ -137,10 +137,11 @@ class IdentifyTab(Tab):
         guess = self.guess.isChecked()
 
         def work(progress: Progress) -> Iterator[tuple[int, IdentifiedPhoto]]:
-            yield from zip(rows, identify_each(workspace, photos, method, progress, guess), strict=True)
+            yield from zip(rows, identify_each(workspace, photos, method, progress, guess, thumbnail_of), strict=True)
 
         job = self.context.jobs.run(self, work, on_error=self._failed, slot="identify")
         job.produced.connect(self._arrived)
+        self.strip.list.expect(rows, job)
         self.progress.follow(job, "Identifying")
 
     def _arrived(self, results: list[tuple[int, IdentifiedPhoto]]) -> None:
