@@ -10,6 +10,7 @@ from facelens.compute.folders import default_library
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.models_page import ModelsPage
+from facelens_ui.phrases import explain
 from facelens_ui.preferences import Preferences
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import Dialog, button, column, frame, label, page_bar, row
@@ -38,12 +39,15 @@ class SettingsDialog(Dialog):
         self.notice = Notice()
         save = button("Save", on_click=self._check, kind="primary")
         save.setDefault(True)
+        device = self._section("Device", self.device, "Automatic uses a GPU only where it is right and faster.")
+        self._device_status = label("", "muted", wrap=True)
+        device.addWidget(self._device_status)
         general = column(
             self._section("Risk of naming a stranger", self.risk, "A lower risk leaves more faces unknown."),
             self._section(
                 "Models folder", self.models, "Choose one only for weights that the Models page does not list."
             ),
-            self._section("Device", self.device, "Automatic uses a GPU only where it is right and faster."),
+            device,
             self._section("Library folder", self.library, "Opens the library there. Nothing is moved or deleted."),
             None,
             self.notice,
@@ -61,6 +65,14 @@ class SettingsDialog(Dialog):
         self.setLayout(column(self.pages, stack, margin=MARGIN, gap=MARGIN))
         self.resize(660, 620)
         context.workspace_changed.connect(self._follow_models)
+        workspace = context.workspace
+        context.jobs.run(
+            self,
+            lambda _: f"In use: {workspace.models.device.status}",
+            self._device_status.setText,
+            lambda error: self._device_status.setText(explain(error)),
+            "device",
+        )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if local_files(event.mimeData()):

@@ -194,7 +194,7 @@ def find_gpu() -> str:
     try:
         return GpuProcess().adapter.name
     except NoGpu as error:
-        raise NoGpu(f"The GPU cannot be used: {error}.") from error
+        raise NoGpu(f"A GPU was asked for, but {error}. Choose another device in Settings or with --device.") from error
 
 
 def _array_device(required: bool) -> Device:
