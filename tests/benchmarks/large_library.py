@@ -1,9 +1,9 @@
-"""The window on a library of 2,000 people and 100,000 faces, three in ten of them unnamed.
+"""The window on a library of 2,000 people and 100,000 dated photos, each with one face, three in ten of them unnamed.
 
-python -m tests.benchmarks.large_library FOLDER
+python -m tests.benchmarks.large_library FOLDER [--keep]
 
 The library is built in FOLDER unless it is there. Its vectors are synthetic, and its crops are LFW's, repeated.
-Each run erases two of its people.
+Each run erases two of its people, unless you pass --keep.
 """
 
 import os
@@ -11,8 +11,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
+
+from facelens_ui.cli import tune_process
 
 FACES, PEOPLE, CONFIRMATIONS = 100_000, 2000, 6
 MODELS = Path(__file__).resolve().parents[3] / "shared/models"
@@ -21,12 +24,14 @@ MODELS = Path(__file__).resolve().parents[3] / "shared/models"
 def build(folder):
     from dataclasses import replace
 
+    from facelens.dates import DateSource, Dating, PartialDate
     from facelens.library.answers import name_faces
     from facelens.library.faces import FoundBy, add_face
     from facelens.library.history import editing
     from facelens.library.photo_files import PhotoFile, PhotoRecord
     from facelens.library.photos import add_photo, mark_scanned
     from facelens.vision.photos import read_photo
+    from facelens.workflows.people import set_birthday
     from facelens.workflows.review import refresh_suggestions
     from facelens.workflows.workspace import Workspace
     from tests.benchmarks.grouping import synthetic_faces
@@ -40,8 +45,11 @@ def build(folder):
     key = workspace.method().feature_key
     with editing(workspace.library, "Build") as edit:
         for index, (features, label) in enumerate(zip(as_features(vectors), labels.tolist(), strict=True)):
-            file = PhotoFile(folder / f"{index}.jpg", "")
-            photo = add_photo(edit.db, PhotoRecord(f"{index:064}", (250, 250), None, file))
+            taken = datetime(2000, 1, 1) + timedelta(hours=2.2 * (index * 7919 % FACES))
+            file = PhotoFile(folder / f"{taken:%Y/%Y-%m Album %W}" / f"{index}.jpg", "")
+            dating = Dating(PartialDate.of(taken), DateSource.METADATA)
+            size = ((400, 300), (300, 400), (450, 300))[index % 3]
+            photo = add_photo(edit.db, PhotoRecord(f"{index:064}", size, dating, file))
             mark_scanned(edit.db, photo, workspace.models.detector.identity)
             named = label < PEOPLE and (index % 6 < 5 or not owned[label])
             face = replace(real[index % len(real)], features={key: features})
@@ -50,6 +58,7 @@ def build(folder):
                 owned[label].append(number)
         for person, faces in owned.items():
             name_faces(edit, faces, f"Person {person}")
+    set_birthday(workspace, "Person 0", "1999-12-01")
     refresh_suggestions(workspace)
 
 
@@ -66,59 +75,83 @@ def measure(folder):
     app = application()
     from facelens.workflows.people import undo
     from facelens_ui.preferences import Preferences
+    from facelens_ui.search.terms import age_term, folder_term, person_term, without_term
     from facelens_ui.window import MainWindow
 
     window = MainWindow(Preferences(library=str(folder), models=str(MODELS)))
-    window.show()
+    window.showNormal()
+    window.resize(1440, 900)
     tab = window.show_tab("Gallery")
+    stopwatch = Stopwatch(app, lambda: window.context.jobs.idle)
+    timed = stopwatch.timed
 
-    def wait(condition):
-        """The most CPU time that the window's thread took over one turn of its loop."""
-        longest = 0.0
-        while not condition():
-            before = time.thread_time()
-            app.processEvents()
-            longest = max(longest, time.thread_time() - before)
-            time.sleep(0.002)
-        return longest
-
-    def timed(title, action, condition):
-        wall, cpu, own = time.perf_counter(), time.process_time(), time.thread_time()
-        action()
-        longest = max(time.thread_time() - own, wait(condition))
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        print(f"{title}: {wall:.2f} s, {cpu:.2f} s of CPU, longest stall {1000 * longest:.0f} ms, {peak()}")
-
-    def scroll(title, grid, count=None):
-        bar, frames = grid.verticalScrollBar(), []
-        for step in range(100):
-            before = time.thread_time()
-            bar.setValue(bar.maximum() * step // 99)
-            app.processEvents()
-            frames.append(time.thread_time() - before)
-            time.sleep(0.016)
-        count = count or len(grid.tiles)
-        print(f"Scrolling {count:,} {title}: the slowest of 100 frames took {1000 * max(frames):.0f} ms")
-
-    def idle():
-        return window.context.jobs.idle
-
-    wait(lambda: tab.people.grid.tiles)
+    stopwatch.wait(lambda: tab.people.grid.tiles)
     print(f"People shown: {time.perf_counter() - started:.2f} s, {time.process_time():.2f} s of CPU")
-    scroll("people", tab.people.grid)
-    timed("A person's faces", lambda: tab.desk.show_person.emit("Person 0"), lambda: tab.person.grid.tiles)
-    scroll("faces", tab.person.grid)
-    timed("Photos", lambda: tab.desk.show_photos.emit([]), lambda: tab.photos.grid.photos)
-    scroll("photos", tab.photos.grid, len(tab.photos.grid.photos))
-    timed("Review", tab.desk.show_review.emit, lambda: tab.review.grid.tiles)
-    timed("Its sorting and checks", lambda: None, idle)
-    scroll("groups", tab.review.list)
+    timed("The groups that wait", lambda: None, lambda: tab.people.waiting.tiles)
+    stopwatch.scroll("people", tab.people.grid)
+
+    def photos_shown():
+        return tab.page.browser.view.places.rows
+
+    timed("The largest person", partial(tab.desk.show_person.emit, "Person 0"), photos_shown)
+    timed("Their faces", partial(tab.person.parts.setCurrentIndex, 1), lambda: tab.person.faces.grid.tiles)
+    stopwatch.scroll(f"{len(tab.person.faces.grid.tiles):,} faces", tab.person.faces.grid)
+    timed("Photos", tab.side_bar.pages[1].click, photos_shown)
+    stopwatch.scroll("photos", tab.photos.browser.view)
+    timed("The viewer", partial(tab.photos.browser.view.opened.emit, 50_000), lambda: tab.viewer.scene)
+    timed("Back from it", partial(tab.viewer.closed.emit, 50_000), photos_shown)
+    for terms in ([person_term("Person 0"), age_term(5)], [without_term("Person 0")], [folder_term("Album 07")]):
+        timed(f"Searching for {[term.title for term in terms]}", partial(tab.desk.search, *terms), photos_shown)
+    timed("People", tab.side_bar.pages[0].click, lambda: tab.people.grid.tiles)
+    timed("Review", tab.side_bar.pages[2].click, lambda: tab.review.stage.spotlight.scene)
+    timed("The rest", partial(tab.review.sections.setCurrentIndex, 2), lambda: tab.review.grid.tiles)
+    tab.review.sections.setCurrentIndex(0)
     for number in range(1, CONFIRMATIONS + 1):
-        tab.review.field.setText(tab.review.list.tiles[0].title.rstrip("?"))
-        timed(f"Confirmation {number}, with its new suggestions", partial(tab.review.grid.entered.emit, None), idle)
+        tab.review.field.setText(tab.review.queue.current.name or f"New {number}")
+        timed(f"Answer {number}, with its new suggestions", tab.review.card.accepted.emit, stopwatch.idle)
     window.close()
     for _ in range(CONFIRMATIONS):
         undo(window.context.workspace)
+
+
+class Stopwatch:
+    """A stall is the CPU time that the window's thread takes over one turn of its loop."""
+
+    def __init__(self, app, idle):
+        self.app = app
+        self.idle = idle
+
+    def wait(self, condition):
+        """Returns the longest stall."""
+        longest = 0.0
+        while True:
+            before = time.thread_time()
+            self.app.processEvents()
+            longest = max(longest, time.thread_time() - before)
+            if condition():
+                return longest
+            time.sleep(0.002)
+
+    def timed(self, title, action, condition):
+        """Stalls count until the work that follows in the background has ended too."""
+        wall = time.perf_counter()
+        cpu = time.process_time()
+        own = time.thread_time()
+        action()
+        longest = max(time.thread_time() - own, self.wait(condition))
+        times = f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
+        longest = max(longest, self.wait(self.idle))
+        print(f"{title}: {times}, longest stall {1000 * longest:.0f} ms, {peak()}", flush=True)
+
+    def scroll(self, title, view):
+        bar = view.verticalScrollBar()
+        longest = 0.0
+        for step in range(100):
+            bar.setValue(bar.maximum() * step // 99)
+            longest = max(longest, self.wait(lambda: True))
+            time.sleep(0.016)
+        print(f"Scrolling {title}: the slowest of 100 frames took {1000 * longest:.0f} ms")
+        self.wait(self.idle)
 
 
 def erase(folder):
@@ -141,11 +174,13 @@ def erase(folder):
 
 if __name__ == "__main__":
     library = Path(sys.argv[1]).resolve()
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    tune_process()
     if library.exists():
         with tempfile.TemporaryDirectory() as os.environ["XDG_CONFIG_HOME"]:
             measure(library)
-        erase(library)
+        if "--keep" not in sys.argv:
+            erase(library)
     else:
         build(library)
-        subprocess.run([sys.executable, "-m", __spec__.name, library], check=True)
+        subprocess.run([sys.executable, "-m", __spec__.name, *sys.argv[1:]], check=True)
