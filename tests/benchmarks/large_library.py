@@ -87,7 +87,7 @@ def measure(folder):
 
     stopwatch.wait(lambda: tab.people.grid.tiles)
     print(f"People shown: {time.perf_counter() - started:.2f} s, {time.process_time():.2f} s of CPU")
-    timed("The groups that wait", lambda: None, lambda: tab.people.waiting.tiles)
+    print(f"Until the groups and the models have loaded too: {stopwatch.stall()}")
     stopwatch.scroll("people", tab.people.grid)
 
     def photos_shown():
@@ -115,43 +115,51 @@ def measure(folder):
 
 
 class Stopwatch:
-    """A stall is the CPU time that the window's thread takes over one turn of its loop."""
+    """A stall is one turn of the window's loop. By the clock, it includes waiting for another thread's Python."""
 
     def __init__(self, app, idle):
         self.app = app
         self.idle = idle
+        self.longest = (0.0, 0.0)
+
+    def turn(self, action=None):
+        wall = time.perf_counter()
+        cpu = time.thread_time()
+        if action:
+            action()
+        else:
+            time.sleep(0.001)
+            self.app.processEvents()
+        spent = (time.perf_counter() - wall, time.thread_time() - cpu)
+        self.longest = tuple(map(max, self.longest, spent))
 
     def wait(self, condition):
-        """Returns the longest stall."""
-        longest = 0.0
-        while True:
-            before = time.thread_time()
-            self.app.processEvents()
-            longest = max(longest, time.thread_time() - before)
-            if condition():
-                return longest
-            time.sleep(0.002)
+        self.turn()
+        while not condition():
+            self.turn()
+
+    def stall(self):
+        """The longest since this was last asked, once the work in the background has ended."""
+        self.wait(self.idle)
+        wall, cpu = self.longest
+        self.longest = (0.0, 0.0)
+        return f"longest stall {1000 * wall:.0f} ms, {1000 * cpu:.0f} ms of CPU"
 
     def timed(self, title, action, condition):
-        """Stalls count until the work that follows in the background has ended too."""
         wall = time.perf_counter()
         cpu = time.process_time()
-        own = time.thread_time()
-        action()
-        longest = max(time.thread_time() - own, self.wait(condition))
+        self.turn(action)
+        self.wait(condition)
         times = f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
-        longest = max(longest, self.wait(self.idle))
-        print(f"{title}: {times}, longest stall {1000 * longest:.0f} ms, {peak()}", flush=True)
+        print(f"{title}: {times}; {self.stall()}; {peak()}", flush=True)
 
     def scroll(self, title, view):
         bar = view.verticalScrollBar()
-        longest = 0.0
         for step in range(100):
             bar.setValue(bar.maximum() * step // 99)
-            longest = max(longest, self.wait(lambda: True))
+            self.turn()
             time.sleep(0.016)
-        print(f"Scrolling {title}: the slowest of 100 frames took {1000 * longest:.0f} ms")
-        self.wait(self.idle)
+        print(f"Scrolling {title}: {self.stall()}")
 
 
 def erase(folder):

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
-from PySide6.QtWidgets import QStackedLayout
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from facelens.errors import UnknownPerson, UsageError
 from facelens.workflows.find import timeline
@@ -48,7 +48,7 @@ class PhotosPage(Page):
         if terms != self.terms:
             self.browser.clear()
             self.summary.clear()
-            self._views.setCurrentWidget(self.browser)
+            self._bring_forward(self.browser)
         self.terms = terms
         self.title.setText(_title(terms))
         self.combination.setVisible(len(self._names) > 1)
@@ -82,7 +82,7 @@ class PhotosPage(Page):
         remarks = left_out(found.undated, found.hidden if self.terms else 0)
         self.summary.setText("  ·  ".join(filter(None, [contents_in_words(found), remarks.rstrip(".")])))
         if len(found.rows):
-            self._views.setCurrentWidget(self.browser)
+            self._bring_forward(self.browser)
         elif self.terms:
             self._show_empty("No photo matches", "Take a chip out of the search field to see more.")
         else:
@@ -91,7 +91,11 @@ class PhotosPage(Page):
     def _show_empty(self, title: str, text: str) -> None:
         self._empty.say(title, text)
         self._birthday.setVisible(self._lacks_birthday() is not None)
-        self._views.setCurrentWidget(self._empty)
+        self._bring_forward(self._empty)
+
+    def _bring_forward(self, view: QWidget) -> None:
+        self._views.setCurrentWidget(view)
+        self.setFocusProxy(view)
 
     def _lacks_birthday(self) -> Person | None:
         by_age = values(self.terms, TermKind.AGE)

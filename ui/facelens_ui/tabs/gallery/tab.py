@@ -25,6 +25,8 @@ from facelens_ui.tabs.gallery.welcome import Welcome
 from facelens_ui.widgets.basics import column, row
 from facelens_ui.widgets.tab import Tab
 
+_NARROWEST_PAGE = 860
+
 
 class GalleryTab(Tab):
     """Each page is made when it is first shown."""
@@ -35,6 +37,8 @@ class GalleryTab(Tab):
         self.adder = Adder(desk)
         self.side_bar = SideBar(desk, self.adder, self._show_page)
         self._pages = QStackedWidget()
+        # Otherwise a bar would widen the window in the instant in which it changes its buttons.
+        self._pages.setMinimumWidth(_NARROWEST_PAGE)
         self._behind_viewer: tuple[Page, Hashable] | None = None
         self._place: Hashable = PEOPLE
         pages = column(self.adder.job_bar, desk.job_bar, desk.notice, desk.files, gap=0)

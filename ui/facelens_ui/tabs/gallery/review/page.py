@@ -14,14 +14,14 @@ from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.agenda import Section
 from facelens_ui.tabs.gallery.page import Desk, Page
-from facelens_ui.tabs.gallery.review.card import AnswerCard
+from facelens_ui.tabs.gallery.review.card import CARD_WIDTH, AnswerCard
 from facelens_ui.tabs.gallery.review.questions import Answer, Question, pile_tile, question_for, question_for_several
 from facelens_ui.tabs.gallery.review.queue import PileQueue
 from facelens_ui.tabs.gallery.review.sorter import Sorter
 from facelens_ui.tabs.gallery.review.stage import Stage
 from facelens_ui.tabs.gallery.tiles import TILE_INSET, Tile, TileGrid
 from facelens_ui.theme import PAGE_MARGIN
-from facelens_ui.widgets.basics import Line, button, column, frame, inset, label, pills, row, set_caption
+from facelens_ui.widgets.basics import Line, button, column, frame, inset, label, pills, row, scrolling, set_caption
 from facelens_ui.widgets.feedback import EmptyState
 
 _SECTIONS = list(Section)
@@ -62,10 +62,13 @@ class ReviewPage(Page):
         self._all = button("Confirm all suggestions", "check-all", self._confirm_all, "subtle")
 
         head = inset(row(self.title, None, self.sorter, self._progress), TILE_INSET, 0, 0, 0)
-        middle = row(self.stage, column(self.card, None), gap=22)
-        middle.setStretch(0, 1)
         onward = inset(row(label("Next", "subtitle"), None, self._all, self.sections), TILE_INSET, 0, 0, 0)
-        work = column(head, middle, column(onward, self.strip, gap=0), gap=14)
+        faces = column(self.stage, column(onward, self.strip, gap=0), gap=12)
+        faces.setStretch(0, 1)
+        answers = scrolling(column(self.card, None))
+        answers.setFixedWidth(CARD_WIDTH)
+        answers.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        work = column(head, row(faces, answers, gap=22), gap=14)
         work.setStretch(1, 1)
         self._work = frame("", inset(work, PAGE_MARGIN - TILE_INSET, 22, PAGE_MARGIN, 10))
         self._ways_on = {section: button("", on_click=partial(self._start, section)) for section in _SECTIONS}
