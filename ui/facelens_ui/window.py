@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         context.immersed.connect(self.top_bar.setHidden)
         context.failed.connect(self.notice.show_error)
         context.status.connect(self.toast.say)
-        context.edited.connect(partial(self.toast.say, undoable=True))
+        context.edited.connect(lambda title: self.toast.say(f"Done: {title}.", undoable=True))
         context.person_erased.connect(self.toast.clear)
         context.person_erased.connect(self.notice.hide)
         context.tab_asked.connect(self.show_tab)

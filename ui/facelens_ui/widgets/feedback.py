@@ -178,7 +178,7 @@ class Toast(QFrame):
 
     def _place(self) -> None:
         self.adjustSize()
-        self.move((self._host.width() - self.width()) // 2, self._host.height() - self.height() - MARGIN)
+        self.move(GAP + 2, self._host.height() - self.height() - GAP - 2)
 
 
 def confirm(parent: QWidget, title: str, text: str, action: str) -> bool:
