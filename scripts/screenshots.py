@@ -9,6 +9,7 @@ import tempfile
 import time
 from dataclasses import replace
 from datetime import date
+from datetime import time as clock
 from pathlib import Path
 
 from PIL import Image
@@ -24,7 +25,7 @@ from facelens_ui.search.terms import person_term
 from facelens_ui.theme import apply_theme
 from facelens_ui.window import MainWindow
 from tests.support.clips import Actor, Clip
-from tests.support.club import compose_week
+from tests.support.fortnight import compose_fortnight
 from tests.support.ui import click
 
 
@@ -39,11 +40,13 @@ def wait(window: MainWindow, seconds: float = 0.5) -> None:
 
 
 def fill_register(workspace: facelens.Workspace, orl: Path, folder: Path) -> None:
-    folder.mkdir()
-    compose_week(orl, folder, workspace.models_folder)
-    facelens.import_members(workspace, "Chess club", folder / "roster")
+    compose_fortnight(orl, folder)
+    for source in ("members.csv", "photos"):
+        facelens.import_members(workspace, "Juniors", folder / source)
+    facelens.add_weekly(workspace, "Juniors", [0, 2], clock(18), clock(19, 30))
+    facelens.add_meeting(workspace, "Juniors", date(2026, 3, 6), clock(22), clock(0, 30))
     list(facelens.watch(workspace, sorted((folder / "recordings").iterdir())))
-    facelens.tick(workspace, "Bob", date(2026, 3, 2), True)
+    facelens.tick(workspace, "Di Novak", date(2026, 3, 2), status="excused", note="Dentist")
 
 
 def show_a_life(window: MainWindow, orl: Path, scratch: Path) -> None:
@@ -114,8 +117,12 @@ def main(models: str, output: Path, scratch: Path) -> None:
     window.context.apply(Preferences(str(scratch / "club"), models))
     fill_register(window.context.workspace, orl, scratch / "week")
     live = window.show_tab("Live")
-    live.pages.setCurrentIndex(1)
-    live.register.period.go_to(date(2026, 3, 2))
+    wait(window)
+    live.show_list("Juniors")
+    live.list.register.period.go_to(date(2026, 3, 2))
+    wait(window)
+    live.list.register.sheet.setCurrentIndex(live.list.register.sheet.cells.index(3, 3))
+    live.list.register.open_cell()
     window.toast.clear()
     save("register", 1)
     window.close()

@@ -63,6 +63,21 @@ def no_leaked_thread():
 
 
 @pytest.fixture
+def zone(monkeypatch):
+    """zone("Europe/Berlin") sets this computer's time zone for the test."""
+    if not hasattr(time, "tzset"):
+        pytest.skip("Windows cannot change the zone of one process.")
+
+    def choose(name):
+        monkeypatch.setenv("TZ", name)
+        time.tzset()
+
+    yield choose
+    monkeypatch.undo()
+    time.tzset()
+
+
+@pytest.fixture
 def keys():
     keyring.set_keyring(memory := MemoryKeyring())
     return memory

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from facelens.environment import configure_opencv
 
 if TYPE_CHECKING:
+    from facelens.attendance.members_file import FileChoices as FileChoices
     from facelens.errors import Cancelled as Cancelled
     from facelens.errors import FaceLensError as FaceLensError
     from facelens.errors import NearName as NearName
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from facelens.workflows.lives import save_growing_up as save_growing_up
     from facelens.workflows.members import import_members as import_members
     from facelens.workflows.members import member_lists as member_lists
+    from facelens.workflows.members import preview_list as preview_list
     from facelens.workflows.members import put_members as put_members
     from facelens.workflows.opinions import ask_all_methods as ask_all_methods
     from facelens.workflows.people import choose_portrait as choose_portrait
@@ -47,12 +49,22 @@ if TYPE_CHECKING:
     from facelens.workflows.people import undo as undo
     from facelens.workflows.people import unhide as unhide
     from facelens.workflows.register import register as register
+    from facelens.workflows.register import sheet as sheet
     from facelens.workflows.register import tick as tick
     from facelens.workflows.scan import scan as scan
     from facelens.workflows.search import find_more as find_more
     from facelens.workflows.search import search as search
     from facelens.workflows.sightings import assign_sighting as assign_sighting
+    from facelens.workflows.sightings import mark_picture as mark_picture
     from facelens.workflows.sightings import near_misses as near_misses
+    from facelens.workflows.sightings import possible_pictures as possible_pictures
+    from facelens.workflows.timetables import add_meeting as add_meeting
+    from facelens.workflows.timetables import add_weekly as add_weekly
+    from facelens.workflows.timetables import cancel_meetings as cancel_meetings
+    from facelens.workflows.timetables import remove_weekly as remove_weekly
+    from facelens.workflows.timetables import restore_meetings as restore_meetings
+    from facelens.workflows.timetables import set_late_limit as set_late_limit
+    from facelens.workflows.timetables import timetable as timetable
     from facelens.workflows.train import train as train
     from facelens.workflows.watch import WatchOptions as WatchOptions
     from facelens.workflows.watch import watch as watch
@@ -74,9 +86,12 @@ _HOMES = {
     **dict.fromkeys(("growing_up", "often_with", "save_growing_up"), "workflows.lives"),
     **dict.fromkeys(("folders", "exclude_folder", "move_folder", "remove_folder"), "workflows.folders"),
     **dict.fromkeys(("missing", "clear_missing"), "workflows.folders"),
-    **dict.fromkeys(("import_members", "member_lists", "put_members"), "workflows.members"),
-    **dict.fromkeys(("register", "tick"), "workflows.register"),
-    **dict.fromkeys(("assign_sighting", "near_misses"), "workflows.sightings"),
+    **dict.fromkeys(("import_members", "member_lists", "preview_list", "put_members"), "workflows.members"),
+    **dict.fromkeys(("register", "sheet", "tick"), "workflows.register"),
+    **dict.fromkeys(("assign_sighting", "mark_picture", "near_misses", "possible_pictures"), "workflows.sightings"),
+    **dict.fromkeys(("timetable", "add_weekly", "remove_weekly", "set_late_limit"), "workflows.timetables"),
+    **dict.fromkeys(("add_meeting", "cancel_meetings", "restore_meetings"), "workflows.timetables"),
+    "FileChoices": "attendance.members_file",
     "Member": "library.members",
     "WatchOptions": "workflows.watch",
     "ask_all_methods": "workflows.opinions",

@@ -6,7 +6,7 @@ import re
 import tempfile
 from collections import Counter
 from copy import deepcopy
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, time, timedelta
 from importlib import import_module
 from pathlib import Path
 
@@ -23,7 +23,7 @@ from facelens.library.members import Member
 from facelens.library.sightings import SightingRecord
 from facelens.vision.faces import whole_frame
 from facelens.vision.photos import Photo, encode_jpeg
-from facelens.workflows import enroll, erase, find, members, people, register, sightings
+from facelens.workflows import enroll, erase, find, members, people, register, sightings, timetables
 from facelens.workflows.backup import backup, restore
 from facelens.workflows.workspace import Workspace
 from tests.support.library import add_unnamed, every_byte, made_up_face, query
@@ -76,10 +76,10 @@ class Edits(RuleBasedStateMachine):
             found = {name: db.execute(f"SELECT * FROM {name}").fetchall() for name in tables - NO_ANSWERS}
             return found | {"dates": db.execute("SELECT id, dated FROM photos WHERE dated NOT NULL").fetchall()}
 
-    def edit(self, verb, *arguments, faces=None):
+    def edit(self, verb, *arguments, faces=None, **options):
         """`faces` are what the verb does to the model."""
         before = self.answers()
-        verb(self.workspace, *arguments)
+        verb(self.workspace, *arguments, **options)
         FIRED[verb] += 1
         if (after := self.answers()) != before:
             self.done.append((dict(self.faces), before))
@@ -164,12 +164,32 @@ class Edits(RuleBasedStateMachine):
     @anybody
     @rule(data=st.data(), day=days, present=st.booleans())
     def tick(self, data, day, present):
-        self.edit(register.tick, self.someone(data), day, present)
+        name = self.someone(data)
+        self.edit(register.tick, name, day, present)
+        self.edit(register.tick, name, day, note="Late bus", arrived=time(18, 20))
+        self.edit(register.tick, name, day, status="excused", reset=present)
+        self.edit(members.set_member_number, name, "1042" if present else None)
+
+    @rule(title=titles, day=days, hour=st.sampled_from([9, 18]))
+    def plan(self, title, day, hour):
+        self.edit(members.make_list, title)
+        self.edit(timetables.add_weekly, title, range(7), time(hour), time(hour + 1))
+        self.edit(timetables.cancel_meetings, title, day)
+        self.edit(timetables.restore_meetings, title, day)
+        self.edit(timetables.add_meeting, title, day, time(12), time(13))
+        self.edit(timetables.set_late_limit, title, hour)
+        self.edit(timetables.remove_weekly, title, range(7), None, day)
+        self.edit(timetables.drop_weekly, title, timetables.timetable(self.workspace, title).weekly[:1])
+        self.edit(members.rename_list, title, "Renamed")
+        self.edit(members.rename_list, "Renamed", title)
+        if hour == 9:
+            self.edit(members.remove_members, title)
 
     @rule(name=st.none() | names)
     def assign(self, name):
         for sighting in sightings.sightings(self.workspace, date.min, last=date.max):
             self.edit(sightings.assign_sighting, sighting.id, name)
+            self.edit(sightings.mark_picture, sighting.id, name is None)
 
     @precondition(lambda machine: len(machine.everybody) > 2)
     @rule(data=st.data())
@@ -221,7 +241,7 @@ def edit_verbs():
     for module in pkgutil.iter_modules(facelens.workflows.__path__, "facelens.workflows."):
         for name, verb in inspect.getmembers(import_module(module.name), inspect.isfunction):
             own = verb.__module__ == module.name and not name.startswith("_")
-            if own and re.search(r"\b(editing|_describe)\(", inspect.getsource(verb)):
+            if own and re.search(r"\b(editing|_describe|_change_timetable)\(", inspect.getsource(verb)):
                 yield verb
 
 

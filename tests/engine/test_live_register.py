@@ -101,12 +101,13 @@ def test_the_register_has_first_times_and_ticks_and_exports_as_people_by_dates(c
         1,
         0,
     ]
+    log.tick(club, "=Bea", MONDAY, True)
     log.tick(club, "s4", MONDAY, False)
     assert cli("register", "--csv", tmp_path / "register.csv").status == 0
     assert [row[:4] for row in csv.reader((tmp_path / "register.csv").read_text("utf-8-sig").splitlines())] == [
         ["name", "2026-03-02", "2026-03-03", "days present"],
-        ["'=Bea", "absent", "present", "1"],
-        ["s4", "absent", "present", "1"],
+        ["'=Bea", "present", "present", "2"],
+        ["s4", "absent", "absent", "0"],
     ]
 
 

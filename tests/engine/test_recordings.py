@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -149,3 +149,47 @@ def test_a_squeezed_recording_is_noticed_stretched_and_remembered(cli):
     assert len(everybody) == 6 and watched("squeezed.mp4")[1]
     assert watched("squeezed.mp4", "--aspect", "16:9") == watched("squeezed.mp4") == (everybody, False)
     assert cli("watch", case / "squeezed.mp4", "--aspect", "wide").status == 2
+
+
+def test_a_renamed_recording_follows_its_new_name(clip, club, cli, tmp_path):
+    path = encode(clip, tmp_path / "door 2026-03-02 09.30.mp4")
+    for name, started in (("door 2026-03-03 18.00", (3, 18)), ("door", (3, 18)), ("door 2026-03-04", (4, 0))):
+        cli("watch", path)
+        cli("watch", path := path.rename(tmp_path / f"{name}.mp4"))
+        (only,) = sightings(club, date.min, last=date.max)
+        assert (only.file, only.started) == (path, datetime(2026, 3, *started))
+
+
+def test_a_damaged_part_is_an_outage_on_the_sheet(clip, club, cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("facelens.attendance.outages._SHORTEST_SHOWN", timedelta(seconds=1))
+    data = bytearray((path := encode(clip, tmp_path / "door 2026-03-02 18.00.mp4")).read_bytes())
+    data[len(data) // 2 : len(data) * 8 // 10] = bytes(len(data) * 8 // 10 - len(data) // 2)
+    path.write_bytes(data)
+    cli("members", "Club", "--add", "s4")
+    cli("meetings", "Club", "--every", "mon", "--at", "18:00-19:00")
+    cli("watch", path)
+    assert "Mon 2 Mar, 18:00: No camera was watching from 18:00 to 18:01." in cli("register").out
+
+
+@needs_shared
+@pytest.mark.parametrize(
+    ("case", "place", "expected"),
+    [
+        ("midnight", "Europe/Berlin", [("2026-03-06T22:00", hours) for hours in (2.5, 2.5, 1.67, 1.67)]),
+        ("clock-change", "Europe/Berlin", [("2026-10-25T00:30", 7), (None, 0)]),
+        ("utc-file-names", "America/New_York", [("2026-03-10T20:30", 0)] * 2),
+    ],
+)
+def test_nights_clock_changes_and_names_in_utc_give_one_meeting(case, place, expected, cli, zone):
+    zone(place)
+    cli("members", "Club", "--import", SHARED / "cases" / case / "people")
+    cli("watch", *sorted((SHARED / "cases" / case).glob("*.mp4")))
+    lines = cli("register", "--json").lines
+    assert [(line["arrived"] and line["arrived"][:16], line["hours"]) for line in lines] == expected
+
+
+@needs_shared
+def test_a_phones_and_a_cameras_video_get_the_clock_of_the_place(workspace, zone):
+    zone("America/New_York")
+    found = [find_recording(workspace, path).started for path in sorted((SHARED / "cases/video-times").iterdir())]
+    assert found == [datetime(2009, 6, 14, 2, 30), datetime(2022, 8, 30, 20, 31, 37)]

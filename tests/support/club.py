@@ -6,16 +6,19 @@ from dataclasses import replace
 from facelens.workflows.enroll import enroll
 from facelens.workflows.watch import WatchOptions, watch
 from facelens.workflows.workspace import Workspace
-from tests.support.clips import Actor, Clip
+from tests.support.clips import Actor, Clip, swaying
+from tests.support.data import SHARED
 
 PEOPLE = {"Ada": 4, "Bob": 21, "Hans": 7}
 WANDA = 13
+# Not the photo that the actors show, if the weights at hand can do without it.
+ENROLLED = (1, 3) if SHARED.is_dir() else (1, 2)
 SHEET = [
-    ["Name", "2026-03-02", "2026-03-04", "2026-03-06", "Days", "Hours"],
+    ["Name", "2026-03-02", "2026-03-04", "2026-03-06", "Came", "Hours"],
     ["Ada", "18:00–19:30", "18:00–19:45", "18:05", "3 of 3", "3:15"],
     ["Bob", "absent", "absent", "absent", "0 of 3", ""],
     ["Hans", "18:00–19:30", "18:00", "absent", "2 of 3", "1:30"],
-    ["Wanda", "", "", "18:05", "1 of 1", ""],
+    ["Wanda (guest)", "", "", "18:05", "1 of 1", ""],
     ["Present", "2 of 3", "2 of 3", "2 of 4", "", ""],
 ]
 
@@ -25,11 +28,11 @@ def compose_week(orl, folder, models):
     for part in ("roster", "recordings"):
         (folder / part).mkdir()
     for name, person in PEOPLE.items():
-        for number in (1, 2):
+        for number in ENROLLED:
             shutil.copy(orl / f"s{person}" / f"{number}.pgm", folder / "roster" / f"{name} ({number}).pgm")
     trial = Workspace(folder / "trial", models)
     enroll(trial, folder / "roster", names_from_files=True)
-    ada, hans, wanda = Actor(4, (90, 96)), Actor(7, (326, 96)), Actor(WANDA, (326, 96))
+    ada, hans, wanda = Actor(4, swaying(90, 96)), Actor(7, swaying(326, 96)), Actor(WANDA, swaying(326, 96))
     casts = {
         "front 2026-03-02 18.00.00": [ada, hans],
         "back 2026-03-02 19.30.00": [ada, hans],

@@ -1,18 +1,17 @@
-"""A club's week, through the command line and through the window."""
+"""A club's week through the command line: near misses, walk-ins, and watching a recording again."""
 
 import csv
 import shutil
-from datetime import date, datetime
+from datetime import date
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 
 import facelens
+from facelens.workflows.people import faces_of
 from facelens.workflows.sightings import sightings
-from facelens_ui.register_export import register_table
+from facelens_ui.sheets.words import sheet_table
 from tests.support.club import SHEET, compose_week
-from tests.support.ui import settle, visible_text
+from tests.support.ui import visible_text
 
 WEEK = (date(2026, 3, 2), date(2026, 3, 8))
 
@@ -23,7 +22,7 @@ def week(orl, models, tmp_path_factory):
 
 
 def sheet(workspace, members):
-    header, rows = register_table(facelens.register(workspace, *WEEK, members))
+    header, rows = sheet_table(facelens.sheet(workspace, *WEEK, members))
     return [header, *rows]
 
 
@@ -38,7 +37,7 @@ def test_a_week_through_the_command_line(week, cli, workspace, themed, tmp_path)
     assert (miss["maybe"], miss["file"]) == ("Hans", str(week / "recordings" / "front 2026-03-04 18.00.00.mp4"))
     assert cli("assign", miss["sighting"], "Hans").status == 0
     assert cli("assign", walk_in["sighting"], "Wanda", "--enroll").status == 0
-    assert sheet(workspace, "club") == sheet(workspace, None) == SHEET
+    assert sheet(workspace, "club") == SHEET
     assert {person.name: person.faces for person in facelens.people(workspace)} == {
         "Ada": 2,
         "Bob": 2,
@@ -56,69 +55,57 @@ def test_a_week_through_the_command_line(week, cli, workspace, themed, tmp_path)
     ada, bob, *_ = csv.DictReader((tmp_path / "week.csv").read_text("utf-8-sig").splitlines())
     assert (ada["2026-03-04 arrived"], ada["2026-03-04 left"], ada["hours"]) == ("18:00", "19:45", "3.25")
     assert (bob["2026-03-04"], bob["overruled"]) == ("present", "2026-03-04")
-    assert "Club: 2 March 2026 to 8 March 2026" in (tmp_path / "week.html").read_text("utf-8")
+    assert "Club: 2 to 8 March 2026" in (tmp_path / "week.html").read_text("utf-8")
     cli("register", "--month", "2026-03", "--print", tmp_path / "month.pdf")
     assert (tmp_path / "month.pdf").read_bytes().startswith(b"%PDF")
 
 
-def test_a_week_through_the_window(week, start, workspace, qtbot, tmp_path):
+def test_a_near_miss_is_asked_about_in_the_window_and_a_walk_in_is_named(week, cli, start, workspace, qtbot):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", *sorted((week / "recordings").iterdir()))
     user = start()
     tab = user.window.show_tab("Live")
-    page, watching = tab.register, tab.watching
-    tab.pages.setCurrentIndex(1)
     user.wait()
-    user.click("Make a list…")
-    user.dialog.take_in(week / "roster")
-    user.wait()
-    assert "3 members read" in visible_text(user.dialog)
-    user.click("Close")
-    user.drop(week / "recordings")
-    assert min(line.time.moment for line in user.dialog.lines) == datetime(2026, 3, 2, 18)
-    user.click("Watch them")
-    user.click("Show it")
-    assert page.period.days == WEEK and "Was this Hans?" in visible_text(page)
+    user.click("Club")
+    user.click("Go to Fri 6 Mar 2026")
+    user.click("1 question")
+    assert "Was this Hans?" in visible_text(tab)
 
+    watching = tab.watching
     user.click("Show in the video")
-    qtbot.waitUntil(
-        lambda: "Paused" in visible_text(watching) and "04 Mar 2026" in watching.pane._recorded.text(), timeout=30_000
-    )
+    qtbot.waitUntil(lambda: "Paused" in visible_text(watching), timeout=30_000)
     user.click("Stop")
-    tab.pages.setCurrentIndex(1)
-    user.wait()
+    user.click("Club")
     user.click("Yes")
-    assert "Was this" not in visible_text(page)
+    assert "Was this" not in visible_text(tab)
 
-    tab.pages.setCurrentIndex(0)
-    watching.log.day.set_day(date(2026, 3, 6))
+    user.click("Watch")
+    watching.log.show_day(date(2026, 3, 6))
     user.wait()
     unknown = [each.name for each in watching.log.sightings.rows].index(None)
     watching.log.listing.setCurrentIndex(watching.log.sightings.index(unknown))
     user.click("Who was this?")
     user.dialog.card.name.setText("Wanda")
     user.click("Add new person")
-    tab.pages.setCurrentIndex(1)
-    user.wait()
-    assert sheet(workspace, "Members") == SHEET
-    cells = page.sheet.rows
-    assert [cells.index(2, column).data() for column in (0, 1, 2, 4, 7)] == [
-        "18:00–19:30",
-        "",
-        "18:00",
-        "absent",
-        "2 of 3",
-    ]
+    assert sheet(workspace, "Club") == SHEET
 
-    QTest.mouseClick(
-        page.sheet.viewport(), Qt.MouseButton.LeftButton, pos=page.sheet.visualRect(cells.index(1, 0)).center()
-    )
-    user.wait()
-    assert cells.index(1, 0).data() == "present *"
-    page.export(tmp_path / "week.pdf")
-    page.period.go_to(date(2026, 3, 9))
-    page.export(tmp_path / "next.csv")
-    settle(qtbot, user.window)
-    assert (tmp_path / "week.pdf").read_bytes().startswith(b"%PDF")
-    assert "2026-03-02" not in (tmp_path / "next.csv").read_text("utf-8-sig")
+
+def test_watching_again_replaces_the_result_but_keeps_the_users_answers(week, cli, workspace):
+    def seen():
+        return {each.name for each in sightings(workspace, date.min, last=date.max)}
+
+    recording = week / "recordings" / "front 2026-03-02 18.00.00.mp4"
+    cli("enroll", "--name", "Wrong", *week.glob("roster/Ada*"))
+    cli("enroll", "--name", "Bob", *week.glob("roster/Bob*"))
+    cli("watch", recording)
+    (stranger,) = [each for each in sightings(workspace, date(2026, 3, 2)) if not each.name]
+    cli("assign", stranger.id, "Hans")
+    assert seen() == {"Wrong", "Hans"}
+    facelens.reject_faces(workspace, [face.id for face in faces_of(workspace, "Wrong")], "Wrong")
+    cli("watch", recording, "--seconds", 0.3)
+    assert seen() == {"Wrong", "Hans"}
+    cli("watch", recording)
+    assert seen() == {None, "Hans"} and len(sightings(workspace, date(2026, 3, 2))) == 2
 
 
 def test_an_assignment_is_undone_and_a_refused_guess_is_not_asked_again(week, cli, workspace):
@@ -188,20 +175,3 @@ def test_a_recording_without_a_time_of_day_gives_no_times(week, cli, workspace, 
         shutil.copy(week / "recordings" / "back 2026-03-04 19.45.00.mp4", tmp_path / "2026-03-02 at 6.30.00 PM.mp4"),
     )
     assert [row[1] for row in sheet(workspace, "Club")[1:4]] == ["18:30", "absent", "present"]
-
-
-def test_a_typed_date_brings_up_its_week_and_a_typed_end_makes_a_range(start):
-    user = start()
-    tab = user.window.show_tab("Live")
-    tab.pages.setCurrentIndex(1)
-    period = tab.register.period
-    for field, text, days in (
-        (period.first, "2026-03-04", WEEK),
-        (period.last, "2026-03-20", (WEEK[0], date(2026, 3, 20))),
-    ):
-        field.setFocus()
-        field.selectAll()
-        user.enter(text)
-        assert period.days == days
-    user.click("Later")
-    assert period.days == (date(2026, 3, 21), date(2026, 4, 8))

@@ -43,9 +43,8 @@ def test_completions_of_a_name_are_not_drawn_on_black(qtbot, window):
     assert picture.pixelColor(picture.width() - 4, picture.height() // 2).lightness() > 200
 
 
-@pytest.mark.parametrize("name", ["Live", "Training"])
-def test_alt_and_a_number_choose_a_tabs_page(qtbot, window, name):
-    tab = window.show_tab(name)
+def test_alt_and_a_number_choose_a_tabs_page(qtbot, window):
+    tab = window.show_tab("Training")
     window.activateWindow()
     settle(qtbot, window)
     QTest.keyClick(window.windowHandle(), Qt.Key.Key_2, Qt.KeyboardModifier.AltModifier)

@@ -29,4 +29,4 @@ class Glimpses:
 
 def _key(sighting: SightingRecord) -> tuple[int, datetime]:
     # After a restore, another sighting may have the number.
-    return sighting.id, sighting.started.replace(microsecond=0)
+    return sighting.id, sighting.started.replace(microsecond=0, tzinfo=None)

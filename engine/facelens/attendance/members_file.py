@@ -1,125 +1,209 @@
-"""A list of members in a CSV file, as spreadsheets save it."""
+"""A list of members in a CSV file."""
 
-import csv
-import io
-import locale
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal
 
+from facelens.attendance.csv_table import DELIMITERS, Line, Text, filled_lines, likely_texts
+from facelens.attendance.member_columns import Field, choose_columns, is_heading, known_headings
 from facelens.errors import FaceLensError, UsageError
 from facelens.library.members import Member
-from facelens.names import clean_name
+from facelens.names import clean_name, name_key
 
 DateOrder = Literal["day-first", "month-first"]
 
-MAX_BYTES = 2**20
-
-# Of two columns that could be one field, the one whose heading comes first here is taken.
-_HEADINGS = {
-    "name": "fullname|name|names|membername|member|members|student|player|person",
-    "first": "firstname|givenname|forename|vorname|first",
-    "last": "lastname|surname|familyname|nachname|last",
-    "joined": "joined|joinedon|joindate|datejoined|joiningdate|dateofjoining|membersince|since|startdate|start|from",
-    "left": "left|lefton|dateleft|leavedate|leavingdate|dateofleaving|until|enddate|end|to",
-}
-_NO_DATE = ("", "-", "–", "n/a", "na", "null", "none")
+_MOST_TITLE_LINES = 20
+_NOTHING = ("", "-", "–", "n/a", "na", "null", "none")
 _TIME = re.compile(r"[T ]\d{1,2}:\d\d.*")
 _NUMBERS = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 _SPELT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+_TITLE_WORDS = re.compile(
+    r"\b(?:list|members?|club|class|team|group|roster|register|attendance|juniors|seniors|choir|school|course|total)\b",
+    re.IGNORECASE,
+)
 
 
 class AmbiguousDates(UsageError):
     """Nothing in the file says whether the day or the month comes first."""
 
 
-def read_members(path: Path, order: DateOrder | None = None) -> list[Member]:
-    """It has a column of names, or of first and last names, and may have columns for joining and leaving."""
-    rows = list(_rows(path))
-    order = order or _order([row.get(field, "") for _, row in rows for field in ("joined", "left")])
-    terms: dict[str, list[Member]] = defaultdict(list)
-    for line, row in rows:
+class AmbiguousLetters(UsageError):
+    """The file's bytes spell other names in other encodings."""
+
+
+class AmbiguousTitle(UsageError):
+    """The first line of a file without headings may be a title or a name."""
+
+
+@dataclass(frozen=True)
+class FileChoices:
+    """What the user says of a file that leaves it open.
+
+    `columns` gives a field's column by its heading or by its place from 1, and None if it has none. Whatever stands
+    above the `first_line` is a title.
+    """
+
+    encoding: str | None = None
+    dates: DateOrder | None = None
+    columns: Mapping[Field, str | int | None] = field(default_factory=dict)
+    first_line: int | None = None
+
+
+@dataclass
+class MembersFile:
+    """A file as far as it could be read. It gives its `members` only if there is no `problem`.
+
+    `columns` are counted from 0. There are several `encodings` if the file leaves its own open, and `spellings` then
+    has the ways to read one name, each with its encoding.
+    """
+
+    encodings: list[str] = field(default_factory=list)
+    headings: list[str] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    columns: dict[Field, int] = field(default_factory=dict)
+    members: list[Member] = field(default_factory=list)
+    problem: FaceLensError | None = None
+    spellings: dict[str, str] = field(default_factory=dict)
+
+
+def read_members(path: Path, choices: FileChoices | None = None, title: str = "") -> list[Member]:
+    """The `title` of the list helps to tell a title in the file from a name."""
+    found = preview_members(path, choices or FileChoices(), title)
+    if found.problem:
+        raise found.problem
+    return found.members
+
+
+def preview_members(path: Path, choices: FileChoices, title: str = "") -> MembersFile:
+    found = MembersFile()
+    try:
+        texts = likely_texts(path, choices.encoding)
+        found.encodings = [each.encoding for each in texts]
+    except FaceLensError as error:
+        found.problem = error
+        return found
+    try:
+        headed = _read_table(found, texts[0].text, choices)
+        rows = [line.cells for line in found.lines]
+        if not rows:
+            raise FaceLensError("it lists nobody.")
+        chosen = choices.columns or ({} if headed or len(found.headings) > 1 else {"name": 1})
+        found.columns = choose_columns(found.headings, rows, chosen)
+        members = _members(found, choices.dates)
+        _check_letters(found, texts, members)
+        if not headed and choices.first_line is None:
+            _check_for_title(found, (title, path.stem))
+        found.members = members
+    except FaceLensError as error:
+        found.problem = type(error)(f"{path.name}{', ' if str(error).startswith('line') else ': '}{error}")
+    return found
+
+
+def _read_table(found: MembersFile, text: str, choices: FileChoices) -> bool:
+    """Fill in its headings and lines, and return whether the headings are the file's own."""
+    tables = []
+    for delimiter in sorted(DELIMITERS, key=text.count, reverse=True):
         try:
-            name = " ".join(filter(None, (row.get("first") or row.get("name"), row.get("last"))))
-            name = f"{name} {row.get('name', '')}" if row.get("first") and "last" not in row else name
-            if name and not any(map(str.isalnum, name)):
-                raise UsageError(f"“{name}” is not a name.")
-            joined, left = (_day(row.get(field, ""), order) for field in ("joined", "left"))
-            member = Member(clean_name(name), joined, left)
-            if any(each.belongs(member.joined or date.min, member.left or date.max) for each in terms[member.name]):
-                raise UsageError(f"{member.name} is listed twice. If they are two people, make their names differ.")
-            terms[member.name].append(member)
+            tables.append([line for line in filled_lines(text, delimiter) if line.number >= (choices.first_line or 0)])
+        except UsageError:
+            # The other delimiters would take each line for one cell.
+            if not tables:
+                raise
+    named = {str(which).casefold() for which in choices.columns.values() if isinstance(which, str)}
+    candidates = [
+        (known_headings(line.cells), len(line.cells), -at, table)
+        for table in tables
+        for at, line in enumerate(table[:_MOST_TITLE_LINES])
+        if is_heading(line.cells) or not named.isdisjoint(map(str.casefold, line.cells))
+    ]
+    if candidates:
+        *_, at, table = max(candidates, key=lambda each: each[:3])
+        found.headings = table[-at].cells
+        found.lines = [line for line in table[1 - at :] if line.cells != found.headings]
+        return True
+    table = tables[0]
+    if all(len(list(filter(None, line.cells))) == 1 for line in table):
+        table = [Line(line.number, list(filter(None, line.cells))) for line in table]
+    found.headings = [f"Column {at + 1}" for at in range(max((len(line.cells) for line in table), default=0))]
+    found.lines = table
+    return False
+
+
+def _members(found: MembersFile, order: DateOrder | None) -> list[Member]:
+    rows = [{field: "".join(line.cells[at : at + 1]) for field, at in found.columns.items()} for line in found.lines]
+    order = order or _order([row.get(field, "") for row in rows for field in ("joined", "left")])
+    terms: dict[str, list[Member]] = defaultdict(list)
+    numbered: dict[str, str] = {}
+    for line, row in zip(found.lines, rows, strict=True):
+        try:
+            if any(line.cells[len(found.headings) :]):
+                raise UsageError("it has more cells than there are headings.")
+            member = _member(row, order)
+            own = terms[name_key(member.name)]
+            same = [each for each in own if not (each.number and member.number) or each.number == member.number]
+            if any(each.belongs(member.joined or date.min, member.left or date.max) for each in same):
+                raise UsageError(
+                    f"{member.name} is listed twice. If they are two people, give them different numbers or names."
+                )
+            if member.number and name_key(holder := numbered.setdefault(member.number, member.name)) != name_key(
+                member.name
+            ):
+                raise UsageError(f"{member.name} has the number {member.number}, as {holder} has.")
+            own.append(member)
         except UsageError as error:
-            kind = AmbiguousDates if isinstance(error, AmbiguousDates) else FaceLensError
-            raise kind(f"{path.name}, line {line}: {error}") from error
-    if not terms:
-        raise FaceLensError(f"{path.name} lists nobody.")
+            raise type(error)(f"line {line.number}: {error}") from error
     return [member for own in terms.values() for member in own]
 
 
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    """The filled rows under the headings, each with its line. A file of nothing but names needs no heading."""
-    text = _text(path)
-    tables = [_table(path, text, delimiter) for delimiter in ",;\t|"]
-    headed = [(table[at + 1 :], fields) for table in tables for at, fields in _headings(table)]
-    if headed:
-        body, fields = max(headed, key=lambda each: (len(set(each[1]) - {""}), len(each[1])))
-    elif all(len(list(filter(None, cells))) == 1 for table in tables for _, cells in table):
-        body, fields = [(line, list(filter(None, cells))) for line, cells in tables[0]], ["name"]
-    else:
-        raise FaceLensError(f"{path.name} has no column headed “Name”, or “First name” and “Last name”.")
-    if twice := next((field for field in fields if field and fields.count(field) > 1), None):
-        raise FaceLensError(f"{path.name} has two columns that could be “{twice}”. Rename or delete one.")
-    for line, cells in body:
-        if any(cells[len(fields) :]):
-            raise FaceLensError(f"{path.name}, line {line}: it has more cells than there are headings.")
-        if _fields(cells) != fields:
-            yield line, {field: cell for field, cell in zip(fields, cells, strict=False) if field}
+def _member(row: Mapping[Field, str], order: DateOrder | None) -> Member:
+    name = row.get("name") or f"{row.get('first', '')} {row.get('last', '')}".strip()
+    if "\n" in name and any(delimiter in name for delimiter in DELIMITERS):
+        raise UsageError("a quotation mark is not closed.")
+    if name and not any(map(str.isalpha, name)):
+        raise UsageError(f"“{name}” is not a name.")
+    # Spreadsheets mark text with an apostrophe, and give whole numbers a decimal.
+    number = row.get("number", "").removeprefix("'").removesuffix(".0")
+    joined = _day(row.get("joined", ""), order)
+    left = _day(row.get("left", ""), order)
+    return Member(clean_name(name), joined, left, None if number.casefold() in _NOTHING else clean_name(number))
 
 
-def _text(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    with path.open("rb") as file:
-        data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise FaceLensError(f"{path.name} is larger than the limit of 1 MB for a list of members.")
-    text = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", locale.getencoding(), "cp1252"]).best()
-    if text is None or "\0" in str(text):
-        raise FaceLensError(f"{path.name} is not a CSV file. In the spreadsheet, save it as “CSV UTF-8”.")
-    return str(text).lstrip("\ufeff").rstrip("\x1a")
-
-
-def _table(path: Path, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    try:
-        lines = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error as error:
-        raise FaceLensError(f"{path.name}, line {reader.line_num}: {error}.") from error
-    return [(line, cells) for line, cells in lines if any(cells) and (any(cells[1:]) or cells[0][:2] != "# ")]
+def _check_letters(found: MembersFile, texts: Sequence[Text], members: Sequence[Member]) -> None:
+    """It does not matter how a column is spelt that is not read."""
+    likeliest = texts[0]
+    for word in (word for member in members for word in member.name.split() if not word.isascii() and texts[1:]):
+        written = word.encode(likeliest.encoding, "replace")
+        spellings = {written.decode(each.encoding, "replace"): each.encoding for each in reversed(texts)}
+        if len(spellings) > 1:
+            found.spellings = dict(sorted(spellings.items(), key=lambda each: found.encodings.index(each[1])))
+            readings = " or ".join(f"“{each}” ({encoding})" for each, encoding in found.spellings.items())
+            raise AmbiguousLetters(f"it does not say how its letters are encoded. A name in it may read {readings}.")
 
 
-def _headings(table: Sequence[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str]]]:
-    """A title may stand above them."""
-    for at, (_, cells) in enumerate(table[:20]):
-        if "name" in (fields := _fields(cells)) or {"first", "last"} <= set(fields):
-            yield at, fields
+def _check_for_title(found: MembersFile, titles: Sequence[str]) -> None:
+    """Without headings, the first line is doubtful if it stands apart from the others or does not look like them."""
+    if len(found.lines) < 2:
+        return
 
+    def looks(line: Line) -> tuple[bool, ...]:
+        text = " ".join(line.cells)
+        words = len(text.split())
+        signs = (re.search(r"\d", text), re.search(r"[:=–]", text), _TITLE_WORDS.search(text), words > 3, words == 1)
+        return *map(bool, signs), text.isupper(), name_key(text) in map(name_key, titles)
 
-def _fields(cells: list[str]) -> list[str]:
-    """Which field each column is, or "" for none."""
-    plain = [re.sub(r"[ _.:*-]", "", cell.casefold()) for cell in cells]
-    # Without "To", it is a town.
-    present = set(plain) - (set() if "to" in plain else {"from"})
-    taken = {
-        next((each for each in own.split("|") if each in present), None): field for field, own in _HEADINGS.items()
-    }
-    return [taken.get(heading, "") for heading in plain]
+    first, *others = found.lines
+    usual = [any(signs) for signs in zip(*map(looks, others), strict=True)]
+    unusual = any(sign and not seen for sign, seen in zip(looks(first), usual, strict=True))
+    gaps = [later.number - earlier.number > 1 for earlier, later in pairwise(found.lines)]
+    if unusual or (gaps[0] and not all(gaps)):
+        raise AmbiguousTitle(f"line {first.number}: “{' '.join(filter(None, first.cells))}” may be a title or a name.")
 
 
 def _order(texts: Sequence[str]) -> DateOrder | None:
@@ -132,7 +216,7 @@ def _order(texts: Sequence[str]) -> DateOrder | None:
 
 def _day(cell: str, order: DateOrder | None) -> date | None:
     text = _TIME.sub("", cell)
-    if text.casefold() in _NO_DATE:
+    if text.casefold() in _NOTHING:
         return None
     if re.fullmatch(r"[2-6]\d{4}(\.\d+)?", text):
         return _SPREADSHEET_EPOCH + timedelta(int(float(text)))

@@ -1,45 +1,57 @@
-"""Writing sightings to the library while they go on, so that a crash loses a few seconds at most."""
+"""Writing to the library what a source shows while it goes on, so that a crash loses a few seconds at most."""
 
+import math
 import threading
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import datetime
+from sqlite3 import Connection
 
+from facelens.attendance.coverage import LiveCoverage, RecordedCoverage, keep_recorded_spans
 from facelens.attendance.glimpses import Glimpses
 from facelens.attendance.recording_time import as_stored, recording_of
-from facelens.attendance.sightings import keep_sighting
+from facelens.attendance.sightings import keep_sighting, replace_sightings
+from facelens.attendance.wall_portraits import settle_portraits
 from facelens.errors import LibraryError
 from facelens.library.database import Library
+from facelens.library.door_spans import add_span
+from facelens.library.instants import later
 from facelens.library.recordings import Recording, keep_recording
-from facelens.library.sightings import SightingRecord, delete_expired_thumbnails
+from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, has_sightings
 from facelens.video.best_frames import thumbnail
 from facelens.video.cameras import Camera
+from facelens.video.capture import Capture, State
 from facelens.video.clock import clock
+from facelens.video.frames import Span
+from facelens.video.playback import Playback
 from facelens.video.sightings import Sighting
 from facelens.video.sources import Source, VideoFile
 
 # A sighting is written more often while it is short, so that its length in the log keeps up.
-_FIRST_UPDATE_SECONDS, _UPDATE_SECONDS = 1.0, 10.0
+_FIRST_UPDATE_SECONDS = 1.0
+_UPDATE_SECONDS = 10.0
+_SPAN_UPDATE_SECONDS = 20.0
 # The log has no use for every stranger who glances at the camera.
 _SHORTEST_STRANGER = 1.0
 
 
-@dataclass
+@dataclass(eq=False)
 class _Entry:
     sighting: Sighting
-    zero: datetime
-    """When a live source's clock stood at 0."""
+    zero: float
+    """When a live source's clock stood at 0, in seconds since 1970."""
     row: int | None = None
     written: float = 0.0
     due: bool = True
     ended: bool = False
+    picture: bytes | None = None
 
 
 class Recorder:
-    """`note` never waits for the disk, and `flush` may run on another thread.
+    """Keeps the sightings, and the spans in which the source was watched. `note` never waits for the disk.
 
-    The sightings of a `recording` are dated from its start, and others by the clock.
+    The sightings of a `recording` are dated from its start, and others by the clock. `flush` may run on another thread.
     """
 
     def __init__(self, library: Library, source: Source, glimpses: Glimpses | None = None) -> None:
@@ -47,15 +59,24 @@ class Recorder:
         self.error: LibraryError | None = None
         self.source = source
         self.recording: Recording | None = None
-        self._library, self._glimpses = library, glimpses or Glimpses()
+        self._library = library
+        self._glimpses = glimpses or Glimpses()
+        self._feed: Capture | Playback | None = None
         self._entries: dict[int, _Entry] = {}
-        self._unwritten: dict[int, tuple[_Entry, SightingRecord]] = {}
+        self._unwritten: dict[int, _Entry] = {}
         self._lock = threading.Lock()
+        self._live = LiveCoverage(source.title)
+        self._recorded = RecordedCoverage()
+        self._now = 0.0
+        self._live_written = -math.inf
+        self._settled: list[Span] = []
+        self._watched_before: bool | None = None
+        self._replacements: dict[int, _Entry] = {}
 
     @property
     def unwritten(self) -> list[Sighting]:
         """What the library has refused so far."""
-        return [entry.sighting for entry, _ in self._unwritten.values()]
+        return [entry.sighting for entry in self._unwritten.values()]
 
     @property
     def shortfall(self) -> str:
@@ -66,6 +87,11 @@ class Recorder:
         reason = str(self.error).removesuffix(" Nothing was lost.")
         return f"The sightings in {self.source.title} {span} were not kept. {reason}"
 
+    def follow(self, feed: Capture | Playback) -> None:
+        """The feed knows which parts of a recording are damaged, and a playback never seeks."""
+        self._feed = feed
+        self._recorded = RecordedCoverage(seeks=isinstance(feed, Capture))
+
     def date_recording(self, duration: float) -> None:
         if not self.recording and not isinstance(self.source, Camera):
             recording = recording_of(self.source, duration)
@@ -74,11 +100,12 @@ class Recorder:
 
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
         """`now` is in seconds of the source."""
+        self._note_coverage(now)
         kept = [(each, False) for each in ongoing if each.name]
         kept += [
             (each, True) for each in ended if each.name or each.maybe or each.end - each.start >= _SHORTEST_STRANGER
         ]
-        zero = datetime.now() - timedelta(seconds=now)
+        zero = time.time() - now
         with self._lock:
             for sighting, over in kept:
                 if not self.enabled:
@@ -88,49 +115,100 @@ class Recorder:
                 pause = min(max((sighting.end - sighting.start) / 5, _FIRST_UPDATE_SECONDS), _UPDATE_SECONDS)
                 stale = time.monotonic() - entry.written > pause and sighting != entry.sighting
                 entry.due = entry.due or over or stale
-                entry.sighting, entry.ended = sighting, over
+                entry.sighting = sighting
+                entry.ended = over
 
     def flush(self) -> bool:
-        """Whether anything was written. What the library refuses waits for the next call, and `error` says why."""
+        """Whether a sighting was written. What the library refuses waits for the next call, and `error` says why."""
+        return self._store(at_end=isinstance(self._feed, Capture) and self._feed.state is State.ENDED)
+
+    def close(self) -> bool:
+        """The last flush."""
+        self._live_written = -math.inf
+        return self._store(at_end=True)
+
+    def _note_coverage(self, now: float) -> None:
+        """The same time comes again when no new frame has."""
+        if not self.enabled:
+            self._live.pause()
+        elif self.recording:
+            self._recorded.note_frame(now)
+        elif now != self._now:
+            self._live.note_frame()
+        self._now = now
+
+    def _store(self, at_end: bool) -> bool:
         with self._lock:
             due = {serial: entry for serial, entry in self._entries.items() if entry.due}
             self._entries = {serial: entry for serial, entry in self._entries.items() if not entry.ended}
             for entry in due.values():
-                entry.due, entry.written = False, time.monotonic()
-        self._unwritten |= {serial: (entry, self._record(entry)) for serial, entry in due.items()}
-        if not self._unwritten:
+                entry.due = False
+                entry.written = time.monotonic()
+        for entry in due.values():
+            best = entry.sighting.best
+            entry.picture = thumbnail(best.face, bool(entry.sighting.name)) if best else None
+        self._unwritten |= due
+        recorded = self._recorded.spans.copy() if at_end else []
+        settling = bool(recorded) and (recorded != self._settled or bool(self._unwritten))
+        live = self._live.spans() if time.monotonic() - self._live_written > _SPAN_UPDATE_SECONDS else []
+        if not (self._unwritten or settling or live):
             return False
+        self._live_written = time.monotonic() if live else self._live_written
         try:
-            rows = self._write()
+            with self._library.write() as db:
+                written = self._write(db, recorded)
+                for span in live:
+                    add_span(db, span)
+                delete_expired_thumbnails(db)
         except LibraryError as error:
             self.error = error
             return False
-        for (entry, record), row in zip(self._unwritten.values(), rows, strict=True):
+        self._live.forget(live)
+        self._settled = recorded
+        for entry, row, record in written:
             entry.row = row
             if row and record.thumbnail and not record.name and not isinstance(self.source, VideoFile):
                 self._glimpses.put(replace(record, id=row), record.thumbnail)
-        self._unwritten, self.error = {}, None
-        return True
+        self._unwritten = {}
+        self.error = None
+        return bool(written) or settling
 
-    def _write(self) -> list[int | None]:
-        with self._library.write() as db:
-            # The user may have changed its time meanwhile.
-            dated, rows = self.recording and as_stored(db, self.recording), []
-            recording, zero = (keep_recording(db, dated), dated.started) if dated else (None, None)
-            for entry, record in self._unwritten.values():
-                shift = (zero or entry.zero) - entry.zero
-                record = replace(record, started=record.started + shift, ended=record.ended + shift)
-                rows.append(keep_sighting(db, entry.row, record, recording))
-            delete_expired_thumbnails(db)
-        return rows
+    def _write(self, db: Connection, recorded: list[Span]) -> list[tuple[_Entry, int | None, SightingRecord]]:
+        """Once the `recorded` spans are known, their sightings replace those of an earlier watch."""
+        # The user may have changed its time meanwhile.
+        dated = self.recording and as_stored(db, self.recording)
+        recording = keep_recording(db, dated) if dated else None
+        if recording and self._watched_before is None:
+            self._watched_before = has_sightings(db, recording)
+        written = []
+        for entry in self._unwritten.values():
+            record = self._record(entry, dated)
+            written.append((entry, keep_sighting(db, entry.row, record, recording), record))
+        if self._watched_before:
+            self._replacements |= self._unwritten
+        if dated and recording and recorded:
+            keep_recorded_spans(db, recording, dated.instant, recorded, list(self._feed.gaps) if self._feed else [])
+            if self._watched_before:
+                rows = {entry: row for entry, row, _ in written}
+                sightings = [(rows.get(e, e.row), self._record(e, dated)) for e in self._replacements.values()]
+                replace_sightings(db, recording, dated.instant, recorded, sightings)
+            settle_portraits(db, recording)
+        return written
 
-    def _record(self, entry: _Entry) -> SightingRecord:
-        sighting, best = entry.sighting, entry.sighting.best
-        started, ended = (entry.zero + timedelta(seconds=at) for at in (sighting.start, sighting.end))
-        # A file is often named after someone, which erasing them could not reach here.
-        place = f"Video at {clock(sighting.start)}" if isinstance(self.source, VideoFile) else self.source.title
-        picture = thumbnail(best.face, bool(sighting.name)) if best else None
-        trail = (best.spot, *sighting.trail) if best else ()
+    def _record(self, entry: _Entry, dated: Recording | None) -> SightingRecord:
+        sighting = entry.sighting
+        zero = dated.instant if dated else datetime.fromtimestamp(entry.zero)
         return SightingRecord(
-            sighting.name, started, ended, sighting.score, place, picture, sighting.maybe, trail, person=sighting.person
+            sighting.name,
+            later(zero, sighting.start),
+            later(zero, sighting.end),
+            sighting.score,
+            # A file is often named after someone, which erasing them could not reach here.
+            f"Video at {clock(sighting.start)}" if isinstance(self.source, VideoFile) else self.source.title,
+            entry.picture,
+            sighting.maybe,
+            (sighting.best.spot, *sighting.trail) if sighting.best else (),
+            person=sighting.person,
+            picture=sighting.picture,
+            counts=sighting.counts,
         )

@@ -1,7 +1,7 @@
 """When a video that is watched for the register was recorded."""
 
 import hashlib
-from datetime import date, datetime, timedelta
+from datetime import date, datetime, timezone
 from pathlib import Path
 from sqlite3 import Connection
 from urllib.parse import unquote, urlsplit
@@ -13,7 +13,8 @@ from facelens.metadata.dates import video_date
 from facelens.metadata.written_dates import date_in_name
 from facelens.video.sources import Stream, VideoFile
 
-_GUESSES = (DatedBy.SAVING, DatedBy.WATCHING)
+# A recording keeps its time until a source says otherwise that is at least as good.
+_TRUST = {DatedBy.USER: 3, DatedBy.NAME: 2, DatedBy.METADATA: 1, DatedBy.DAY_IN_NAME: 1}
 _ORIGINS = {
     DatedBy.USER: "as you said",
     DatedBy.NAME: "as its name says",
@@ -49,20 +50,31 @@ def recording_of(source: VideoFile | Stream, duration: float) -> Recording:
     # When the file was saved tells more of the hour than a folder's name does.
     if (dating := video_date(path)) and dating.source is not DateSource.FOLDER_NAME:
         return _dated(digest, path, dating)
-    saved = datetime.fromtimestamp(path.stat().st_mtime) - timedelta(seconds=duration)
+    saved = datetime.fromtimestamp(path.stat().st_mtime - duration)
     return Recording(digest, path, saved.replace(microsecond=0), DatedBy.SAVING)
 
 
 def as_stored(db: Connection, recording: Recording) -> Recording:
-    """With the time that its sightings already go by, unless that was a guess and this is none."""
-    stored = stored_start(db, recording.digest)
-    if stored is None or (stored[1] in _GUESSES and recording.dated_by not in _GUESSES):
+    """With the time that its sightings already go by, unless it has been renamed or that was a guess."""
+    if not (stored := stored_start(db, recording.digest)):
         return recording
-    return Recording(recording.digest, recording.path, *stored, None if stored[1] is DatedBy.USER else recording.rival)
+    started, dated_by = stored
+    if recording.dated_by is DatedBy.DAY_IN_NAME and dated_by is not DatedBy.USER:
+        outdated = recording.started.date() != started.date()
+    else:
+        outdated = recording.dated_by is not DatedBy.USER and _TRUST.get(recording.dated_by, -1) >= _TRUST.get(
+            dated_by, 0
+        )
+    if outdated:
+        return recording
+    rival = None if dated_by is DatedBy.USER else recording.rival
+    return Recording.at(recording.digest, recording.path, started, dated_by, rival)
 
 
 def _dated(digest: str, path: Path | None, dating: Dating) -> Recording:
+    start, precision, offset = dating.date
     dated_by = DatedBy.NAME if dating.source is DateSource.FILE_NAME else DatedBy.METADATA
-    if dating.date.precision is not Precision.SECOND:
+    if precision is not Precision.SECOND:
         dated_by = DatedBy.DAY_IN_NAME
-    return Recording(digest, path, dating.date.start, dated_by, dating.rival)
+    moment = start if offset is None else start.replace(tzinfo=timezone(offset))
+    return Recording.at(digest, path, moment, dated_by, dating.rival)

@@ -1,111 +1,168 @@
-"""The register: who was there on which day."""
+"""The register: people against meetings. It is worked out whenever it is asked for, and no cell is stored."""
 
-import math
 from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from sqlite3 import Connection
+from typing import NamedTuple
 
+from facelens.attendance.cells import Attendance
+from facelens.attendance.meetings import Meeting
 from facelens.attendance.members import member_lists, require_list
+from facelens.attendance.roll import Column, Evidence, Roll, day_columns
 from facelens.errors import UsageError
 from facelens.library import register as stored
-from facelens.library.history import Edit
-from facelens.library.members import Member
-from facelens.library.people import Who, names_by_number, person_name, require_person
-from facelens.library.sightings import SightingRecord, list_near_misses
+from facelens.library.door_spans import door_spans
+from facelens.library.register import Attendee, Visit
+from facelens.library.timetables import Timetable, read_timetable
 from facelens.names import natural_key
 
-MAX_SHOWN_DAYS = 732
-
-
-@dataclass(frozen=True)
-class Attendance:
-    """One person on one day. `tick` is the user's own word, if they gave one.
-
-    Unless it is `timed`, they were seen only in a recording whose time of day is not known.
-    """
-
-    name: str
-    first_seen: datetime | None
-    last_seen: datetime | None
-    tick: bool | None
-    expected: bool
-    timed: bool = True
-    person: int | None = None
-
-    @property
-    def present(self) -> bool:
-        return self.first_seen is not None if self.tick is None else self.tick
-
-    @property
-    def absent(self) -> bool:
-        return not self.present and (self.expected or self.tick is not None)
-
-    @property
-    def overruled(self) -> bool:
-        return self.present != (self.first_seen is not None)
-
-    @property
-    def stay(self) -> timedelta:
-        if not self.timed:
-            return timedelta()
-        return self.last_seen - self.first_seen if self.present and self.first_seen and self.last_seen else timedelta()
-
+# A meeting may begin on the day before the period, or end on the day after it.
+_MARGIN = timedelta(days=2)
+_LONGEST_PERIOD = timedelta(days=3653)
 
 Register = dict[date, list[Attendance]]
 
 
-def register(db: Connection, first: date, last: date, members: str | None, every_day: bool = False) -> Register:
+class Row(NamedTuple):
+    """A person with a cell for each meeting. A `guest` was not on the list at any time of the period."""
+
+    person: int
+    who: Attendee
+    guest: bool
+    cells: list[Attendance]
+
+
+class PasserBy(NamedTuple):
+    """Somebody's first sighting of a day that belongs to no meeting."""
+
+    name: str
+    seen: datetime
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """The list `title`, or everybody, from the `first` day to the `last`. Guests come after the members."""
+
+    title: str | None
+    first: date
+    last: date
+    meetings: list[Meeting]
+    rows: list[Row]
+    passers_by: list[PasserBy]
+
+    def column(self, at: int) -> list[Attendance]:
+        return [row.cells[at] for row in self.rows]
+
+    def counted(self) -> list[int]:
+        """The places of the meetings that have taken place, and of any other that has a status in a cell."""
+        return [at for at in range(len(self.meetings)) if any(row.cells[at].status for row in self.rows)]
+
+    def by_day(self) -> Register:
+        """Everybody has an entry on each day, and one for each meeting if several of that day concern them."""
+        places = defaultdict(list)
+        for at in self.counted():
+            places[self.meetings[at].day].append(at)
+        rows = sorted(self.rows, key=lambda row: natural_key(row.who.name))
+        return {day: [cell for row in rows for cell in _telling(row, own)] for day, own in places.items()}
+
+
+def work_out_sheet(db: Connection, first: date, last: date, title: str | None) -> Sheet:
+    """An open end of the period stops at the first or the last day of which anything is known."""
     if first > last:
         raise UsageError("The period ends before it begins.")
-    if every_day and (last - first).days >= MAX_SHOWN_DAYS:
-        raise UsageError("The register shows at most two years at once.")
-    names = names_by_number(db)
-    shown = sorted(names, key=lambda person: natural_key(names[person]))
-    listed = [each for own in member_lists(db).values() for each in own]
-    terms: dict[int | None, list[Member]] = defaultdict(list)
-    for member in require_list(db, members)[1] if members else listed:
-        terms[member.person].append(member)
-    stays = stored.stays(db, first, last)
-    ticks = stored.ticks(db, first, last)
-    newest = stored.newest_people(db, first, last)
-    noted = {day: {*stays.get(day, ()), *ticks.get(day, ())} for day in {*stays, *ticks}}
-    if members:
-        others = {each.person for each in listed} - {*terms}
-        # A guest on the evening of another list is that list's.
-        noted = {day: own - others for day, own in noted.items() if own & {*terms} or not own & others}
-        belonging = {person for person, own in terms.items() if any(each.belongs(first, last) for each in own)}
-        concerned = belonging.union(*noted.values())
-        shown = [person for person in shown if person in concerned]
-    held = {first} if first == last else {*noted}
+    lists = member_lists(db)
+    title = require_list(db, title) if title else None
+    first, last = _bounded(db, first, last)
+    evidence = _evidence(db, first - _MARGIN, last + _MARGIN)
+    listed = {member.person for members in lists.values() for member in members}
+    unlisted = {person for person in evidence.people if person not in listed}
 
-    def entry(day: date, person: int) -> Attendance:
-        if person in terms:
-            expected = any(term.belongs(day, day) for term in terms[person])
-        else:
-            expected = not members and person <= newest.get(day, math.inf)
-        if day not in held:
-            return Attendance(names[person], None, None, None, False, person=person)
-        came, went, timed = stays.get(day, {}).get(person, (None, None, True))
-        return Attendance(names[person], came, went, ticks.get(day, {}).get(person), expected, timed, person)
+    columns: list[Column] = []
+    passing: list[Visit] = []
+    titles: Sequence[str | None] = [title] if title or not lists else list(lists)
+    for each in titles:
+        timetable = read_timetable(db, each) if each else Timetable()
+        roll = Roll(evidence, each, lists[each] if each else (), timetable, unlisted, expected=not title)
+        own_columns, own_passing = roll.columns()
+        columns += own_columns
+        passing += own_passing
+    passing = _at_no_meeting(passing, columns)
+    if not title:
+        # Without a list, the register is also a log of who was there on which day.
+        columns += _unlisted_days(evidence, columns, passing, unlisted)
+        passing = _at_no_meeting(passing, columns)
 
-    days = [first + timedelta(n) for n in range((last - first).days + 1)] if every_day else sorted(held)
-    return {day: [entry(day, person) for person in shown] for day in days}
+    columns = [column for column in columns if first <= column.meeting.day <= last]
+    columns.sort(key=lambda column: (column.meeting.day, not column.meeting.timed, column.meeting.start))
+    if title:
+        members = {member.person for member in lists[title] if member.person and member.belongs(first, last)}
+    else:
+        members = set(evidence.people)
+    rows = _rows(evidence, columns, members)
+    passers_by = _passers_by(evidence, [visit for visit in passing if first <= visit.start.date() <= last])
+    return Sheet(title, first, last, [column.meeting for column in columns], rows, passers_by)
 
 
-def tick(edit: Edit, who: Who, day: date, present: bool) -> None:
-    person = require_person(edit.db, who)
-    edit.title = f"Mark {person_name(edit.db, person)} {'present' if present else 'absent'} on {day}"
-    seen = person in stored.stays(edit.db, day, day).get(day, {})
-    stored.set_tick(edit, person, day, None if present == seen else present)
+def _bounded(db: Connection, first: date, last: date) -> tuple[date, date]:
+    if last - first > _LONGEST_PERIOD or first.year < 1900 or last.year > 9000:
+        earliest, latest = stored.days_on_record(db) or (date.today(), date.today())
+        first = max(first, min(earliest, last))
+        last = min(last, max(latest, first))
+    if first.year < 1900 or last.year > 9000:
+        raise UsageError("The register begins in 1900. Write the year with four digits.")
+    return first, last
 
 
-def near_misses(db: Connection, first: date, last: date, members: str | None) -> list[SightingRecord]:
-    found = list_near_misses(db, first, last)
-    missed = {
-        (day, entry.person)
-        for day in {each.started.date() for each in found}
-        for entry in register(db, day, day, members)[day]
-        if entry.absent and entry.tick is None
-    }
-    return [each for each in found[::-1] if (each.started.date(), each.person) in missed]
+def _evidence(db: Connection, first: date, last: date) -> Evidence:
+    visits = defaultdict(list)
+    for visit in stored.visits(db, first, last):
+        visits[visit.person].append(visit)
+    marks = stored.marks(db, first, last)
+    return Evidence(first, last, stored.attendees(db), visits, marks, door_spans(db, first, last), datetime.now())
+
+
+def _at_no_meeting(visits: Iterable[Visit], columns: Sequence[Column]) -> list[Visit]:
+    """Of the visits that one list has no use for, those that no other has either."""
+    stays = defaultdict(list)
+    if visits := sorted(set(visits)):
+        people = {visit.person for visit in visits}
+        for column in columns:
+            for person in people & column.cells.keys():
+                if (cell := column.cells[person]).first_seen and cell.last_seen:
+                    stays[person].append((cell.first_seen, cell.last_seen))
+    return [each for each in visits if not any(start <= each.start <= end for start, end in stays[each.person])]
+
+
+def _unlisted_days(
+    evidence: Evidence, columns: Sequence[Column], passing: Sequence[Visit], unlisted: Collection[int]
+) -> Iterable[Column]:
+    met = {column.meeting.day for column in columns if not column.meeting.cancelled}
+    marks = [mark for mark in evidence.marks if mark.person in unlisted and mark.day not in met]
+    visits = [visit for visit in passing if visit.person in unlisted and visit.start.date() not in met]
+    return day_columns(evidence, sorted(visits, key=lambda visit: not visit.timed), marks)
+
+
+def _rows(evidence: Evidence, columns: Sequence[Column], members: set[int]) -> list[Row]:
+    others = {person for column in columns for person, cell in column.cells.items() if cell.status or cell.mark}
+    rows = []
+    for person in members | others:
+        who = evidence.people[person]
+        cells = [
+            column.cells.get(person) or Attendance(who.name, person, who.member_number, column.meeting, False)
+            for column in columns
+        ]
+        rows.append(Row(person, who, person not in members, cells))
+    return sorted(rows, key=lambda row: (row.guest, natural_key(row.who.name)))
+
+
+def _passers_by(evidence: Evidence, visits: Sequence[Visit]) -> list[PasserBy]:
+    struck = {(mark.person, mark.day) for mark in evidence.marks if mark.says_away}
+    firsts = {(visit.person, visit.start.date()): visit for visit in reversed(visits)}
+    kept = sorted(visit for key, visit in firsts.items() if key not in struck)
+    return [PasserBy(evidence.people[visit.person].name, visit.start) for visit in kept]
+
+
+def _telling(row: Row, places: Sequence[int]) -> list[Attendance]:
+    return [row.cells[at] for at in places if row.cells[at].status] or [row.cells[places[0]]]

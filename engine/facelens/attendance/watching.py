@@ -62,6 +62,7 @@ class Watch:
         else:
             self.feed = Capture(source, self.stretch)
         self.recorder = Recorder(library, source, glimpses)
+        self.recorder.follow(self.feed)
         self.session = Session(recognizers, self.feed, method, self.recorder, on_sighting, self._announce)
         self._on_arrival = on_arrival
 

@@ -16,6 +16,7 @@ from facelens.library.history import clear_history
 from facelens.library.paths import hide_names
 from facelens.library.people import NAMED, all_names, find_person, require_person
 from facelens.library.recordings import drop_unused_recordings
+from facelens.library.register import hide_names_in_notes
 from facelens.library.signatures import blank_erased_heads
 from facelens.names import clean_name, name_key, near_key, spelling
 from facelens.vision.faces import Box, Face, overlap
@@ -216,6 +217,7 @@ def _remove_names(db: Connection, names: Sequence[str]) -> None:
         gone = [(name,) for (name,) in db.execute(others) if name and spelt.fullmatch(name)]
         db.executemany(f"DELETE FROM {table} WHERE name = ?", gone)
     hide_names(db, spelt)
+    hide_names_in_notes(db, spelt)
 
 
 def _hashed(key: str, salt: bytes) -> bytes:

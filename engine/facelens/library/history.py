@@ -26,13 +26,17 @@ ANSWER_TABLES = (
     "face_answers",
     "rejections",
     "memberships",
-    "register_ticks",
+    "lists",
+    "weekly_meetings",
+    "single_meetings",
+    "cancellations",
+    "marks",
     "sighting_thumbnails",
 )
 ANSWER_COLUMNS = {
     "photos": ("dated",),
     "file_names": ("answered",),
-    "sightings": ("person_id", "maybe_id", "answered", "face_id"),
+    "sightings": ("person_id", "maybe_id", "answered", "face_id", "is_picture"),
     "model_people": ("person_id",),
 }
 """Answers within rows that no undo may insert or delete."""

@@ -46,7 +46,7 @@ def date_in_name(name: str) -> PartialDate | None:
     name = _TWELVE_HOURS.sub(lambda found: f"{int(found[1]) % 12 + 12 * (found[3] in 'Pp'):02}{found[2]}", name)
     for found in _DAY_IN_NAME.finditer(name):
         day = (found[1], found[3], found[4])
-        if (time := _TIME_IN_NAME.match(name, found.end())) and not _is_counter(time):
+        if (time := _TIME_IN_NAME.match(name, found.end())) and not _is_counter(found, time):
             # Google's Pixel phones name their files by UTC.
             zone = "Z" if name.startswith("PXL_") else time[5]
             if moment := _plausible((*day, time[1], time[3], time[4]), zone):
@@ -72,9 +72,9 @@ def date_in_folders(folder: Path) -> PartialDate | None:
     return None
 
 
-def _is_counter(time: re.Match[str]) -> bool:
-    """Four bare digits from 0000 to 0559 number a day's files far more often than they tell the small hours."""
-    return not time[2] and not time[4] and not time[5] and int(time[1]) < 6
+def _is_counter(day: re.Match[str], time: re.Match[str]) -> bool:
+    """After a bare day, as in 20090614-0001, four digits below 0600 count the files and do not tell the small hours."""
+    return not day[2] and not time[2] and not time[4] and not time[5] and int(time[1]) < 6
 
 
 def _plausible(fields: Sequence[str | None], zone: str | None = None) -> PartialDate | None:

@@ -33,8 +33,11 @@ class Keeper(Protocol):
     def note(self, now: float, ongoing: Iterable[Sighting], ended: Iterable[Sighting]) -> None:
         """Called for every frame, so it must not wait. `now` is in seconds of the source.
 
-        It gets only the sightings that count. One that had a name may later come with a `maybe` in its place.
+        One that does not count comes only once it has ended. A name may later give way to a `maybe`.
         """
 
     def flush(self) -> bool:
         """Called often, on a thread of its own. Returns whether anything was stored."""
+
+    def close(self) -> bool:
+        """The last flush, once tracking has ended."""

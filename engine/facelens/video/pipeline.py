@@ -17,7 +17,7 @@ from facelens.video.voting import Namer
 class Pipeline:
     """A frame goes to `track`, and its scene to `namer` and `log`. The namer may lag behind on its own thread.
 
-    Only the sightings that count reach the `keeper`. `on_arrival` is told of each as soon as it counts under a name.
+    `on_arrival` is told of each sighting as soon as it counts under a name.
     """
 
     def __init__(
@@ -69,7 +69,7 @@ class Pipeline:
 
     def _hand_over(self, ended: list[Sighting]) -> list[Sighting]:
         ongoing = _counting({each.serial: each for each in self.ongoing.values()}.values())
-        self._keeper.note(self._now, ongoing, _counting(ended))
+        self._keeper.note(self._now, ongoing, ended)
         for sighting in (*ongoing, *_counting(ended)):
             if sighting.name and self._arrived.get(sighting.serial) != (person := sighting.person or sighting.name):
                 self._arrived[sighting.serial] = person

@@ -224,7 +224,7 @@ class Session:
         while tracking.is_alive():
             tracking.join(2 * IDLE_SECONDS)
             self.writes += self._keeper.flush()
-        self.writes += self._keeper.flush()
+        self.writes += self._keeper.close()
 
 
 def _held(playback: Playback) -> Generator[Frame, None, None]:

@@ -5,11 +5,14 @@ from datetime import date
 from pathlib import Path
 
 from facelens.archive import rosters
-from facelens.archive.rosters import MembersImport
+from facelens.archive.rosters import MembersImport, holds_photos
 from facelens.attendance import members as rules
-from facelens.attendance.members_file import DateOrder
+from facelens.attendance.members import ListSummary
+from facelens.attendance.members_file import FileChoices, MembersFile, preview_members
 from facelens.library.history import editing
 from facelens.library.members import Member
+from facelens.library.people import Who
+from facelens.library.register import Attendee, attendees
 from facelens.progress import Progress, silent
 from facelens.workflows.workspace import Workspace
 
@@ -21,7 +24,37 @@ def member_lists(workspace: Workspace) -> dict[str, list[Member]]:
 
 def members_of(workspace: Workspace, title: str) -> list[Member]:
     with workspace.library.read() as db:
-        return rules.require_list(db, title)[1]
+        return rules.find_list(db, rules.require_list(db, title))[1]
+
+
+def members_with_photos(workspace: Workspace, title: str) -> tuple[list[Member], dict[int, Attendee]]:
+    """The list's members, and by their `person` whether FaceLens can recognise each."""
+    with workspace.library.read() as db:
+        return rules.find_list(db, title)[1], attendees(db)
+
+
+def list_summaries(workspace: Workspace) -> list[ListSummary]:
+    with workspace.library.read() as db:
+        return rules.list_summaries(db)
+
+
+def make_list(workspace: Workspace, title: str) -> str:
+    """An empty list. Adding members makes their list too."""
+    with editing(workspace.library, "") as edit:
+        rules.make_list(edit, title)
+    return edit.title
+
+
+def rename_list(workspace: Workspace, title: str, new_title: str) -> str:
+    with editing(workspace.library, "") as edit:
+        rules.rename_list(edit, title, new_title)
+    return edit.title
+
+
+def set_member_number(workspace: Workspace, name: Who, number: str | None) -> str:
+    with editing(workspace.library, "") as edit:
+        rules.set_number(edit, name, number)
+    return edit.title
 
 
 def put_members(workspace: Workspace, title: str, members: Sequence[Member], new: bool = False) -> str:
@@ -45,22 +78,28 @@ def set_dates(
 
 
 def remove_members(workspace: Workspace, title: str, names: Sequence[str] | None = None) -> str:
-    """As if they had never been on it. Without `names`, the whole list goes. The people stay in the library."""
+    """As if they had never been on it. Without `names`, the list goes with its timetable. The people stay."""
     with editing(workspace.library, "") as edit:
         rules.remove_members(edit, title, names)
     return edit.title
+
+
+def preview_list(path: str | Path, choices: FileChoices | None = None, title: str = "") -> MembersFile | None:
+    """How a CSV file would be read for the list `title`. Nothing is stored. There is no preview of photos."""
+    return None if holds_photos(Path(path)) else preview_members(Path(path), choices or FileChoices(), title)
 
 
 def import_members(
     workspace: Workspace,
     title: str,
     path: str | Path,
-    order: DateOrder | None = None,
+    choices: FileChoices | None = None,
     progress: Progress = silent,
     answers: Mapping[str, str] | None = None,
 ) -> MembersImport:
     """From a CSV file, or from a folder of photos or sub-folders that are named after people, which are enrolled.
 
-    Someone about whom there is a question is left out. `answers` gives, by a question's `name`, the name to use.
+    Someone about whom there is a question is left out. `answers` gives, by a question's `name`, the name to use,
+    or "" to leave them out.
     """
-    return rosters.import_members(workspace.index, title, Path(path), order, answers or {}, progress)
+    return rosters.import_members(workspace.index, title, Path(path), choices or FileChoices(), answers or {}, progress)

@@ -1,12 +1,16 @@
 """The log of sightings: reading it, answering for what FaceLens could not name, and the pictures that it keeps."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from facelens.attendance import register
+from facelens.attendance import questions
+from facelens.attendance.meetings import Meeting
+from facelens.attendance.register import work_out_sheet
+from facelens.attendance.wall_portraits import at_same_place
 from facelens.errors import PhotoError, UsageError
 from facelens.library import sightings as stored
 from facelens.library.answers import ignore_faces, name_faces
@@ -32,15 +36,40 @@ def sightings(
         if name is not None and person is None:
             return []
         found = stored.list_sightings(db, first, last or first, person, limit)
-    return [replace(each, thumbnail=each.thumbnail or workspace.glimpses.get(each)) for each in found]
+    return _with_glimpses(workspace, found)
 
 
 def near_misses(
     workspace: Workspace, first: date = date.min, last: date = date.max, members: str | None = None
 ) -> list[SightingRecord]:
-    """The strangers who may have been someone whom the register misses that day, oldest first."""
+    """The strangers who may have been someone whom the register misses at that meeting, oldest first."""
+    return [each for each in _asked_about(workspace, first, last, members) if not each.name]
+
+
+def possible_pictures(
+    workspace: Workspace, first: date = date.min, last: date = date.max, members: str | None = None
+) -> list[SightingRecord]:
+    """The sightings on which a cell depends, and which may be of a picture, oldest first."""
+    return [each for each in _asked_about(workspace, first, last, members) if each.name]
+
+
+def unknown_faces(workspace: Workspace, meeting: Meeting) -> list[SightingRecord]:
+    """The strangers at a meeting, of whom one may be somebody who is marked absent."""
     with workspace.library.read() as db:
-        return register.near_misses(db, first, last, members)
+        return _with_glimpses(workspace, questions.unknown_faces(db, meeting))
+
+
+def mark_picture(workspace: Workspace, number: int, is_picture: bool) -> str:
+    """Say whether a sighting was of a picture, which does not count, or of the person.
+
+    A picture that hangs at the same place in other recordings is settled with it.
+    """
+    with editing(workspace.library, f"Say that a sighting was {'a picture' if is_picture else 'no picture'}") as edit:
+        sighting = stored.require_sighting(edit.db, number)
+        same_picture = at_same_place(edit.db, sighting) if is_picture else []
+        for each in (sighting, *same_picture):
+            stored.answer_picture(edit, each.id, is_picture)
+    return edit.title
 
 
 def recording_file(sighting: SightingRecord) -> Path | None:
@@ -114,3 +143,12 @@ def expire_thumbnails(workspace: Workspace) -> None:
     if expired:
         with workspace.library.write() as db:
             stored.delete_expired_thumbnails(db)
+
+
+def _asked_about(workspace: Workspace, first: date, last: date, members: str | None) -> list[SightingRecord]:
+    with workspace.library.read() as db:
+        return [each.sighting for each in questions.questions(db, work_out_sheet(db, first, last, members))]
+
+
+def _with_glimpses(workspace: Workspace, found: Iterable[SightingRecord]) -> list[SightingRecord]:
+    return [replace(each, thumbnail=each.thumbnail or workspace.glimpses.get(each)) for each in found]

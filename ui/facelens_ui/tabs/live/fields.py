@@ -1,15 +1,24 @@
 """Small controls and questions that the tab's parts share."""
 
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import cast
 
-from PySide6.QtCore import QDate, QDateTime, QTime
-from PySide6.QtWidgets import QComboBox, QDateEdit, QDateTimeEdit, QLineEdit, QWidget
+from PySide6.QtCore import QDate, QEvent, QLocale, Qt, Signal
+from PySide6.QtGui import QTextCharFormat
+from PySide6.QtWidgets import QCalendarWidget, QComboBox, QLayout, QLineEdit, QMenu, QWidget, QWidgetAction
 
+from facelens.dates import PartialDate
+from facelens.errors import FaceLensError
 from facelens.video.aspect import AS_STORED, USUAL_ASPECTS
-from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import Dialog, button, column, label, row
+from facelens.workflows.records import parse_time
+from facelens.workflows.workspace import Workspace
+from facelens_ui.context import AppContext
+from facelens_ui.jobs import Job
+from facelens_ui.phrases import explain
+from facelens_ui.sheets.words import clock_text
+from facelens_ui.theme import MARGIN, colours, icon
+from facelens_ui.widgets.basics import Dialog, Part, button, column, label, row
 
 
 class AspectPicker(QComboBox):
@@ -36,49 +45,157 @@ class AspectPicker(QComboBox):
             self.setCurrentIndex(self.findData(aspect))
 
 
-class DayField(QDateEdit):
-    def __init__(self, name: str, layout: str = "ddd d MMM yyyy") -> None:
-        super().__init__(QDate.currentDate())
-        self.setCalendarPopup(True)
-        self.setDisplayFormat(layout)
+def typed_day(text: str, at_end: bool = False) -> date | None:
+    """None for an empty field. A year or a month stands for its first day, or `at_end` of a period for its last."""
+    if not text.strip():
+        return None
+    typed = PartialDate.of(text)
+    return (typed.end if at_end else typed.start).date()
+
+
+class DayField(QLineEdit):
+    """A day that is typed or picked from a calendar. Qt's own date field drops a year that is typed."""
+
+    picked = Signal()
+
+    def __init__(self, name: str, day: date | None = None, at_end: bool = False, empty: str = "") -> None:
+        super().__init__(placeholderText=empty or str(date.today()))
+        self._at_end = at_end
+        self.setAccessibleName(name)
+        self.setMinimumWidth(150)
+        self._calendar = self.addAction(icon("calendar-outline", colours().muted), self.ActionPosition.TrailingPosition)
+        self._calendar.setText("Calendar")
+        self._calendar.triggered.connect(self._open_calendar)
+        self.set_day(day)
+
+    @property
+    def day(self) -> date | None:
+        """Raises `UsageError` if the text is no date."""
+        return typed_day(self.text(), self._at_end)
+
+    def required_day(self) -> date:
+        if not (day := self.day):
+            raise FaceLensError(f"“{self.accessibleName()}” needs a date, such as {date.today()}.")
+        return day
+
+    def set_day(self, day: date | None) -> None:
+        self.setText(str(day or ""))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange and self.actions():
+            self.actions()[0].setIcon(icon("calendar-outline", colours().muted))
+        super().changeEvent(event)
+
+    def _open_calendar(self) -> None:
+        def pick(day: date) -> None:
+            self.set_day(day)
+            self.picked.emit()
+
+        try:
+            shown = self.day
+        except FaceLensError:
+            shown = None
+        open_calendar(self, shown or date.today(), pick)
+
+
+def open_calendar(under: QWidget, day: date, picked: Callable[[date], object]) -> None:
+    menu = QMenu(under)
+    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    calendar = QCalendarWidget()
+    calendar.setAccessibleName("Calendar")
+    calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
+    calendar.setFirstDayOfWeek(Qt.DayOfWeek.Monday)
+    calendar.setLocale(QLocale(QLocale.Language.English))
+    for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
+        calendar.setWeekdayTextFormat(weekend, QTextCharFormat())
+    calendar.setSelectedDate(QDate(day.year, day.month, day.day))
+    for signal in (calendar.clicked, calendar.activated):
+        signal.connect(lambda chosen: (menu.close(), picked(cast(date, chosen.toPython()))))
+    holder = QWidgetAction(menu)
+    holder.setDefaultWidget(calendar)
+    menu.addAction(holder)
+    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
+    calendar.setFocus()
+
+
+class ClockField(QLineEdit):
+    def __init__(self, name: str, moment: time | datetime | None = None, example: str = "18:00") -> None:
+        super().__init__(clock_text(moment), placeholderText=example)
         self.setAccessibleName(name)
 
     @property
-    def day(self) -> date:
-        return cast(date, self.date().toPython())
+    def clock(self) -> time | None:
+        """Raises `UsageError` if the text is no time of day."""
+        return parse_time(self.text()) if self.text().strip() else None
 
-    def set_day(self, day: date) -> None:
-        self.setDate(QDate(day.year, day.month, day.day))
+    def required_clock(self) -> time:
+        if (typed := self.clock) is None:
+            raise FaceLensError(f"“{self.accessibleName()}” needs a time, such as {self.placeholderText()}.")
+        return typed
 
 
-class TimeField(QDateTimeEdit):
+class MomentField(QLineEdit):
     def __init__(self, moment: datetime) -> None:
-        super().__init__(QDateTime(QDate(*moment.timetuple()[:3]), QTime(*moment.timetuple()[3:6])))
-        self.setCalendarPopup(True)
-        self.setDisplayFormat("yyyy-MM-dd HH:mm:ss")
+        super().__init__(f"{moment:%Y-%m-%d %H:%M:%S}")
         self.setAccessibleName("Time of the first frame")
+        self.setFixedWidth(176)
 
     @property
     def moment(self) -> datetime:
-        return cast(datetime, self.dateTime().toPython())
+        """Raises `UsageError` if the text is no date."""
+        return PartialDate.of(self.text()).start
 
 
-def ask_for_text(parent: QWidget, title: str, text: str, answered: Callable[[str], object]) -> None:
-    field = QLineEdit()
+def captioned(caption: str, field: Part) -> QLayout:
+    return column(label(caption, "section"), field, gap=4)
+
+
+class Form(Dialog):
+    """A few fields and a button. It closes once `submit`, or the job that it returns, has gone well."""
+
+    def __init__(
+        self, parent: QWidget, title: str, *parts: Part, submit: Callable[[], object], action: str = "Save"
+    ) -> None:
+        super().__init__(parent, title)
+        self._submit = submit
+        self.problem = label(kind="warning", wrap=True)
+        save = button(action, on_click=self._try, kind="primary")
+        buttons = row(None, button("Cancel", on_click=self.reject), save)
+        layout = column(label(title, "title", wrap=True), *parts, self.problem, buttons, margin=MARGIN + 8, gap=14)
+        self.setLayout(layout)
+        self.problem.hide()
+        save.setDefault(True)
+
+    def show_error(self, error: Exception) -> None:
+        self.problem.setText(explain(error))
+        self.problem.show()
+
+    def _try(self) -> None:
+        try:
+            waiting = self._submit()
+        except FaceLensError as error:
+            self.show_error(error)
+            return
+        if isinstance(waiting, Job):
+            waiting.failed.connect(self.show_error)
+            waiting.succeeded.connect(self.accept)
+        else:
+            self.accept()
+
+
+def ask_for_text(parent: QWidget, title: str, text: str, answered: Callable[[str], object], start: str = "") -> None:
+    field = QLineEdit(start)
     field.setAccessibleName("Name")
-    _ask(parent, title, text, field, lambda: answered(field.text()))
+    field.selectAll()
+    Form(parent, title, label(text, "muted", wrap=True), field, submit=lambda: answered(field.text())).open()
 
 
 def ask_for_time(parent: QWidget, text: str, moment: datetime, answered: Callable[[datetime], object]) -> None:
-    field = TimeField(moment)
-    _ask(parent, "When was it recorded?", text, field, lambda: answered(field.moment))
+    field = MomentField(moment)
+    parts = (label(text, "muted", wrap=True), row(field, None))
+    Form(parent, "When was it recorded?", *parts, submit=lambda: answered(field.moment)).open()
 
 
-def _ask(parent: QWidget, title: str, text: str, field: QWidget, accepted: Callable[[], object]) -> None:
-    dialog = Dialog(parent, title)
-    save = button("Save", on_click=dialog.accept, kind="primary")
-    buttons = row(None, button("Cancel", on_click=dialog.reject), save)
-    dialog.setLayout(column(label(text, wrap=True), field, buttons, margin=MARGIN, gap=12))
-    save.setDefault(True)
-    dialog.accepted.connect(accepted)
-    dialog.open()
+def edit_from_form(context: AppContext, owner: QWidget, change: Callable[[Workspace], str]) -> Job:
+    """For a form's `submit`, which shows the error. The window offers to undo it."""
+    return context.edit(owner, change, context.edited.emit, lambda _: None)

@@ -12,10 +12,11 @@ from facelens.workflows.people import people
 from facelens.workflows.records import Keeping, SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
-from facelens_ui.tabs.live.fields import DayField
+from facelens_ui.sheets.words import day_text
+from facelens_ui.tabs.live.fields import open_calendar
 from facelens_ui.tabs.live.log_model import THUMBNAIL_SIDE, SightingsModel
 from facelens_ui.tabs.live.sighting_card import SightingDialog
-from facelens_ui.widgets.basics import button, column, label, row
+from facelens_ui.widgets.basics import button, column, label, row, set_caption
 from facelens_ui.widgets.pickers import MethodPicker
 
 _LISTED = 500
@@ -33,10 +34,12 @@ class LogPanel(QWidget):
         self._today = date.today()
         self._names: list[str] = []
         self._kept: Keeping | None = None
-        self.sightings, self.day = SightingsModel(), DayField("Day")
+        self.day = self._today
+        self.sightings = SightingsModel()
+        self._day = button("Today", None, lambda: open_calendar(self._day, self.day, self.show_day), "quiet")
         earlier = button("Previous day", "chevron-left", lambda: self._step(-1), "quiet", show_text=False)
         later = button("Next day", "chevron-right", lambda: self._step(1), "quiet", show_text=False)
-        days = row(earlier, self.day, later, gap=2)
+        days = row(earlier, self._day, later, gap=2)
         days.setStretch(1, 1)
         self.person = QComboBox()
         self.person.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -62,7 +65,7 @@ class LogPanel(QWidget):
         )
         for signal in (listing.selectionModel().currentChanged, self.sightings.modelReset, self.sightings.dataChanged):
             signal.connect(lambda *_: self._enable())
-        for signal in (self.day.dateChanged, self.person.activated, context.library_changed):
+        for signal in (self.person.activated, context.library_changed):
             signal.connect(lambda *_: self.reload())
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(lambda: self.reload() if self.isVisible() else None)
@@ -83,6 +86,10 @@ class LogPanel(QWidget):
         self.strangers.clicked.connect(self._keep_pictures)
         return column(self.keep, row(label("Keep pictures for"), None, self._days), self.strangers, gap=4)
 
+    def show_day(self, day: date) -> None:
+        self.day = day
+        self.reload()
+
     def shut_down(self) -> None:
         self._poll.stop()
 
@@ -90,9 +97,10 @@ class LogPanel(QWidget):
         if not self._poll.isActive():
             return
         earlier, self._today = self._today, date.today()
-        if earlier != self._today and self.day.day == earlier:
-            self.day.set_day(self._today)
-        workspace, day = self._context.workspace, self.day.day
+        if earlier != self._today and self.day == earlier:
+            self.day = self._today
+        set_caption(self._day, "Today" if self.day == self._today else f"{day_text(self.day)} {self.day.year}")
+        workspace, day = self._context.workspace, self.day
         name = self.person.currentText() if self.person.currentIndex() > 0 else None
 
         def read(progress: Progress) -> tuple[list[SightingRecord], list[str], Keeping]:
@@ -136,7 +144,7 @@ class LogPanel(QWidget):
 
     def _ask(self) -> None:
         if sighting := self._chosen():
-            dialog = SightingDialog(self._context, sighting, self)
+            dialog = SightingDialog(self._context, sighting, self, about_picture=False)
             dialog.card.jump_wanted.connect(self.jump_wanted)
             dialog.open()
 
@@ -151,7 +159,7 @@ class LogPanel(QWidget):
             )
 
     def _step(self, days: int) -> None:
-        self.day.set_day(self.day.day + timedelta(days))
+        self.show_day(self.day + timedelta(days))
 
     def _keep_pictures(self) -> None:
         workspace, chosen = self._context.workspace, Keeping(self._days.value(), self.strangers.isChecked())

@@ -15,7 +15,7 @@ from facelens.workflows.watch import WatchOptions, find_recording, watch
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import count
-from facelens_ui.tabs.live.fields import AspectPicker, TimeField
+from facelens_ui.tabs.live.fields import AspectPicker, MomentField
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, scrolling
 from facelens_ui.widgets.feedback import JobBar, Notice
@@ -25,7 +25,7 @@ from facelens_ui.widgets.feedback import JobBar, Notice
 class _Line:
     path: Path
     recording: Recording
-    time: TimeField
+    time: MomentField
     aspect: AspectPicker
     remark: QLabel
     done: bool = False
@@ -57,7 +57,7 @@ class RecordingsDialog(Dialog):
         self._watch = button("Watch them", "play", self._start, "primary")
         self._watch.setEnabled(False)
         self._watch.setDefault(True)
-        intro = label("Check when each recording began. One that you have watched before counts only once.", wrap=True)
+        intro = label("Check when each recording began. Watching one again replaces its earlier result.", wrap=True)
         buttons = row(None, button("Close", on_click=self.reject), self._watch)
         self.setLayout(column(intro, scrolling(self._listing), self.notice, self._progress, buttons, margin=MARGIN))
         self.finished.connect(self._progress.cancel)
@@ -72,7 +72,7 @@ class RecordingsDialog(Dialog):
             line.setStretch(0, 1)
             if isinstance(recording, Recording):
                 self.lines.append(
-                    _Line(path, recording, TimeField(recording.started), AspectPicker(remembered=True), remark)
+                    _Line(path, recording, MomentField(recording.started), AspectPicker(remembered=True), remark)
                 )
                 line.addWidget(self.lines[-1].time)
                 line.addWidget(self.lines[-1].aspect)
@@ -92,7 +92,11 @@ class RecordingsDialog(Dialog):
             line.aspect.setEnabled(on)
 
     def _start(self) -> None:
-        waiting = [line for line in self.lines if not line.done or line.corrected] or self.lines
+        try:
+            waiting = [line for line in self.lines if line.corrected or not line.done] or self.lines
+        except FaceLensError as error:
+            self.notice.show_error(error)
+            return
         work = [(line, WatchOptions(recorded=line.corrected, aspect=line.aspect.aspect)) for line in waiting]
         workspace, method = self._context.workspace, self._method
         self.notice.hide()
@@ -154,7 +158,7 @@ def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method:
         return _Outcome(line, f"The faces look squeezed. Watch it again in the shape {better[0]}.", False, better[0])
     if not workspace.known_names(method):
         return _Outcome(line, "Nobody has a photo in the library yet, so every face is unknown.", False, None)
-    named, unknown = len({each.name for each in seen} - {None}), sum(each.name is None for each in seen)
+    named, unknown = len({each.name for each in seen if each.counts} - {None}), sum(each.name is None for each in seen)
     return _Outcome(
         line, f"Watched: {count(named, 'person', 'people')} named, {count(unknown, 'unknown face')}.", True, None
     )

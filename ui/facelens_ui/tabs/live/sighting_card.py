@@ -1,5 +1,6 @@
-"""Asking who was seen: the sighting's best frame, beside the person whom it may show."""
+"""Asking about a sighting: its best frame, beside the person whom it may show."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
@@ -10,17 +11,23 @@ from facelens.errors import PhotoError
 from facelens.vision.portraits import portrait
 from facelens.workflows.portraits import best_portraits
 from facelens.workflows.records import SightingRecord
-from facelens.workflows.sightings import assign_sighting, best_frame, recording_file
+from facelens.workflows.sightings import assign_sighting, best_frame, mark_picture, recording_file
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
+from facelens_ui.sheets.words import clock_text, day_text
 from facelens_ui.tabs.live.log_model import place_of
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import Dialog, button, column, label, row, set_caption
+from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, set_caption
 from facelens_ui.widgets.images import rounded, to_qimage
 from facelens_ui.widgets.name_field import NameField
 
-_SIDE = 136
+_SIDE = 134
+_DOUBTS = {
+    "maybe": "It may have been a print or a phone that was held up. It counts until you say so.",
+    "still": "The face never moved, so it was taken for a picture and does not count.",
+    None: "They did not turn their head, or did not move, so it does not count yet.",
+}
 
 
 class SightingCard(QWidget):
@@ -31,94 +38,111 @@ class SightingCard(QWidget):
         super().__init__()
         self._context = context
         self.sighting: SightingRecord | None = None
-        self._question, self._when = label(kind="title", wrap=True), label(kind="muted", wrap=True)
+        self._guess: str | None = None
+        self._question = label(kind="heading", wrap=True)
+        self._account = label(kind="muted", wrap=True)
         self._problem = label(kind="warning", wrap=True)
-        self._pictures = label(kind="card", wrap=True), label(kind="card", wrap=True)
-        self._captions = label("Seen", "muted"), label(kind="muted")
+        self._pictures = (label(kind="caption", wrap=True), label(kind="caption", wrap=True))
+        self._captions = (label(kind="caption"), label(kind="caption"))
         for picture in self._pictures:
             picture.setFixedSize(_SIDE, _SIDE)
-            picture.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.name = NameField(context)
-        self.enrol = QCheckBox("Also enrol this picture")
+        for part in (*self._pictures, *self._captions):
+            part.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._jump = button("Show in the video", None, lambda: self.jump_wanted.emit(self.sighting), "link")
+
+        self.name = NameField(context, "Someone else: type a name")
+        self.enrol = QCheckBox("Recognise them by this face too")
         self.enrol.setAccessibleName(self.enrol.text())
-        self._yes = button("Yes", "check", lambda: self._answer(self.name.text()), "primary")
-        self._jump = button("Show in the video", "filmstrip", lambda: self.jump_wanted.emit(self.sighting), "quiet")
-        pairs = (
-            column(picture, caption, gap=2) for picture, caption in zip(self._pictures, self._captions, strict=True)
+        self._yes = button("Yes", None, lambda: self._assign(self.name.text().strip() or self._guess), "primary")
+        stranger = button("Nobody I know", None, lambda: self._assign(None))
+        self._who = frame("", column(self._yes, self.name, self.enrol, stranger))
+        self._in_person = button("Yes, in person", None, lambda: self._mark(False), "primary")
+        self._whether = frame(
+            "", column(self._in_person, button("No, it was a picture", None, lambda: self._mark(True)))
         )
-        answers = row(button("A stranger", None, lambda: self._answer(None)), self._yes)
-        self.setLayout(
-            column(
-                self._question,
-                self._when,
-                row(*pairs, None),
-                row(self._jump, None),
-                self.name,
-                self.enrol,
-                answers,
-                self._problem,
-            )
-        )
+
+        pairs = (column(*each, gap=4) for each in zip(self._pictures, self._captions, strict=True))
+        texts = column(self._question, self._account, row(self._jump, None), gap=4)
+        self.setLayout(column(row(*pairs, None), texts, self._who, self._whether, self._problem, gap=12))
         self.name.entered.connect(self._yes.click)
         self.name.meaning_changed.connect(self._caption)
 
-    def ask(self, sighting: SightingRecord) -> None:
-        self.sighting, guess = sighting, sighting.name or sighting.maybe
-        self._question.setText(f"Was this {guess}?" if guess else "Who was this?")
-        self._when.setText(f"{sighting.started:%a %d %b, %H:%M}\n{place_of(sighting)}")
-        self._captions[1].setText("In the library" if guess else "")
-        self._pictures[1].setVisible(bool(guess))
-        self._jump.hide()
-        self.name.setText(guess or "")
+    def ask(self, sighting: SightingRecord, guess: str | None = None, about_picture: bool = False) -> None:
+        """Who it was, or else whether it was only a picture of them."""
+        self.sighting = sighting
+        self._guess = guess = guess or sighting.name or sighting.maybe
+        if about_picture:
+            self._question.setText(f"Was {guess} there in person?")
+            self._account.setText(_DOUBTS[sighting.picture])
+        else:
+            self._question.setText(f"Was this {guess}?" if guess else "Who was this?")
+            self._account.setText(place_of(sighting))
+        self._who.setHidden(about_picture)
+        self._whether.setVisible(about_picture)
+        self._captions[0].setText(f"{day_text(sighting.started.date())}, {clock_text(sighting.started)}")
+        self._captions[1].setText(self.fontMetrics().elidedText(guess or "", Qt.TextElideMode.ElideRight, _SIDE))
+        self.name.setPlaceholderText("Someone else: type a name" if guess else "Type a name")
+        self.name.clear()
         self.enrol.setChecked(not guess)
-        self._problem.clear()
-        self._caption()
+        for part in (self._jump, self._problem):
+            part.hide()
         for picture in self._pictures:
             picture.clear()
+        self._caption()
         workspace = self._context.workspace
-        self._context.jobs.run(self, lambda _: _pictures(workspace, sighting), self._show, self._fail, "pictures")
-        self._context.jobs.run(self, lambda _: bool(recording_file(sighting)), self._jump.setVisible, slot="file")
+        jobs = self._context.jobs
+        jobs.run(self, lambda _: _pictures(workspace, sighting, guess), self._show, self._fail, "pictures")
+        jobs.run(self, lambda _: bool(recording_file(sighting)), self._jump.setVisible, slot="file")
+
+    def take_focus(self) -> None:
+        (self._in_person if self._who.isHidden() else self._yes if self._guess else self.name).setFocus()
 
     def _show(self, images: list[QImage | None]) -> None:
-        for picture, image in zip(self._pictures, images, strict=True):
-            picture.setPixmap(rounded(image, _SIDE)) if image else picture.setText("No picture was kept")
-        self.enrol.setEnabled(images[0] is not None)
-        self.enrol.setChecked(self.enrol.isChecked() and self.enrol.isEnabled())
+        for picture, image, missing in zip(self._pictures, images, ("No picture was kept", "No photo"), strict=True):
+            picture.setPixmap(rounded(image, _SIDE, 10)) if image else picture.setText(missing)
+        self._pictures[1].setVisible(bool(self._guess))
+        self.enrol.setVisible(images[0] is not None)
+        self.enrol.setChecked(images[0] is not None and images[1] is None)
 
     def _caption(self) -> None:
-        guessed = self.sighting and self.name.text() == (self.sighting.name or self.sighting.maybe)
-        set_caption(self._yes, self.name.caption("Yes" if guessed else "Assign"))
-        self._yes.setEnabled(bool(self.name.text().strip()))
+        typed = self.name.text().strip()
+        set_caption(self._yes, self.name.caption("Save") if typed or not self._guess else "Yes")
+        self._yes.setEnabled(bool(typed or self._guess))
 
-    def _answer(self, name: str | None) -> None:
+    def _assign(self, name: str | None) -> None:
+        enrol = name is not None and self.enrol.isChecked()
+        self._answer(lambda workspace, number: assign_sighting(workspace, number, name, enrol, new=True))
+
+    def _mark(self, is_picture: bool) -> None:
+        self._answer(lambda workspace, number: mark_picture(workspace, number, is_picture))
+
+    def _answer(self, change: Callable[[Workspace, int], str]) -> None:
+        def done(title: str) -> None:
+            self._context.edited.emit(title)
+            self.answered.emit()
+
         if sighting := self.sighting:
-            enrol = name is not None and self.enrol.isChecked()
-            self._context.edit(
-                self,
-                lambda workspace: assign_sighting(workspace, sighting.id, name, enrol, new=True),
-                lambda _: self.answered.emit(),
-                self._fail,
-            )
+            self._context.edit(self, lambda workspace: change(workspace, sighting.id), done, self._fail)
 
     def _fail(self, error: Exception) -> None:
         self._problem.setText(explain(error))
+        self._problem.show()
 
 
 class SightingDialog(Dialog):
-    def __init__(self, context: AppContext, sighting: SightingRecord, parent: QWidget) -> None:
-        super().__init__(parent, "Who was this?", 340)
+    def __init__(self, context: AppContext, sighting: SightingRecord, parent: QWidget, about_picture: bool) -> None:
+        super().__init__(parent, "Was it a picture?" if about_picture else "Who was this?", 324)
         self.card = SightingCard(context)
-        self.setLayout(column(self.card, margin=MARGIN))
+        self.setLayout(column(self.card, margin=MARGIN + 8))
         for signal in (self.card.answered, self.card.jump_wanted, context.person_erased):
             signal.connect(self.close)
-        self.card.ask(sighting)
-        self.card.name.setFocus()
+        self.card.ask(sighting, about_picture=about_picture)
+        self.card.take_focus()
 
 
-def _pictures(workspace: Workspace, sighting: SightingRecord) -> list[QImage | None]:
+def _pictures(workspace: Workspace, sighting: SightingRecord, guess: str | None) -> list[QImage | None]:
     seen = None
     with suppress(PhotoError):
         seen = best_frame(workspace, sighting)[1]
-    name = sighting.name or sighting.maybe
-    known = best_portraits(workspace, name, 1, 2 * _SIDE) if name else []
+    known = best_portraits(workspace, guess, 1, 2 * _SIDE) if guess else []
     return [to_qimage(portrait(seen, 2 * _SIDE)) if seen else None, to_qimage(known[0]) if known else None]

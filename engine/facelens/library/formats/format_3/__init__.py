@@ -4,6 +4,7 @@ from sqlite3 import Connection
 
 from facelens.library.formats.format_3 import schema
 from facelens.library.formats.format_3.answers import EarlierAnswers
+from facelens.library.formats.format_3.register import RENAMED, migrate_register
 from facelens.library.formats.scripts import run_script
 
 # These tables of format 2 are dropped. Until the migration ends, each has a copy called old_faces and so on.
@@ -69,12 +70,13 @@ def migrate(db: Connection) -> None:
     run_script(db, schema.TABLES)
     run_script(db, _COPY)
     answers.store(db)
+    migrate_register(db)
     db.execute("DELETE FROM suggestions WHERE person_id NOT IN (SELECT id FROM people)")
     run_script(db, schema.VIEWS_AND_TRIGGERS)
 
     # A number is never given out twice, even if its row has gone.
     db.execute("DELETE FROM sqlite_sequence")
-    renamed = {"xmp_names": "file_names"}
+    renamed = {"xmp_names": "file_names"} | RENAMED
     db.executemany("INSERT INTO sqlite_sequence VALUES (?, ?)", [(renamed.get(t, t), n) for t, n in last_numbers])
     for table in _REPLACED:
         db.execute(f"DROP TABLE old_{table}")

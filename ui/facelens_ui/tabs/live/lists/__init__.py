@@ -1,0 +1,1 @@
+"""A list's pages: its register, its members and its timetable."""
