@@ -9,7 +9,8 @@ from PIL import Image
 import facelens
 from facelens.vision.photos import read_photo
 from facelens.workflows.export import write_sidecars
-from facelens.workflows.review import activity, piles
+from facelens.workflows.records import automatic_apart
+from facelens.workflows.review import piles
 from tests.support.library import copy_photos, counts, query, side_by_side
 
 
@@ -30,7 +31,7 @@ def test_an_automatic_name_counts_in_find_and_nowhere_else_until_confirmed(cli, 
     assert counts(workspace) == {"Ann": 3}
     assert len(workspace.index.fitted()[1].ids) == 3
     assert [each for each in write_sidecars(workspace) if each.photo.parent == archive] == []
-    assert activity(workspace).questions == 1
+    assert [pile.name for pile in automatic_apart(piles(workspace)) if pile.one_person and not pile.automatic] == [None]
     first, _ = sorted(next(pile for pile in piles(workspace) if pile.name).automatic)
     cli("reject", "Ann", first)
     assert "s22-5.pgm" not in found(cli, "Ann")

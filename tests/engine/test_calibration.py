@@ -180,9 +180,9 @@ def described_as(shift):
 def library_threshold(shift, count, companions=(), alike=0.0):
     population = Population(alike)
     labels = np.repeat(np.arange(count), 2)
-    faces = as_templates(population.photos(population.people(count)[labels]))
+    faces = COSINE.face_set(as_features(population.photos(population.people(count)[labels])))
     scorer = calibrated(described_as(shift), faces, labels, np.array(companions))
-    return np.median(thresholds_of(Templates(scorer, faces, labels), count, scorer.impostors))
+    return np.median(thresholds_of(Templates(scorer, faces.templates, labels), count, scorer.impostors))
 
 
 def test_many_people_take_over_from_the_description_in_both_directions():

@@ -4,7 +4,7 @@ import pytest
 from facelens.features.models import Models
 from facelens.methods.embedding import Embedding
 from facelens.recognition import clustering as grouping
-from facelens.recognition.clustering import cluster_faces, without_reflections
+from facelens.recognition.clustering import cluster_faces, reflections
 from tests.support.vectors import COSINE, as_features, as_templates
 
 
@@ -85,9 +85,7 @@ def test_one_persons_poor_faces_are_not_taken_for_such_a_crowd():
     assert list(range(25)) in cluster_faces(COSINE, faces, range(125))
 
 
-def test_a_reflection_counts_as_in_another_photo_and_a_twin_does_not():
+def test_a_reflection_is_told_from_a_twin_and_from_a_face_in_another_photo():
     first, other, third = made_up([0, 1, 2])[:, :128]
     faces = as_templates(np.array([first, other, first, 0.65 * first + 0.76 * third, other, other]))
-    photos = without_reflections(COSINE, faces, np.array([5, 5, 5, 5, 6, 7]))
-    assert photos[[0, 1, 3, 4, 5]].tolist() == [5, 5, 5, 6, 7]
-    assert photos[2] > 7
+    assert np.flatnonzero(reflections(COSINE, faces, np.array([5, 5, 5, 5, 6, 7]))).tolist() == [2]

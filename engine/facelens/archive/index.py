@@ -4,24 +4,33 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 
 from facelens.archive.saved_models import load_recognizer, refuse_other_settings
+from facelens.archive.scenery import Scenery
+from facelens.archive.template_table import TemplateTable
 from facelens.compute.parallel import batches, parallel_map
 from facelens.errors import LibraryError
 from facelens.features.models import Models
 from facelens.library.crops import StoredCrop, load_crops
 from facelens.library.database import Library
-from facelens.library.faces import PackedFace, enrolled_faces
+from facelens.library.faces import PackedFace, Status
 from facelens.library.features import load_features, store_features
+from facelens.library.people import names_by_number
+from facelens.library.scenes import face_answers
 from facelens.library.suggestions import stranger_scores
 from facelens.library.trained_models import model_id
-from facelens.methods.base import Describe, Features, Method
-from facelens.methods.embedding import Embedding
+from facelens.methods.base import Describe, Features, Method, Samples
+from facelens.methods.embedding import Embedding, EmbeddingModel
 from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice, method_class
 from facelens.progress import Progress, Step, silent
+from facelens.recognition.events import Circumstances
+from facelens.recognition.label_audit import LabelCheck
+from facelens.recognition.scoring import FaceSet
+from facelens.recognition.shortlists import Shortlists
 from facelens.vision.detection.refinement import refine, with_reading
 from facelens.vision.faces import Face
 
@@ -47,6 +56,12 @@ class _Memory:
     era: tuple[int, int] | None = None
     features: dict[str, dict[int, Features]] = field(default_factory=dict)
     recognizers: dict[str, tuple[object, tuple[Recognizer, Gallery]]] = field(default_factory=dict)
+    templates: TemplateTable | None = None
+    label_check: LabelCheck | None = None
+    scenery: Scenery | None = None
+    without_reflections: tuple[int, Circumstances] | None = None
+    """With the mark of the scenery that it was made from."""
+    shortlists: Shortlists | None = None
 
 
 class FeatureIndex:
@@ -107,6 +122,13 @@ class FeatureIndex:
         """Of those `faces` that exist. What `method` has not yet described is computed from the crops, and kept."""
         return self._described(method.feature_key, method.describe, faces, progress)
 
+    def face_set(self, faces: np.ndarray, progress: Progress = silent) -> FaceSet:
+        """As the default method sees these faces. One that no longer exists is too poor to judge."""
+        method = self.default_method()
+        memory = self.memory
+        memory.templates = table = memory.templates or TemplateTable(method.scorer)
+        return table.get(faces, partial(self.features, method, progress=progress))
+
     def _described(
         self, key: str, describe_faces: Describe, faces: Sequence[int], progress: Progress
     ) -> dict[int, Features]:
@@ -136,12 +158,15 @@ class FeatureIndex:
 
     def gallery(self, method: Method, progress: Progress = silent) -> Gallery:
         with self.library.read() as db:
-            rows = enrolled_faces(db)
-        found = self.features(method, [row.id for row in rows], progress)
-        rows = [row for row in rows if row.id in found]
-        names = [row.name for row in rows]
-        vouched = [row.vouched for row in rows]
-        return Gallery(list(found), names, list(found.values()), vouched, [row.person for row in rows])
+            answers = face_answers(db)
+            names = names_by_number(db)
+        enrolled = answers.having(Status.ENROLLED)
+        found = self.features(method, answers.faces[enrolled].tolist(), progress)
+        if len(found) < enrolled.sum():
+            enrolled &= np.isin(answers.faces, list(found))
+        people = answers.people[enrolled].tolist()
+        vouched = answers.vouched[enrolled].tolist()
+        return Gallery(list(found), [names[person] for person in people], list(found.values()), vouched, people)
 
     def nearest_enrolled(self, person: int, features: Features) -> Face | None:
         """Of a person's enrolled faces, the one most like a face that the default method has described."""
@@ -190,7 +215,16 @@ class FeatureIndex:
             found = self._described(key, describe, [gallery.ids[index] for index in indices], silent)
             return {index: found[gallery.ids[index]] for index in indices if gallery.ids[index] in found}
 
+        def fit_default(samples: Samples) -> EmbeddingModel:
+            memory = self.memory
+            faces = self.face_set(np.array(gallery.ids), progress)
+            model = EmbeddingModel(self.default_method(), samples, faces, memory.label_check)
+            memory.label_check = model.templates.check
+            return model
+
+        fit = fit_default if isinstance(method, Embedding) else None
         more = {"describe_more": describe_more, "vouched": np.array(gallery.vouched, bool), "strangers": strangers}
-        return Recognizer.fit(
-            method, gallery.features, gallery.names, self.risk, progress, gallery.people, **more
-        ), gallery
+        recognizer = Recognizer.fit(
+            method, gallery.features, gallery.names, self.risk, progress, gallery.people, fit, **more
+        )
+        return recognizer, gallery

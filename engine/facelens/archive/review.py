@@ -12,7 +12,6 @@ from facelens.library.suggestions import (
     REGULAR_FACES,
     UNCLEAR,
     UnnamedFace,
-    count_questions,
     grouping_state,
     suggested_faces,
     unnamed_faces,
@@ -53,6 +52,8 @@ class Pile:
     """Whom a group resembles, though not enough for a suggestion."""
     automatic: frozenset[int] = frozenset()
     """Those of the suggested faces that already count as the person's in searches."""
+    from_context: frozenset[int] = frozenset()
+    """Those of the suggested faces whose suggestion rests on an event or a birthday."""
     bystander: bool = False
     """Whether a group is only of someone in the background of a few photos."""
 
@@ -60,22 +61,6 @@ class Pile:
     def one_person(self) -> bool:
         """Whether FaceLens takes all of its faces for the same person's."""
         return self.kind in (Kind.SUGGESTED, Kind.XMP, Kind.GROUP)
-
-
-@dataclass(frozen=True)
-class Activity:
-    """It differs whenever the piles may. With another `epoch`, the numbers of faces may mean other faces."""
-
-    epoch: int
-    mark: int
-    questions: int
-    up_to_date: bool
-
-
-def activity(db: Connection) -> Activity:
-    state = grouping_state(db)
-    questions = count_questions(db) + len({each.name for each in waiting_names(db)})
-    return Activity(state.epoch, state.activity, questions, state.up_to_date)
 
 
 def piles(db: Connection) -> list[Pile]:
@@ -112,9 +97,10 @@ def piles(db: Connection) -> list[Pile]:
 
 
 def _suggested_pile(name: str, faces: list[UnnamedFace]) -> Pile:
-    ranked = sorted(faces, key=lambda face: (-(face.score or 0), face.group or 0, face.id))
+    ranked = sorted(faces, key=lambda face: (face.from_context, -(face.score or 0), face.group or 0, face.id))
     automatic = frozenset(face.id for face in faces if face.automatic)
-    return Pile(Kind.SUGGESTED, [face.id for face in ranked], name, automatic=automatic)
+    from_context = frozenset(face.id for face in faces if face.from_context)
+    return Pile(Kind.SUGGESTED, [face.id for face in ranked], name, automatic=automatic, from_context=from_context)
 
 
 def _piles_from_files(db: Connection) -> list[Pile]:
@@ -134,7 +120,9 @@ def automatic_apart(found: list[Pile]) -> list[Pile]:
         for pile in found
     )
     named = (
-        replace(pile, faces=[face for face in pile.faces if face in pile.automatic]) for pile in found if pile.automatic
+        replace(pile, faces=[face for face in pile.faces if face in pile.automatic], from_context=frozenset())
+        for pile in found
+        if pile.automatic
     )
     return [pile for pile in (*asking, *named) if pile.faces]
 

@@ -1,31 +1,31 @@
 """Working out which unnamed faces belong together and whom they may show, and keeping that up to date."""
 
 import threading
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from enum import Enum, auto
 from sqlite3 import Connection
 
+import numpy as np
+
+from facelens.archive.evidence import Evidence, take_snapshot
+from facelens.archive.grouping import event_marks, regroup
 from facelens.archive.index import FeatureIndex
-from facelens.compute.parallel import batches
 from facelens.errors import DeviceError, LibraryError, ModelError
 from facelens.library import suggestions as stored
-from facelens.library.suggestions import UNCLEAR, StoredSuggestion, UnnamedFace
-from facelens.methods.embedding import EmbeddingModel
-from facelens.methods.recognizer import Recognizer
+from facelens.library.suggestions import StoredSuggestions
 from facelens.progress import Progress, Step, silent
-from facelens.recognition.clustering import cluster_faces
-from facelens.recognition.scoring import can_be_judged
-from facelens.recognition.suggestions import suggest, voters
+from facelens.recognition.context import Unnamed
+from facelens.recognition.impostors import DEFAULT_RISK
+from facelens.recognition.shortlists import NOBODY, shortlists
+from facelens.recognition.suggestions import suggest
 
 # The score that links two faces rises with their number, so the groups are made from scratch when that has grown so.
 _REGROUP_GROWTH_FACTOR = 1.25
+# They also are when the library has shown that a false match at that score is so many times rarer or commoner.
+_REGROUP_RARITY_FACTOR = 4
 _SAMPLED_PAIRS = 2000
 _AUTOMATIC_SHARE_OF_RISK = 0.1
-_JUDGED_AT_ONCE = 1024
-
-_GroupSuggestion = tuple[StoredSuggestion, list[UnnamedFace]]
 
 
 class Freshness(Enum):
@@ -91,103 +91,55 @@ def _work_out(index: FeatureIndex, progress: Progress) -> None:
         return
     with index.library.read() as db:
         state = stored.grouping_state(db)
-        faces = [face for face in stored.unnamed_faces(db) if not face.tiny]
-
-    from_scratch = state.grouped_key != key or len(faces) > _REGROUP_GROWTH_FACTOR * state.grouped_faces
+        earlier = stored.stored_groups(db)
+    snapshot = take_snapshot(index)
+    rows = np.flatnonzero(snapshot.unnamed & ~snapshot.scenery.places.tiny)
+    from_scratch = state.grouped_key != key or len(rows) > _REGROUP_GROWTH_FACTOR * state.grouped_faces
     if from_scratch:
-        _sample_strangers(index, progress)
-    groupable = [face for face in faces if not face.alone]
-    numbers = {} if from_scratch else {face.id: face.group for face in groupable if face.group is not None}
-    if len(numbers) < len(groupable):
-        numbers = _group_numbers(index, groupable, numbers, progress)
-    groups = defaultdict(list)
-    for face in faces:
-        # A face that was taken out of its group is a group of its own.
-        groups[numbers.get(face.id, -face.id)].append(face)
-    groups.pop(UNCLEAR, None)
+        _sample_companions(index, progress)
 
-    recognizer = index.recognizer(progress=progress)
-    found = _suggest_for_groups(index, recognizer, list(groups.values()), progress)
-    automatic = _automatic_faces(index, recognizer, found, progress)
-    grouped_faces = len(faces) if from_scratch else min(len(faces), state.grouped_faces)
+    evidence = Evidence.gather(index, snapshot, progress)
+    scorer = evidence.people.scorer if evidence.people else index.default_method().scorer
+    threshold = scorer.impostors.threshold(1, DEFAULT_RISK)
+    from_scratch |= abs(threshold - state.grouped_threshold) > scorer.impostors.step(_REGROUP_RARITY_FACTOR)
+    if from_scratch:
+        state = state._replace(grouped_key=key, grouped_faces=len(rows), grouped_threshold=threshold)
+
+    ids = evidence.ids[rows]
+    faces = index.face_set(ids, progress)
+    marks = event_marks(evidence.ids, evidence.seen)[rows]
+    some = ~snapshot.alone[rows]
+    seen = evidence.seen[rows[some]]
+    groups = regroup(scorer, ids[some], faces[some], seen, marks[some], None if from_scratch else earlier, progress)
+
+    progress(Step("Looking for known people"))
+    fit = faces.suggestible
+    unnamed = evidence.unnamed(rows[fit], faces[fit], groups)
+    suggestions = _suggestions(index, evidence, rows[fit], unnamed)
     with index.library.write() as db:
-        suggestions = _by_face(found, automatic, stored.rejections(db), stored.people_in_photos(db))
-        stored.store_groups(db, state._replace(grouped_key=key, grouped_faces=grouped_faces), numbers, suggestions)
+        stored.store_groups(db, state._replace(grouped_faces=min(len(rows), state.grouped_faces)), groups, suggestions)
 
 
-def _sample_strangers(index: FeatureIndex, progress: Progress) -> None:
+def _sample_companions(index: FeatureIndex, progress: Progress) -> None:
     """Two faces in one photo are nearly always two people, and such people as this library's strangers are."""
     method = index.default_method()
     with index.library.read() as db:
-        pairs = stored.pairs_in_photos(db, _SAMPLED_PAIRS)
-    features = index.features(method, sorted({face for pair in pairs for face in pair}), progress)
-    pairs = [pair for pair in pairs if all(face in features and can_be_judged(features[face]) for face in pair)]
-    sides = (method.scorer.templates([features[pair[side]] for pair in pairs]) for side in (0, 1))
-    scores = method.scorer.pairs(*sides)
+        pairs = np.array(stored.pairs_in_photos(db, _SAMPLED_PAIRS), int).reshape(-1, 2)
+    first, second = (index.face_set(side, progress) for side in pairs.T)
+    judged = first.judged & second.judged
+    scores = method.scorer.pairs(first.templates[judged], second.templates[judged])
     with index.library.write() as db:
         stored.store_stranger_scores(db, method.feature_key, scores)
 
 
-def _group_numbers(
-    index: FeatureIndex, faces: Sequence[UnnamedFace], earlier: Mapping[int, int], progress: Progress
-) -> dict[int, int]:
-    """Each face's group, which is numbered after its oldest face."""
-    method = index.default_method()
-    features = index.features(method, [face.id for face in faces], progress)
-    clear = [face for face in faces if face.id in features and can_be_judged(features[face.id])]
-    templates = method.scorer.templates([features[face.id] for face in clear])
-    known = [earlier.get(face.id) for face in clear]
-    found = cluster_faces(method.scorer, templates, [face.photo for face in clear], known, progress)
-    return dict.fromkeys(features, UNCLEAR) | {clear[row].id: clear[own[0]].id for own in found for row in own}
-
-
-def _suggest_for_groups(
-    index: FeatureIndex, recognizer: Recognizer, groups: Sequence[list[UnnamedFace]], progress: Progress
-) -> list[_GroupSuggestion]:
-    if not isinstance(recognizer.model, EmbeddingModel):
-        return []
-    samples = [voters([face.id for face in group]) for group in groups]
-    features = index.features(recognizer.method, [face for own in samples for face in own], progress)
-    progress(Step("Looking for known people"))
-    polled = [(group, own) for group, own in zip(groups, samples, strict=True) if all(face in features for face in own)]
-    polled = [(group, own) for group, own in polled if not group[0].alone or can_be_judged(features[own[0]])]
-    if not polled:
-        return []
-    templates = recognizer.model.templates
-    faces = templates.scorer.templates([features[face] for _, own in polled for face in own])
-    found = suggest(templates, recognizer.thresholds(), faces, [len(own) for _, own in polled])
-    return [
-        (StoredSuggestion(person, each.score, each.sure), group)
-        for each, (group, _) in zip(found, polled, strict=True)
-        if each and (person := recognizer.people[each.person])
-    ]
-
-
-def _automatic_faces(
-    index: FeatureIndex, recognizer: Recognizer, found: list[_GroupSuggestion], progress: Progress
-) -> set[int]:
-    """The suggested faces that need no answer, because each gets that name by itself at a far lower risk."""
-    suggested = {face.id: each.person for each, group in found if each.sure for face in group}
-    features = index.features(recognizer.method, list(suggested), progress)
-    automatic = set()
-    for faces in batches(list(features), _JUDGED_AT_ONCE):
-        for face, scores in zip(faces, recognizer.scores([features[face] for face in faces]), strict=True):
-            verdict = recognizer.judge(features[face], scores, index.risk * _AUTOMATIC_SHARE_OF_RISK)
-            if verdict.name and verdict.person == suggested[face]:
-                automatic.add(face)
-    return automatic
-
-
-def _by_face(
-    found: list[_GroupSuggestion], automatic: set[int], rejected: set[tuple[int, int]], present: set[tuple[int, int]]
-) -> dict[int, StoredSuggestion]:
-    """A group's suggestion lapses once the user has rejected most of its faces. `present` is (photo, person)."""
-    suggestions = {}
-    for suggestion, group in sorted(found, key=lambda each: (not each[0].sure, -each[0].score)):
-        possible = [face for face in group if (face.id, suggestion.person) not in rejected]
-        for face in possible if 2 * len(possible) >= len(group) else ():
-            # Nobody is in one photo twice, so the best face keeps the name.
-            if (face.photo, suggestion.person) not in present:
-                present.add((face.photo, suggestion.person))
-                suggestions[face.id] = suggestion._replace(automatic=face.id in automatic)
-    return suggestions
+def _suggestions(index: FeatureIndex, evidence: Evidence, rows: np.ndarray, unnamed: Unnamed) -> StoredSuggestions:
+    if evidence.people is None or not len(rows):
+        return StoredSuggestions(*np.empty((len(StoredSuggestions._fields), 0), int))
+    memory = index.memory
+    ids = evidence.ids[rows]
+    memory.shortlists = lists = shortlists(evidence.people.templates, ids, unnamed.faces, memory.shortlists)
+    strict = evidence.recognizer.thresholds(risk=index.risk * _AUTOMATIC_SHARE_OF_RISK)
+    found = suggest(evidence.people, unnamed, lists, strict, evidence.rejections(rows))
+    people = np.array(evidence.recognizer.people)[found.people]
+    columns = (ids, people, np.rint(1000 * found.scores), found.sure, found.automatic, found.basis)
+    return StoredSuggestions(*(column[found.people != NOBODY] for column in columns))

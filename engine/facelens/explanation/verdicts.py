@@ -93,6 +93,8 @@ class Explanation:
     nearest: list[Subject] = field(default_factory=list)
     runner_up: Subject | None = None
     runner_up_score: float | None = None
+    context: dict[str, Any] | None = None
+    """The event or the birthday that the library's suggestion rests on, if the face alone is not enough."""
 
     @property
     def parts(self) -> list[PartAgreement]:
@@ -115,6 +117,7 @@ class Explanation:
             "reasons": self.sentences,
             "score": rarity and round(rarity.score, 4),
             "threshold": round(rarity.threshold, 4) if rarity and math.isfinite(rarity.threshold) else None,
+            "context": self.context,
             "parts": self.parts_as_json(),
             "votes": [
                 {"title": step.title, "shares": {label: round(share, 4) for label, share in step.shares.items()}}

@@ -122,17 +122,6 @@ def note_found_by_scan(db: Connection, face: int) -> None:
         db.execute("UPDATE state SET activity = random()")
 
 
-def searchable_faces(db: Connection, person: int | None) -> list[int]:
-    """Those of the listed photos, but for any that the user has said are not this person's."""
-    rows = db.execute(
-        """SELECT faces.id FROM faces_with_answers AS faces JOIN photos ON photos.id = photo_id
-        WHERE listed AND status IN ('enrolled', 'unnamed')
-        AND faces.id NOT IN (SELECT face_id FROM rejections WHERE person_id = ?)""",
-        (person,),
-    )
-    return [face for (face,) in rows]
-
-
 def ignored_faces(db: Connection) -> list[int]:
     return [face for (face,) in db.execute("SELECT face_id FROM face_answers WHERE status = 'ignored' ORDER BY 1")]
 

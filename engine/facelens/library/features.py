@@ -1,6 +1,7 @@
 """Features of faces, kept under the key of what made them."""
 
 import json
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 
@@ -11,6 +12,8 @@ from facelens.errors import LibraryError
 
 Arrays = dict[str, np.ndarray]
 
+_LENGTH_BYTES = 8
+
 
 def load_features(db: Connection, key: str, faces: Sequence[int]) -> dict[int, Arrays]:
     """The features that are kept for any of `faces`."""
@@ -19,7 +22,27 @@ def load_features(db: Connection, key: str, faces: Sequence[int]) -> dict[int, A
         WHERE face_id IN (SELECT value FROM json_each(?)) AND key_id = (SELECT id FROM feature_keys WHERE key = ?)""",
         (json.dumps(faces), key),
     )
-    return {face: unpack_arrays(data) for face, data in rows}
+    # A safetensors file starts with the length of its header. Those with one header are read as one array.
+    layouts: dict[tuple[bytes, int], dict[int, bytes]] = defaultdict(dict)
+    for face, data in rows:
+        layouts[data[: _LENGTH_BYTES + int.from_bytes(data[:_LENGTH_BYTES], "little")], len(data)][face] = data
+    found: dict[int, Arrays] = {}
+    for (header, _), files in layouts.items():
+        found.update(zip(files, _unpack_alike(header, list(files.values())), strict=True))
+    return found
+
+
+def _unpack_alike(header: bytes, files: list[bytes]) -> list[Arrays]:
+    first = unpack_arrays(files[0])
+    if len(files) == 1 or not first:
+        return [first] * len(files)
+    table = np.frombuffer(b"".join(files), np.uint8).reshape(len(files), -1)[:, len(header) :]
+    places = json.loads(header[_LENGTH_BYTES:])
+    columns = []
+    for name, like in first.items():
+        column = table[:, slice(*places[name]["data_offsets"])].copy().view(like.dtype).reshape(len(files), *like.shape)
+        columns.append(list(column) if like.ndim else [column[row, ...] for row in range(len(files))])
+    return [dict(zip(first, arrays, strict=True)) for arrays in zip(*columns, strict=True)]
 
 
 def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> None:

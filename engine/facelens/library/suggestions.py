@@ -1,12 +1,13 @@
 """The groups of unnamed faces and the names that are suggested for them. All of it can be worked out again."""
 
-from collections.abc import Mapping
+import json
+from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import NamedTuple
 
 import numpy as np
 
-from facelens.library.people import NAMED
+from facelens.library.columns import read_integers
 
 # Smaller faces are too blurred to tell apart, and would all fall into one group.
 SMALLEST_GROUPED = 32
@@ -32,22 +33,39 @@ class UnnamedFace(NamedTuple):
     score: float | None
     sure: bool | None
     automatic: bool | None
+    from_context: bool | None
     in_background: bool
 
 
-class StoredSuggestion(NamedTuple):
-    """The person whom a face may show. `sure` is false for a near miss, and an `automatic` name needs no answer."""
+class StoredGroups(NamedTuple):
+    """One row for each of `faces`, which rise. The schema explains the other columns."""
 
-    person: int
-    score: float
-    sure: bool
-    automatic: bool = False
+    faces: np.ndarray
+    numbers: np.ndarray
+    cores: np.ndarray
+    event_marks: np.ndarray
+
+
+class StoredSuggestions(NamedTuple):
+    """One row for each of `faces`, which rise.
+
+    `sure` is false for a near miss, and an `automatic` name needs no answer.
+    """
+
+    faces: np.ndarray
+    people: np.ndarray
+    thousandths: np.ndarray
+    """Of the score."""
+    sure: np.ndarray
+    automatic: np.ndarray
+    basis: np.ndarray
 
 
 class GroupingState(NamedTuple):
     """The library's `epoch` and `activity`, and what the stored groups were worked out from.
 
-    `grouped_key` names the models and the risk. `grouped_faces` is how many faces were last grouped from scratch.
+    `grouped_key` names the models and the risk. `grouped_faces` is how many faces were last grouped from scratch,
+    and `grouped_threshold` what two of them then had to score.
     """
 
     epoch: int
@@ -55,6 +73,7 @@ class GroupingState(NamedTuple):
     grouped_key: str
     grouped_activity: int
     grouped_faces: int
+    grouped_threshold: float
 
     @property
     def up_to_date(self) -> bool:
@@ -74,7 +93,7 @@ def unnamed_faces(db: Connection) -> list[UnnamedFace]:
     """Oldest first."""
     rows = db.execute(
         f"""SELECT faces.id, photo_id, max(faces.width, faces.height) < ?, alone, number,
-        suggested.person_id, score, sure, automatic, {_IN_BACKGROUND} FROM {_UNNAMED} ORDER BY 1""",
+        suggested.person_id, score, sure, automatic, sure AND basis, {_IN_BACKGROUND} FROM {_UNNAMED} ORDER BY 1""",
         (SMALLEST_GROUPED,),
     )
     return list(map(UnnamedFace._make, rows))
@@ -84,36 +103,23 @@ def has_unnamed_faces(db: Connection) -> bool:
     return db.execute("SELECT 1 FROM faces_with_answers WHERE status = 'unnamed'").fetchone() is not None
 
 
-def count_questions(db: Connection) -> int:
-    """The people who have suggestions waiting, and the groups that are not bystanders."""
-    return db.execute(
-        f"""SELECT count(*) FROM (SELECT 1 FROM {_UNNAMED} AND automatic IS NOT 1 AND (sure OR (number AND NOT alone))
-        GROUP BY iif(sure, 0, number), suggested.person_id
-        HAVING max(sure) OR count(*) >= ? OR (NOT min({_IN_BACKGROUND}) AND (count(*) > 1 OR max(sure) NOT NULL)))""",
-        (REGULAR_FACES,),
-    ).fetchone()[0]
-
-
 def automatic_people(db: Connection, photo: int) -> dict[int, int]:
     """The people who are named automatically in the photo, by face."""
     query = "SELECT id, person_id FROM valid_suggestions JOIN faces ON id = face_id WHERE automatic AND photo_id = ?"
     return dict(db.execute(query, (photo,)))
 
 
+def automatic_among(db: Connection, faces: Sequence[int]) -> dict[int, int]:
+    """The people whom any of `faces` are named as automatically."""
+    chosen = "face_id IN (SELECT value FROM json_each(?))"
+    query = f"SELECT face_id, person_id FROM valid_suggestions WHERE automatic AND {chosen}"
+    return dict(db.execute(query, (json.dumps(faces),)))
+
+
 def suggested_faces(db: Connection, person: int) -> dict[int, bool]:
     """The faces that are surely the person's, each with whether it is named automatically."""
     query = "SELECT face_id, automatic FROM valid_suggestions WHERE person_id = ? AND sure ORDER BY 2 DESC, 1"
     return dict(db.execute(query, (person,)))
-
-
-def rejections(db: Connection) -> set[tuple[int, int]]:
-    """(face, person) for each."""
-    return set(db.execute("SELECT face_id, person_id FROM rejections"))
-
-
-def people_in_photos(db: Connection) -> set[tuple[int, int]]:
-    """(photo, person) for every named face."""
-    return set(db.execute(f"SELECT photo_id, person_id FROM face_answers JOIN faces ON id = face_id WHERE {NAMED}"))
 
 
 def pairs_in_photos(db: Connection, most: int) -> list[tuple[int, int]]:
@@ -139,29 +145,47 @@ def store_stranger_scores(db: Connection, key: str, scores: np.ndarray) -> None:
     db.execute("UPDATE state SET revision = random()")
 
 
-def store_groups(
-    db: Connection, state: GroupingState, groups: Mapping[int, int], suggestions: Mapping[int, StoredSuggestion]
-) -> None:
-    """Replace the groups and suggestions, by face, with those worked out at `state`. Only what differs is written."""
+def stored_groups(db: Connection) -> StoredGroups:
+    return StoredGroups(*read_integers(db, "groups", "face_id", "number", "core", "event_mark"))
+
+
+def stored_suggestions(db: Connection) -> StoredSuggestions:
+    """Also those that an answer has overtaken."""
+    columns = ("face_id", "person_id", "CAST(round(1000 * score) AS INTEGER)", "sure", "automatic", "basis")
+    return StoredSuggestions(*read_integers(db, "suggestions", *columns))
+
+
+def suggestion_for(db: Connection, face: int) -> tuple[int, int] | None:
+    """The person whom the face is surely suggested as, and the basis."""
+    return db.execute("SELECT person_id, basis FROM valid_suggestions WHERE face_id = ? AND sure", (face,)).fetchone()
+
+
+def store_groups(db: Connection, state: GroupingState, groups: StoredGroups, suggestions: StoredSuggestions) -> None:
+    """Replace the groups and suggestions with those worked out at `state`. Only what differs is written."""
     if grouping_state(db).epoch != state.epoch:
         return
-    people = {person for (person,) in db.execute("SELECT id FROM people")}
-    suggested: dict[int, tuple] = {face: each for face, each in suggestions.items() if each.person in people}
+    gone, changed = _differences(stored_groups(db), groups)
+    db.executemany("DELETE FROM groups WHERE face_id = ?", gone)
+    db.executemany("INSERT OR REPLACE INTO groups SELECT id, ?2, ?3, ?4 FROM faces WHERE id = ?1", changed)
+
+    gone, changed = _differences(stored_suggestions(db), suggestions)
     # An ignored face keeps its suggestion, so that erasing the person still reaches it.
-    ignored = "SELECT suggestions.* FROM face_answers JOIN suggestions USING (face_id) WHERE status = 'ignored'"
-    suggested |= {row[0]: row[1:] for row in db.execute(ignored)}
-    _replace_rows(db, "groups", "?", {face: (number,) for face, number in groups.items()})
-    _replace_rows(db, "suggestions", "?, ?, ?, ?", suggested)
-    db.execute(
-        "UPDATE state SET grouped_key = ?, grouped_activity = ?, grouped_faces = ?",
-        (state.grouped_key, state.activity, state.grouped_faces),
-    )
-
-
-def _replace_rows(db: Connection, table: str, columns: str, rows: Mapping[int, tuple]) -> None:
-    stored = {row[0]: row[1:] for row in db.execute(f"SELECT * FROM {table}")}
-    db.executemany(f"DELETE FROM {table} WHERE face_id = ?", [(face,) for face in stored.keys() - rows.keys()])
+    ignored = "SELECT 1 FROM face_answers WHERE face_id = ?1 AND status = 'ignored'"
+    db.executemany(f"DELETE FROM suggestions WHERE face_id = ?1 AND NOT EXISTS ({ignored})", gone)
     db.executemany(
-        f"INSERT OR REPLACE INTO {table} SELECT id, {columns} FROM faces WHERE id = ?",
-        [(*values, face) for face, values in rows.items() if stored.get(face) != values],
+        """INSERT OR REPLACE INTO suggestions SELECT faces.id, people.id, ?3 / 1000.0, ?4, ?5, ?6
+        FROM faces, people WHERE faces.id = ?1 AND people.id = ?2""",
+        changed,
     )
+    db.execute(
+        "UPDATE state SET grouped_key = ?, grouped_activity = ?, grouped_faces = ?, grouped_threshold = ?",
+        (state.grouped_key, state.activity, state.grouped_faces, state.grouped_threshold),
+    )
+
+
+def _differences(stored: tuple[np.ndarray, ...], wanted: tuple[np.ndarray, ...]) -> tuple[list, list]:
+    """The faces whose rows go, and the rows that are new or changed."""
+    before, after = (np.column_stack(table).astype(np.int64) for table in (stored, wanted))
+    _, old, new = np.intersect1d(before[:, 0], after[:, 0], assume_unique=True, return_indices=True)
+    same = new[(before[old] == after[new]).all(axis=1)]
+    return np.delete(before[:, :1], old, axis=0).tolist(), np.delete(after, same, axis=0).tolist()

@@ -21,7 +21,8 @@ from facelens.methods.base import CLEAR, Comparison, Features, Method, Model, Sa
 from facelens.progress import Progress, silent
 from facelens.recognition.calibration import HeldOut
 from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
-from facelens.recognition.scoring import Scorer, can_be_judged
+from facelens.recognition.label_audit import LabelCheck
+from facelens.recognition.scoring import FaceSet, Scorer, can_be_judged
 from facelens.recognition.templates import Templates, calibrated
 from facelens.vision.detection import network
 from facelens.vision.detection.refinement import with_reading
@@ -42,14 +43,19 @@ _NOTES = {
 
 
 class EmbeddingModel(Model):
-    def __init__(self, method: "Embedding", samples: Samples) -> None:
+    """A caller may have the samples' `faces` at hand, and the `earlier` model's check of their labels."""
+
+    def __init__(
+        self, method: "Embedding", samples: Samples, faces: FaceSet | None = None, earlier: LabelCheck | None = None
+    ) -> None:
         self.people = samples.people
         self._method = method
         self._samples = samples
-        usable = np.array([can_be_judged(face) for face in samples.features])
-        faces = method.scorer.templates(samples.features)
-        self._scorer = calibrated(method.scorer, faces[usable], samples.labels[usable], samples.strangers)
-        self.templates = Templates(self._scorer, faces, samples.labels, usable, samples.vouched, method.models.device)
+        faces = faces or method.scorer.face_set(samples.features)
+        self._scorer = calibrated(method.scorer, faces, samples.labels, samples.strangers)
+        self.templates = Templates(
+            self._scorer, faces.templates, samples.labels, faces.judged, samples.vouched, method.models.device, earlier
+        )
 
     def score(self, probes: Sequence[Features]) -> np.ndarray:
         plain = self._scorer.templates(probes)

@@ -1,7 +1,8 @@
 """A fitted model with its people's names and its thresholds: what answers "who is this?"."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -42,12 +43,17 @@ class Recognizer:
         risk: float = DEFAULT_RISK,
         progress: Progress = silent,
         people: Sequence[int] = (),
+        fit: Callable[[Samples], Model] | None = None,
         **more: Any,
     ) -> "Recognizer":
-        """Fit `method` to faces, given each one's features, name and person, and any `more` of what `Samples` hold."""
+        """Fit `method` to faces, given each one's features, name and person, and any `more` of what `Samples` hold.
+
+        A caller who has part of the work at hand gives its own way to `fit`.
+        """
         numbers: dict[str, int] = {}
         labels = np.array([numbers.setdefault(name, len(numbers)) for name in names], np.int64)
-        model = method.fit(Samples(features, labels, **more), progress) if numbers else None
+        fit = fit or partial(method.fit, progress=progress)
+        model = fit(Samples(features, labels, **more)) if numbers else None
         return cls(method, model, list(numbers), risk, list(dict.fromkeys(people)))
 
     def thresholds(self, condition: str = CLEAR, risk: float | None = None) -> Thresholds:

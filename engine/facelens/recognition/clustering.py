@@ -1,6 +1,5 @@
 """Sorting faces that have no name into groups of one person each, by average linkage."""
 
-import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -20,7 +19,7 @@ _RELIEF_FACTOR = 8
 # Faces in one photo are two people, unless it is a collage or shows a mirror. That takes a match so many times rarer.
 _COLLAGE_RARITY_FACTOR = 20
 # A face and its reflection score this share of the way from strangers' median to a perfect score. Twins do not.
-_REFLECTION_SHARE = 0.8
+_REFLECTION_SHARE = 0.9
 _BATCH = 2048
 _ROWS = 128
 _SAMPLE = 16
@@ -36,24 +35,22 @@ def link_threshold(impostors: ImpostorModel, faces: int) -> float:
     return impostors.threshold(1, DEFAULT_RISK) + impostors.step(chances)
 
 
-def without_reflections(scorer: Scorer, faces: np.ndarray, photos: np.ndarray) -> np.ndarray:
-    """The faces' `photos`, with a number of its own for each face that mirrors an earlier one in its photo."""
-    order = np.argsort(photos, kind="stable")
-    apart = photos.copy()
+def reflections(scorer: Scorer, faces: np.ndarray, photos: np.ndarray) -> np.ndarray:
+    """Which faces mirror an earlier one in their photo."""
+    found = np.zeros(len(faces), bool)
     if not scorer.embedder.knows_people:
-        return apart
+        return found
     usual = Population.of_model(scorer.impostors).score(0)
-    places = np.arange(len(order))
-    for gap in itertools.count(1):
-        places = places[places >= gap]
-        places = places[photos[order[places]] == photos[order[places - gap]]]
-        if not len(places):
-            break
-        later = order[places]
-        scores = scorer.pairs(faces[later], faces[order[places - gap]])
-        reflections = later[scores >= usual + _REFLECTION_SHARE * (1 - usual)]
-        apart[reflections] = photos.max() + 1 + reflections
-    return apart
+    order = np.argsort(photos, kind="stable")
+    # Each face is compared with at least a block of those before it, which is enough for any but a crowd's photo.
+    for start in range(0, len(order), _ROWS):
+        rows = order[start : start + _ROWS]
+        before = order[max(start - _ROWS, 0) : start + _ROWS]
+        # A population bias counts only where it speaks against the pair.
+        scores = scorer(faces[rows], faces[before]) + np.minimum(scorer.bias(faces[rows], faces[before]), 0)
+        mirrors = scores >= usual + _REFLECTION_SHARE * (1 - usual)
+        found[rows] = (mirrors & (photos[rows, None] == photos[before]) & (rows[:, None] > before)).any(axis=1)
+    return found
 
 
 class Clusters:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,16 +19,27 @@ _COMPARED = 200
 _BEYOND_DOUBT = 1e-7
 
 
+class _Person(NamedTuple):
+    """For each face, whether it is of the `main` person, and its score against the mean of the others."""
+
+    total: np.ndarray
+    main: np.ndarray
+    own: np.ndarray
+
+
 @dataclass(frozen=True)
 class LabelCheck:
     """For each face. A `stray` is not of the person whom most of that name show, and a `mixed` one's show nobody most.
 
-    `rival` is the person whom it shows instead, or -1.
+    `rival` is the person whom it shows instead, or -1. `sums` are those of each person's usable faces.
     """
 
     stray: np.ndarray
     mixed: np.ndarray
     rival: np.ndarray
+    sums: np.ndarray
+    people: dict[tuple[float, ...], _Person]
+    """What each person's faces say of each other, which a later check need not work out again."""
 
 
 def main_person(scorer: Scorer, faces: np.ndarray) -> np.ndarray:
@@ -47,29 +59,47 @@ def main_person(scorer: Scorer, faces: np.ndarray) -> np.ndarray:
     return main if len(sample) == len(faces) else scorer(faces, sample[main]).max(axis=1) >= threshold
 
 
-def check_labels(scorer: Scorer, faces: np.ndarray, labels: np.ndarray, usable: np.ndarray) -> LabelCheck:
+def check_labels(
+    scorer: Scorer, faces: np.ndarray, labels: np.ndarray, usable: np.ndarray, earlier: LabelCheck | None = None
+) -> LabelCheck:
     """People are numbered from 0 by `labels`. Faces that are not `usable` are neither judged nor judged by."""
-    check = LabelCheck(np.zeros(len(labels), bool), np.zeros(len(labels), bool), np.full(len(labels), -1))
+    impostors = scorer.impostors
     counts = np.bincount(labels[usable], minlength=labels.max() + 1)
-    if counts.max() < 2:
-        return check
     order = np.flatnonzero(usable)[np.argsort(labels[usable], kind="stable")]
-    sums, own = np.zeros((len(counts), faces.shape[1]), np.float32), np.full(len(labels), np.inf)
-    sums[counts > 0] = np.add.reduceat(faces[order], (np.cumsum(counts) - counts)[counts > 0])
-    for members in np.split(order, np.cumsum(counts)[:-1]):
-        if len(members) > 1:
-            main = main_person(scorer, faces[members])
-            (check.stray if main.any() else check.mixed)[members] = ~main
-    several = order[counts[labels[order]] > 1]
-    own[several] = scorer.pairs(faces[several], scorer.centres(sums[labels[several]] - faces[several]))
+    ends = np.cumsum(counts)
+    sums = np.zeros((len(counts), faces.shape[1]), np.float32)
+    sums[counts == 1] = faces[order[ends[counts == 1] - 1]]
+    main = np.ones(len(labels), bool)
+    own = np.full(len(labels), np.inf)
+    marks = fingerprints(faces, labels, usable)
+    people = {}
+    for person in np.flatnonzero(counts > 1).tolist():
+        members = order[ends[person] - counts[person] : ends[person]]
+        key = (impostors.score, impostors.scale, *marks[person])
+        people[key] = (earlier and earlier.people.get(key)) or _check_person(scorer, faces[members])
+        sums[person], main[members], own[members] = people[key]
+    has_main = np.bincount(labels, main & usable)[labels] > 0
 
-    impostors, centres = scorer.impostors, scorer.centres(sums)
+    rival = np.full(len(labels), -1)
+    centres = scorer.centres(sums)
     for batch in batches(np.flatnonzero(own < impostors.score_at(_BEYOND_DOUBT)).tolist(), 1024):
         scores = scorer(faces[batch], centres)
         scores[np.arange(len(batch)), labels[batch]] = -np.inf
         needed = np.maximum(own[batch] + impostors.step(RIVAL_LEAD), link_threshold(impostors, len(counts)))
-        check.rival[batch] = np.where(scores.max(axis=1) >= needed, scores.argmax(axis=1), -1)
-    return check
+        rival[batch] = np.where(scores.max(axis=1) >= needed, scores.argmax(axis=1), -1)
+    return LabelCheck(~main & has_main, ~main & ~has_main, rival, sums, people)
+
+
+def fingerprints(faces: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> list[tuple[float, ...]]:
+    """For each person, a few numbers that change whenever their faces or those faces' `weights` do."""
+    mixed = np.einsum("ij,j->i", faces, np.sin(np.arange(1, faces.shape[1] + 1, dtype=np.float32) ** 2))
+    sums = [np.bincount(labels, weights * values).tolist() for values in (1, mixed, mixed**2)]
+    return list(zip(*sums, strict=True))
+
+
+def _check_person(scorer: Scorer, faces: np.ndarray) -> _Person:
+    total = faces.sum(axis=0)
+    return _Person(total, main_person(scorer, faces), scorer.pairs(faces, scorer.centres(total - faces)))
 
 
 def duplicates(

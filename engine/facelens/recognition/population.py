@@ -86,7 +86,9 @@ def library_model(manifest: ImpostorModel, scores: np.ndarray, people: int, comp
         population = described.towards(shown, pairs)
         skew = (float(np.quantile(scores, 0.2)) - shown.score(_BULK_SPREADS)) * _say(pairs, _PAIRS_FOR_SPREAD)
     scale = (population.score_at(1e-5) - population.score_at(1e-3)) / math.log(100)
-    model = ImpostorModel(1e-4, population.score_at(1e-4), scale, bulk=population.score(_BULK_SPREADS) + skew)
+    # Rounded, so that one more named face seldom changes the model, and what was worked out with it can be kept.
+    scale = max(round(scale, 3), 1e-3)
+    model = ImpostorModel(1e-4, round(population.score_at(1e-4), 3), scale, bulk=population.score(_BULK_SPREADS) + skew)
 
     # What the manifest says of relatives counts for as long as its other figures do.
     stated = manifest.threshold(1, DEFAULT_RISK) - described.relatives_score

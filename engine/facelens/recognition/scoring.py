@@ -8,6 +8,7 @@ With all that taken off, one impostor model holds for every face.
 
 import copy
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,22 @@ def clarity(templates: np.ndarray) -> np.ndarray:
     return np.minimum(templates[..., _CLARITY], 1)
 
 
+@dataclass(frozen=True)
+class FaceSet:
+    """One row for each face: its template, whether it `can_be_judged` and `can_be_suggested`, and if it is covered."""
+
+    templates: np.ndarray
+    judged: np.ndarray
+    suggestible: np.ndarray
+    covered: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.templates)
+
+    def __getitem__(self, rows: np.ndarray) -> "FaceSet":
+        return FaceSet(self.templates[rows], self.judged[rows], self.suggestible[rows], self.covered[rows])
+
+
 class Scorer:
     """Scores templates: the rows that `templates` makes of faces. Their sums give `centres`."""
 
@@ -93,6 +110,12 @@ class Scorer:
             profiles = np.array([face.get("profile", 0) for face in faces], np.float32)
             templates[:, _RUIN] = np.sqrt(self._ruin_bias(templates, quality) + _PROFILE_BIAS * profiles**4)
         return templates
+
+    def face_set(self, faces: Sequence[Described]) -> FaceSet:
+        judged = [can_be_judged(face) for face in faces]
+        suggestible = [sound or can_be_suggested(face) for face, sound in zip(faces, judged, strict=True)]
+        covered = ["hidden" in face for face in faces]
+        return FaceSet(self.templates(faces), *(np.array(flags, bool) for flags in (judged, suggestible, covered)))
 
     def centres(self, sums: np.ndarray) -> np.ndarray:
         """As long as a face's vector: a plain mean is short, which would bring it nearer to everybody."""

@@ -1,87 +1,155 @@
-"""Whom each cluster of unnamed faces may show."""
+"""Whom each unnamed face may show: by its group's faces first, and then by their context."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 import numpy as np
 
-from facelens.compute.parallel import batches, parallel_map
 from facelens.recognition.calibration import Thresholds
+from facelens.recognition.context import People, Unnamed, at_events, beaten_by_groups, in_childhood
 from facelens.recognition.decision import MAYBE_MARGIN
-from facelens.recognition.templates import Templates
+from facelens.recognition.prior import is_beaten
+from facelens.recognition.scoring import clarity
+from facelens.recognition.shortlists import NOBODY, Shortlists
 
 _VOTERS = 5
-# A cluster is matched in full against this many people, whose mean faces it resembles most.
-_SHORTLIST = 3
-# A false-match rate so high that such a mean face is no candidate at all.
-_HOPELESS = 0.1
 
 
-class Suggestion(NamedTuple):
-    """Unless it is `sure`, it is only a maybe."""
+class Basis(IntEnum):
+    """What a suggestion rests on. The library stores these numbers."""
 
-    person: int
-    score: float
-    sure: bool
+    FACES = 0
+    """The face itself, or the others of its core."""
+    LINK = 1
+    """An event joined the face to a core that is recognised."""
+    EVENT = 2
+    CHILDHOOD = 3
 
 
-def voters(cluster: Sequence[int]) -> list[int]:
-    """A sample of its faces' ids. Hashing spreads it over the cluster, and mostly keeps it as the cluster grows."""
-    return list(cluster) if len(cluster) <= _VOTERS else sorted(cluster, key=lambda n: n * 2654435761 % 2**32)[:_VOTERS]
+class Suggestions(NamedTuple):
+    """For each face, the person whom it may show, or `NOBODY`. `sure` is false for a near miss."""
+
+    people: np.ndarray
+    scores: np.ndarray
+    sure: np.ndarray
+    automatic: np.ndarray
+    basis: np.ndarray
+
+
+class _Poll:
+    """A core is a person's if half of a sample of its faces say so."""
+
+    def __init__(self, ids: np.ndarray, cores: np.ndarray) -> None:
+        # Hashing spreads the sample over the core, and mostly keeps it as the core grows.
+        order = np.lexsort((ids * 2654435761 % 2**32, cores))
+        ranks = np.arange(len(ids)) - np.searchsorted(cores[order], cores[order])
+        self.voters = order[ranks < _VOTERS]
+        self._rows = np.full((cores.max() + 1, _VOTERS), -1)
+        self._rows[cores[self.voters], ranks[ranks < _VOTERS]] = self.voters
+        self._cores = cores
+
+    def __call__(self, people: np.ndarray, passing: np.ndarray) -> np.ndarray:
+        """For each face, whom its core elects. Each face that is `passing` votes for its one of `people`."""
+        seated = self._rows >= 0
+        votes = np.where(seated & passing[self._rows], people[self._rows], NOBODY)
+        counts = (votes[:, :, None] == votes[:, None, :]).sum(axis=2) * (votes != NOBODY)
+        winners = votes[np.arange(len(votes)), counts.argmax(axis=1)]
+        return np.where(2 * counts.max(axis=1) >= seated.sum(axis=1), winners, NOBODY)[self._cores]
+
+    def highest(self, values: np.ndarray) -> np.ndarray:
+        """For each face, the highest of its core's voters' `values`."""
+        return np.where(self._rows >= 0, values[self._rows], -np.inf).max(axis=1)[self._cores]
 
 
 def suggest(
-    templates: Templates, thresholds: Thresholds, faces: np.ndarray, sizes: Sequence[int]
-) -> list[Suggestion | None]:
-    """For each cluster, the person whom half of its voters are recognised as. `faces` are the voters, in turn."""
-    impostors, starts = thresholds.impostors, np.cumsum(sizes) - sizes
+    people: People, unnamed: Unnamed, lists: Shortlists, strict: Thresholds, rejected: np.ndarray
+) -> Suggestions:
+    """A face that reaches the `strict` threshold by itself is automatic. `rejected` is (face's row, person)."""
+    impostors = people.thresholds.impostors
     assert impostors is not None
-    scores, people = np.full(len(faces), -np.inf), np.full(len(faces), -1)
-    for person, clusters in _shortlists(templates, np.add.reduceat(faces, starts)).items():
-        rows = np.array(
-            [row for cluster in clusters for row in range(starts[cluster], starts[cluster] + sizes[cluster])]
-        )
-        found = templates.score_person(faces[rows], person)
-        better = found > scores[rows]
-        scores[rows[better]], people[rows[better]] = found[better], person
-    margins = impostors.margin(scores, thresholds.people[people])
+    poll = _Poll(lists.ids, unnamed.cores)
+    best, scores = lists.best()
+    margins = impostors.margin(scores, people.thresholds.people[best])
+    margins[~unnamed.faces.suggestible] = -np.inf
+    recognised = _unless_ruled_out(people, unnamed, poll(best, unnamed.faces.judged & (margins >= 0)), rejected)
 
-    suggestions: list[Suggestion | None] = [None] * len(sizes)
-    for cluster in np.flatnonzero(np.maximum.reduceat(margins, starts) >= MAYBE_MARGIN).tolist():
-        own = range(starts[cluster], starts[cluster] + sizes[cluster])
-        for least in (0, MAYBE_MARGIN):
-            votes = Counter(int(people[row]) for row in own if margins[row] >= least).most_common(1)
-            if votes and 2 * votes[0][1] >= len(own):
-                best = max(scores[row] for row in own if people[row] == votes[0][0])
-                suggestions[cluster] = Suggestion(votes[0][0], round(float(best), 3), sure=least == 0)
-                break
-    return suggestions
+    in_context, basis = _by_context(people, unnamed, lists, poll, recognised, margins >= 0)
+    in_context = _unless_ruled_out(people, unnamed, in_context, rejected)
+    maybe = _unless_ruled_out(people, unnamed, poll(best, margins >= MAYBE_MARGIN), rejected)
+    linked = _unless_ruled_out(people, unnamed, _of_leading_core(unnamed, recognised), rejected)
 
-
-def beyond_doubt(templates: Templates, thresholds: Thresholds, faces: np.ndarray, person: int) -> np.ndarray:
-    """Which of `faces` reach the person's threshold each by itself, and are nearer to their mean face than to any."""
-    nearest = templates.scorer(faces, templates.centres).argmax(axis=1) == person
-    return nearest & (templates.score_person(faces, person) >= thresholds.people[person])
+    choices = [recognised, linked, in_context]
+    made = [each != NOBODY for each in choices]
+    sure = np.any(made, axis=0)
+    # A pile stays whole, so it has one near miss or none.
+    maybe = _unless_ruled_out(people, unnamed, _of_leading_core(unnamed, maybe), rejected)
+    chosen = np.select(made, choices, maybe)
+    basis = np.select(made, [Basis.FACES, Basis.LINK, basis], Basis.FACES)
+    as_chosen = np.where(lists.people == chosen[:, None], lists.scores, 0).max(axis=1)
+    automatic = (recognised == best) & unnamed.faces.judged & (scores >= strict.people[best])
+    found = Suggestions(chosen, poll.highest(as_chosen), sure, automatic, basis)
+    return found._replace(people=_once_in_a_photo(people, unnamed, found, as_chosen))
 
 
-def _shortlists(templates: Templates, sums: np.ndarray) -> dict[int, list[int]]:
-    """The clusters that each person is a candidate for."""
-    scorer, centres = templates.scorer, templates.scorer.centres(sums)
-    floor = scorer.impostors.score_at(_HOPELESS)
+def _by_context(
+    people: People, unnamed: Unnamed, lists: Shortlists, poll: _Poll, recognised: np.ndarray, passing: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each face, whom its core elects once context has had its say, and on what basis."""
+    faces = unnamed.faces
+    best, scores = lists.best()
+    votes = np.where(passing & faces.judged, best, NOBODY)
+    voters = poll.voters[(recognised[poll.voters] == NOBODY) & (votes[poll.voters] == NOBODY)]
 
-    def nearest(batch: Sequence[int]) -> list[tuple[int, int]]:
-        scores, rows = scorer(centres[batch[0] : batch[-1] + 1], templates.centres), np.arange(len(batch))
-        found: list[tuple[int, int]] = []
-        for _ in range(_SHORTLIST):
-            people = scores.argmax(axis=1)
-            near = scores[rows, people] >= floor
-            found += zip(people[near].tolist(), (rows[near] + batch[0]).tolist(), strict=True)
-            scores[rows, people] = -np.inf
-        return found
+    # A clear face that is the person's would have shown it.
+    poor = voters[clarity(faces.templates)[voters] < 1]
+    found = at_events(people, unnamed, recognised, poor)
+    enough = (found.margins >= 0) & ~found.beaten
+    votes[poor[enough]] = found.people[enough]
+    by_event = np.zeros(len(votes))
+    by_event[poor[enough]] = 1
 
-    shortlists = defaultdict(list)
-    for found in parallel_map(nearest, batches(range(len(sums)), 256)):
-        for person, cluster in found:
-            shortlists[person].append(cluster)
-    return shortlists
+    rest = voters[(votes[voters] == NOBODY) & faces.judged[voters]]
+    young = rest[in_childhood(people, unnamed, rest, best[rest], scores[rest]) >= 0]
+    if len(young):
+        votes[young] = best[young]
+        unclaimed = (poll(votes, votes != NOBODY) == NOBODY) & (np.bincount(unnamed.cores)[unnamed.cores] > 1)
+        others = np.where(lists.people[young] == best[young, None], -np.inf, lists.scores[young])
+        beaten = is_beaten(people.scorer.impostors, scores[young], others)
+        beaten |= beaten_by_groups(people, unnamed, young, scores[young], poll.voters[unclaimed[poll.voters]])
+        votes[young[beaten]] = NOBODY
+    return poll(votes, votes != NOBODY), np.where(poll.highest(by_event) > 0, Basis.EVENT, Basis.CHILDHOOD)
+
+
+def _of_leading_core(unnamed: Unnamed, labels: np.ndarray) -> np.ndarray:
+    by_core = np.full(unnamed.cores.max() + 1, NOBODY)
+    np.maximum.at(by_core, unnamed.cores, labels)
+    return by_core[unnamed.piles]
+
+
+def _unless_ruled_out(people: People, unnamed: Unnamed, labels: np.ndarray, rejected: np.ndarray) -> np.ndarray:
+    """Not for a face that was rejected or was photographed before the birth, nor for a core of mostly such faces.
+
+    The next best person does not take their place, since a date may be wrong.
+    """
+    possible = ~(unnamed.seen.latest < people.births[labels])
+    rows, refused = rejected.T
+    possible[rows[labels[rows] == refused]] = False
+    mostly = 2 * np.bincount(unnamed.cores, possible) >= np.bincount(unnamed.cores)
+    return np.where(possible & mostly[unnamed.cores], labels, NOBODY)
+
+
+def _once_in_a_photo(people: People, unnamed: Unnamed, found: Suggestions, own_scores: np.ndarray) -> np.ndarray:
+    """Nobody is in one photo twice, so a named face or else the best one keeps the name."""
+    count = len(people.births)
+    named = [
+        people.enrolled.photos * count + people.templates.labels,
+        people.tagged.photos * count + people.tagged_labels,
+    ]
+    order = np.lexsort((-own_scores, found.basis != Basis.FACES, ~found.sure))
+    order = order[found.people[order] != NOBODY]
+    claims = unnamed.seen.photos[order] * count + found.people[order]
+    _, firsts = np.unique(claims, return_index=True)
+    keeping = order[firsts[~np.isin(claims[firsts], np.concatenate(named))]]
+    labels = np.full(len(found.people), NOBODY)
+    labels[keeping] = found.people[keeping]
+    return labels

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from facelens.archive.grounds import Grounds, grounds_for
 from facelens.archive.index import Gallery
+from facelens.archive.suggestions import Freshness
 from facelens.errors import LibraryError, UsageError
 from facelens.explanation.rarity import PRIOR_TRIALS, Rarity
 from facelens.explanation.verdicts import Evidence, Explanation, Subject, naming_words
@@ -92,11 +94,18 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     thresholds = recognizer.thresholds(model.condition(probe))
     verdict = decide(names, scores, thresholds)
     verdict = replace(verdict, name=None, taken=True) if question.taken else verdict
-    name = question.name or verdict.candidates[0].name
+    grounds = None if verdict.name else _grounds(workspace, method, subject)
+    name = question.name or (grounds.name if grounds else verdict.candidates[0].name)
     if name not in names:
         raise LibraryError(f"{method.title} knows no face of {name} to compare this one with.")
     asked = candidate(names, scores, thresholds, names.index(name))
     outcome, headline, reason = naming_words(subject.face, asked, verdict, method.guesses)
+    otherwise = "" if outcome == "same" else question.otherwise
+    if grounds and grounds.name == name:
+        outcome = "borderline"
+        headline = f"Probably {name}"
+        reason = grounds.in_words()
+        otherwise = ""
 
     nearest = others.nearest(name, NEAREST)
     other = next((each for each in nearest if each.id == question.against), next(iter(nearest), None))
@@ -119,13 +128,14 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
         other,
         outcome,
         headline,
-        [reason, remark, "" if outcome == "same" else question.otherwise],
+        [reason, remark, otherwise],
         Evidence.of(method, model, subject.face, other.face if other else None, names, name),
         rarity,
         name,
         nearest,
         next(iter(others.nearest(rival.name, 1)), None) if rival else None,
         rival.score if rival else None,
+        grounds.as_json() if grounds and grounds.name == name else None,
     )
 
 
@@ -194,11 +204,22 @@ def _probe(workspace: Workspace, method: Method, question: WhyQuestion) -> tuple
     return found[0], workspace.index.features(method, [subject])[subject]
 
 
+def _grounds(workspace: Workspace, method: Method, subject: Subject) -> Grounds | None:
+    if method.name != DEFAULT_METHOD or (face := _library_face(workspace, subject)) is None:
+        return None
+    workspace.suggester.refresh(Freshness.IF_CHEAP)
+    return grounds_for(workspace.index, face)
+
+
 def _enrolled_as(workspace: Workspace, subject: Subject, gallery: Gallery) -> int | None:
     """The subject's own row of the gallery."""
-    face = subject.id
-    with workspace.library.read() as db:
-        if face is None and (photo := photo_with_digest(db, subject.digest)):
-            record = same_face(faces_in_photo(db, photo.id), subject.face.in_photo.box)
-            face = record.id if record else None
+    face = _library_face(workspace, subject)
     return gallery.ids.index(face) if face in gallery.ids else None
+
+
+def _library_face(workspace: Workspace, subject: Subject) -> int | None:
+    with workspace.library.read() as db:
+        if subject.id is None and (photo := photo_with_digest(db, subject.digest)):
+            record = same_face(faces_in_photo(db, photo.id), subject.face.in_photo.box)
+            return record.id if record else None
+    return subject.id

@@ -5,7 +5,7 @@ from facelens.archive.erasure import Erasure
 from facelens.archive.finding import OLDEST_AGE, Search, Timeline
 from facelens.archive.growing_up import Year
 from facelens.archive.places import FacePlace
-from facelens.archive.review import NEEDS_MODELS, Activity, Kind, Pile, automatic_apart
+from facelens.archive.review import NEEDS_MODELS, Kind, Pile, automatic_apart
 from facelens.archive.rosters import MembersImport
 from facelens.archive.scanning.results import Outcome, ScannedPhoto
 from facelens.archive.search import Hit
@@ -53,7 +53,6 @@ __all__ = [
     "NEEDS_MODELS",
     "OLDEST_AGE",
     "PHOTO_ROW",
-    "Activity",
     "AmbiguousDates",
     "AmbiguousLetters",
     "AmbiguousTitle",

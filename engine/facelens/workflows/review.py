@@ -2,7 +2,7 @@
 
 from facelens.archive import label_audit as audit
 from facelens.archive import review
-from facelens.archive.review import Activity, Pile
+from facelens.archive.review import Pile
 from facelens.archive.suggestions import Freshness
 from facelens.library.people import Who
 from facelens.progress import Progress, silent
@@ -19,11 +19,6 @@ def waiting_for(workspace: Workspace, name: Who) -> Pile | None:
     """A person's suggestions, with their automatic faces, as they were last worked out."""
     with workspace.suggester.read(Freshness.STORED) as db:
         return review.waiting_for(db, name)
-
-
-def activity(workspace: Workspace) -> Activity:
-    with workspace.suggester.read(Freshness.STORED) as db:
-        return review.activity(db)
 
 
 def refresh_suggestions(

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,6 +11,9 @@ from facelens_ui.cli.archive.people import report_edit
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count, left_out
+
+if TYPE_CHECKING:
+    from facelens.workflows.records import Hit
 
 commands = typer.Typer()
 
@@ -77,7 +80,7 @@ def search(
     context: typer.Context,
     photo: Annotated[Path | None, typer.Argument(readable=False, help="Its large, central face is sought.")] = None,
     face: Annotated[int | None, typer.Option(help="Search by this face of the library instead.")] = None,
-    name: Annotated[str | None, typer.Option(help="Find more of this person instead.")] = None,
+    name: Annotated[str | None, typer.Option(help="List the unnamed faces that may be this person instead.")] = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the library's faces that are most like one, best first."""
@@ -95,10 +98,15 @@ def search(
         for hit in hits:
             print_json(hit.as_json())
     elif hits:
-        rows = [(h.place.face, f"{h.score:.3f}", "Yes" if h.match else "", h.name or "", h.place.path) for h in hits]
+        rows = [(hit.place.face, f"{hit.score:.3f}", _likeness(hit), hit.name or "", hit.place.path) for hit in hits]
         print_table(["Face", "Score", "Match", "Name", "Photo"], rows)
     else:
         print("The library has no other faces to search.")
+
+
+def _likeness(hit: "Hit") -> str:
+    verdict = "Yes" if hit.match else "Maybe" if hit.maybe else ""
+    return f"{verdict}: {hit.reason}" if hit.reason else verdict
 
 
 @commands.command()

@@ -15,6 +15,7 @@ from facelens_ui.phrases import count, passed_over
 
 if TYPE_CHECKING:
     from facelens.vision.photo_files import Found
+    from facelens.workflows.records import Pile
     from facelens.workflows.workspace import Workspace
 
 commands = typer.Typer()
@@ -91,7 +92,11 @@ def groups(
     if as_json:
         for pile, own in shown:
             line = {"kind": pile.kind, "name": pile.name, "other": pile.other, "maybe": pile.maybe, "note": pile.note}
-            faces = [place.as_json() | {"automatic": place.face in pile.automatic} for place in own]
+            faces = [
+                place.as_json()
+                | {"automatic": place.face in pile.automatic, "from_context": place.face in pile.from_context}
+                for place in own
+            ]
             print_json(line | {"bystander": pile.bystander, "faces": faces})
     elif shown:
         rows = [
@@ -101,17 +106,20 @@ def groups(
                 len(own),
                 own[0].face,
                 own[0].path,
-                f"Maybe {pile.maybe}"
-                if pile.maybe
-                else f"{len(pile.automatic):,} automatic"
-                if pile.automatic
-                else pile.note,
+                _note(pile),
             )
             for pile, own in shown
         ]
         print_table(["Kind", "Name", "Faces", "First face", "Its photo", "Note"], rows)
     else:
         print("There is nothing to review.")
+
+
+def _note(pile: "Pile") -> str | None:
+    if pile.maybe:
+        return f"Maybe {pile.maybe}"
+    counts = {"automatic": len(pile.automatic), "by event or birthday": len(pile.from_context)}
+    return ", ".join(f"{number:,} {words}" for words, number in counts.items() if number) or pile.note
 
 
 @commands.command()

@@ -26,7 +26,7 @@ _REPLACED = (
 # The answers within these rows are filled in afterwards.
 _COPY = """
 INSERT INTO state SELECT identity, epoch, revision, activity, (SELECT count(*) FROM old_erased_names),
-    sorted_key, sorted_activity, sorted_afresh FROM old_state;
+    0, sorted_key, sorted_activity, sorted_afresh, 0 FROM old_state;
 
 -- Format 2 wrote a date without a time as midnight. The next scan reads every file's date again.
 INSERT INTO photos (id, digest, width, height, duration, scanned_by, listed, taken, taken_source)

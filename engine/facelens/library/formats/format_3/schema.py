@@ -3,17 +3,26 @@
 TABLES = """
 -- `identity` is shared by a library and its backups. `epoch` changes when numbers may mean other faces, `revision`
 -- with the enrolled faces and their people, and `activity` with anything that bears on a suggestion. `erasures` counts
--- them. The last three say what `groups` and `suggestions` were worked out from.
+-- them. `scenery` changes with the faces' places and the photos' dates. The last four say what `groups` and
+-- `suggestions` were worked out from.
 CREATE TABLE state (
     identity INTEGER NOT NULL,
     epoch INTEGER NOT NULL,
     revision INTEGER NOT NULL,
     activity INTEGER NOT NULL,
     erasures INTEGER NOT NULL,
+    scenery INTEGER NOT NULL,
     grouped_key TEXT NOT NULL,
     grouped_activity INTEGER NOT NULL,
-    grouped_faces INTEGER NOT NULL
+    grouped_faces INTEGER NOT NULL,
+    grouped_threshold REAL NOT NULL
 );
+
+-- A face's `core` is its group by the faces alone. `number` is that of the core which an event has joined it to, or
+-- else its own. `event_mark` tells which faces and times its event then had. `basis` is a `suggestions.Basis`.
+ALTER TABLE groups ADD core INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE groups ADD event_mark INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE suggestions ADD basis INTEGER NOT NULL DEFAULT 0;
 
 -- A person is their `id`. The two keys are those of `facelens.names`, by which typed text finds them. Two people share
 -- a `name_key` only if an earlier format let them in. `portrait` is the face that the user chose, and `birthday` is
@@ -217,8 +226,15 @@ SELECT suggestions.* FROM suggestions
 WHERE NOT EXISTS (SELECT 1 FROM face_answers WHERE face_id = suggestions.face_id AND status != 'unnamed')
 AND NOT EXISTS (SELECT 1 FROM rejections WHERE face_id = suggestions.face_id AND person_id = suggestions.person_id);
 
-CREATE TRIGGER face_added AFTER INSERT ON faces BEGIN UPDATE state SET activity = random(); END;
-CREATE TRIGGER face_removed AFTER DELETE ON faces BEGIN UPDATE state SET activity = random(); END;
+CREATE TRIGGER face_added AFTER INSERT ON faces BEGIN UPDATE state SET activity = random(), scenery = random(); END;
+CREATE TRIGGER face_removed AFTER DELETE ON faces BEGIN UPDATE state SET activity = random(), scenery = random(); END;
+CREATE TRIGGER face_changed AFTER UPDATE OF photo_id, found_by, x, y, width, height ON faces
+BEGIN UPDATE state SET activity = random(), scenery = random(); END;
+CREATE TRIGGER photo_added AFTER INSERT ON photos BEGIN UPDATE state SET scenery = random(); END;
+CREATE TRIGGER photo_removed AFTER DELETE ON photos BEGIN UPDATE state SET scenery = random(); END;
+CREATE TRIGGER photo_changed AFTER UPDATE OF listed, taken, dated ON photos
+WHEN (old.listed, old.taken, old.dated) IS NOT (new.listed, new.taken, new.dated)
+BEGIN UPDATE state SET activity = random(), scenery = random(); END;
 CREATE TRIGGER file_name_offered AFTER INSERT ON file_names WHEN NOT new.answered
 BEGIN UPDATE state SET activity = random(); END;
 
