@@ -48,7 +48,7 @@ class Library:
         return axis
 
     def photo(self, taken, *faces, quality=1):
-        """Each of `faces` is its cosines by person. They stand side by side."""
+        """Each of `faces` is its cosines by person. They stand in a row, each further away."""
         added = []
         with self.workspace.library.write() as db:
             photo = add_photo(db, PhotoRecord(f"{next(self._photos):064}", (1000, 700), None, None))
@@ -57,7 +57,7 @@ class Library:
                 vector = own + sum(cosine * self._axis(name) for name, cosine in cosines.items())
                 (features,) = as_features(vector[None].astype(np.float32), quality=quality)
                 face = made_up_face({self.workspace.method().feature_key: features})
-                face = replace(face, in_photo=detection_from_box((300 * place, 100, 64, 64)))
+                face = replace(face, in_photo=detection_from_box((300 * place, 100, *[64 - 8 * place] * 2)))
                 added.append(add_face(db, photo, face, FoundBy.SCAN))
         if taken:
             facelens.set_date(self.workspace, [photo], taken)

@@ -87,5 +87,6 @@ def test_one_persons_poor_faces_are_not_taken_for_such_a_crowd():
 
 def test_a_reflection_is_told_from_a_twin_and_from_a_face_in_another_photo():
     first, other, third = made_up([0, 1, 2])[:, :128]
-    faces = as_templates(np.array([first, other, first, 0.65 * first + 0.76 * third, other, other]))
-    assert np.flatnonzero(reflections(COSINE, faces, np.array([5, 5, 5, 5, 6, 7]))).tolist() == [2]
+    faces = as_templates(np.array([first, other, first, 0.7 * first + 0.71 * third, other, other]))
+    photos = np.array([5, 5, 5, 5, 5, 7])
+    assert np.flatnonzero(reflections(COSINE, faces, photos, np.array([80, 100, 100, 80, 98, 50]))).tolist() == [0]

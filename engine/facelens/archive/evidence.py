@@ -98,7 +98,8 @@ def _seen_without_reflections(index: FeatureIndex, scenery: Scenery, progress: P
         rows = np.flatnonzero(places.scanned & ~places.tiny)
         rows = rows[np.bincount(photos[rows])[photos[rows]] > 1]
         faces = index.face_set(places.faces[rows], progress)
-        mirrored = rows[reflections(index.default_method().scorer, faces.templates, photos[rows]) & faces.suggestible]
+        found = reflections(index.default_method().scorer, faces.templates, photos[rows], places.boxes[rows, 2])
+        mirrored = rows[found & faces.suggestible]
         photos[mirrored] = photos.max(initial=0) + 1 + mirrored
         memory.without_reflections = kept = scenery.mark, replace(scenery.seen, photos=photos)
     return kept[1]

@@ -18,8 +18,10 @@ _GROWTH_EXPONENT = 0.25
 _RELIEF_FACTOR = 8
 # Faces in one photo are two people, unless it is a collage or shows a mirror. That takes a match so many times rarer.
 _COLLAGE_RARITY_FACTOR = 20
-# A face and its reflection score this share of the way from strangers' median to a perfect score. Twins do not.
+# A face and its reflection score this share of the way from strangers' median to a perfect score.
 _REFLECTION_SHARE = 0.9
+# It is further away, and so at most this large. Twins who stand side by side are of one size.
+_REFLECTION_SIZE = 0.93
 _BATCH = 2048
 _ROWS = 128
 _SAMPLE = 16
@@ -35,21 +37,21 @@ def link_threshold(impostors: ImpostorModel, faces: int) -> float:
     return impostors.threshold(1, DEFAULT_RISK) + impostors.step(chances)
 
 
-def reflections(scorer: Scorer, faces: np.ndarray, photos: np.ndarray) -> np.ndarray:
-    """Which faces mirror an earlier one in their photo."""
+def reflections(scorer: Scorer, faces: np.ndarray, photos: np.ndarray, sides: np.ndarray) -> np.ndarray:
+    """Which faces mirror a larger one in their photo."""
     found = np.zeros(len(faces), bool)
     if not scorer.embedder.knows_people:
         return found
     usual = Population.of_model(scorer.impostors).score(0)
-    order = np.argsort(photos, kind="stable")
-    # Each face is compared with at least a block of those before it, which is enough for any but a crowd's photo.
+    order = np.lexsort((-sides, photos))
+    # Each face is compared with at least a block of the larger ones, which is enough for any but a crowd's photo.
     for start in range(0, len(order), _ROWS):
         rows = order[start : start + _ROWS]
         before = order[max(start - _ROWS, 0) : start + _ROWS]
         # A population bias counts only where it speaks against the pair.
         scores = scorer(faces[rows], faces[before]) + np.minimum(scorer.bias(faces[rows], faces[before]), 0)
-        mirrors = scores >= usual + _REFLECTION_SHARE * (1 - usual)
-        found[rows] = (mirrors & (photos[rows, None] == photos[before]) & (rows[:, None] > before)).any(axis=1)
+        behind = (photos[rows, None] == photos[before]) & (sides[rows, None] < _REFLECTION_SIZE * sides[before])
+        found[rows] = (behind & (scores >= usual + _REFLECTION_SHARE * (1 - usual))).any(axis=1)
     return found
 
 
