@@ -135,6 +135,17 @@ def test_training_says_what_share_of_new_photos_it_would_name(workspace, orl, tm
     assert train(workspace, QUICK, tmp_path / "known").outlook is None
 
 
+def test_a_classifiers_vote_alone_guesses_but_names_nobody(workspace, orl, tmp_path):
+    folder = people_folder(orl, tmp_path / "known", range(1, 9), range(1, 5))
+    training = train(workspace, MethodChoice("pca-scg", "paper", {"iterations": 200}), folder)
+    (face,) = identify(workspace, orl / "s2" / "6.pgm", "pca-scg")[0].faces
+    assert (face.name, face.guess, training.outlook.named) == (None, "s2", 0)
+    assert "gives no names" in training.notes[-1]
+    with workspace.library.write() as db:
+        db.execute("UPDATE models SET recipe = json_remove(recipe, '$.outlook')")
+    assert "many strangers" in saved_models(workspace)[0].outdated
+
+
 def test_a_model_keeps_the_templates_of_its_pretraining_folder(trained, orl, tmp_path):
     others = people_folder(orl, tmp_path / "others", (5, 6), (1, 2))
     settings = {"pretrain": str(others), "pretrain-epochs": 1, "epochs": 1, "trees": 2, "rehearsals": 0}

@@ -18,7 +18,7 @@ from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_PRESET, MethodChoice, method_class, method_names
 from facelens.methods.trained.advice import Advice, advice_on
 from facelens.methods.trained.face_space import sample_of
-from facelens.methods.trained.method import TrainedModel, read_all
+from facelens.methods.trained.method import LEAST_LIKENESS_TO_NAME, TrainedModel, read_all
 from facelens.methods.trained.outlook import Outlook
 from facelens.names import clean_name
 from facelens.progress import Insight, Progress, Step, silent
@@ -238,12 +238,19 @@ def saved_models(workspace: Workspace) -> list[SavedModel]:
             len(each.names),
             each.recipe["faces"],
             datetime.fromisoformat(each.recipe["trained"]),
-            mismatch(workspace.index.method, each)
-            or ("The library has changed since it was trained." if each.stale else None),
+            mismatch(workspace.index.method, each) or _outdated(each),
             Outlook(**outlook) if (outlook := each.recipe.get("outlook")) else None,
         )
         for each in models
     ]
+
+
+def _outdated(model: store.StoredModel) -> str | None:
+    settings = model.recipe["settings"]
+    # Such models of 0.2.0 and before, which have no outlook, still answer as they did.
+    if "outlook" not in model.recipe and settings["rehearsals"] and settings["likeness"] < LEAST_LIKENESS_TO_NAME:
+        return "It can give names to many strangers. Train it again, and it will only guess."
+    return "The library has changed since it was trained." if model.stale else None
 
 
 def delete_model(workspace: Workspace, method: str, preset: str | None = None) -> None:

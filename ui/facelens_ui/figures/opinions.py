@@ -14,4 +14,4 @@ def rank_of(opinion: Opinion) -> str:
 
 
 def time_of(opinion: Opinion) -> str:
-    return "" if opinion.problem else f"{opinion.seconds * 1000:,.0f} ms"
+    return "" if opinion.problem else f"{opinion.seconds * 1000:,.{int(opinion.seconds < 0.01)}f} ms"

@@ -29,6 +29,7 @@ MAX_PEOPLE = 500
 MAX_FACES = 10_000
 FEWEST_PEOPLE_TO_NAME = 8
 FEWEST_FACES_TO_NAME = 30
+LEAST_LIKENESS_TO_NAME = 0.7
 
 _BATCH = 64
 _MOST_STRANGERS = 2_000
@@ -52,7 +53,8 @@ def shared_options(cosine_weight: float, folds: int) -> tuple[Setting, ...]:
             "likeness",
             "Weight of likeness",
             cosine_weight,
-            "How much of a score is likeness to the person's mean face. The rest is the classifier's vote.",
+            "How much of a score is likeness to the person's mean face. The rest is the classifier's vote. "
+            f"Under {LEAST_LIKENESS_TO_NAME}, the model gives no names.",
             (0, 1),
             expert=True,
         ),
@@ -163,6 +165,8 @@ class TrainedMethod(Method):
             )
         if not self.settings["rehearsals"]:
             return "Without a rehearsal it shows candidates but gives no names."
+        if float(self.settings["likeness"]) < LEAST_LIKENESS_TO_NAME:
+            return "A vote alone can be sure of a stranger too, so it shows a best guess but gives no names."
         return None
 
     def fit(self, samples: Samples, progress: Progress = silent) -> TrainedModel:
