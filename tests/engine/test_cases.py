@@ -30,8 +30,8 @@ CASES = SHARED / "cases"
 )
 def test_other_programs_names_land_on_their_faces(workspace, case):
     assert [each.note for each in scan(workspace, CASES / case)] == [None]
-    faces = sorted(faces_shown(workspace, find(workspace)[0].id), key=lambda face: face.box)
-    assert [face.current_name for face in faces] == ["Gus Thorn", "Hal Brook"]
+    faces = faces_shown(workspace, find(workspace)[0].id)
+    assert [face.name for face in faces] == ["Gus Thorn", "Hal Brook"]
 
 
 @pytest.mark.parametrize(("case", "photos"), [("takeout-names", 7), ("capture-dates", 7), ("takeout-dates", 2)])
@@ -56,7 +56,8 @@ def test_resized_copies_make_no_pile(workspace, order):
 
 def test_the_framed_portrait_is_not_asked_about_again(workspace):
     scan(workspace, CASES / "ignored-portrait/first")
-    framed = [face.id for photo in find(workspace) for face in faces_shown(workspace, photo.id) if face.box[1] < 150]
+    faces = [face.record for photo in find(workspace) for face in faces_shown(workspace, photo.id)]
+    framed = [face.id for face in faces if face.box[1] < 150]
     people.ignore_faces(workspace, framed)
     scan(workspace, CASES / "ignored-portrait/later")
     assert [len(pile.faces) for pile in piles(workspace) if pile.kind is Kind.IGNORED] == [6]

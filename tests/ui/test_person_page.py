@@ -114,7 +114,10 @@ def test_the_faces_that_may_be_theirs_are_one_click_away(start, workspace, orl, 
     user = start()
     user.click_tile(user.tab.people.grid, 0)
     user.click("2 more may be Ada")
-    user.press(Key.Key_Return)
+    grid = user.tab.search.grid
+    user.click_tile(grid, 0)
+    user.click_tile(grid, 1, CTRL)
+    user.click("Yes, name them")
     user.click("People")
     assert captions(user.tab.people.grid) == [("Ada", "3 photos")]
 

@@ -44,6 +44,13 @@ class Appearance(NamedTuple):
     moment: float | None
 
 
+class FaceSuggestion(NamedTuple):
+    person: int
+    sure: bool
+    automatic: bool
+    basis: int
+
+
 def appearances(db: Connection, person: int, period: Period = (None, None)) -> dict[int, Appearance]:
     """By photo."""
     condition, days = _within(period)
@@ -91,10 +98,14 @@ def photo_rows(db: Connection, among: Collection[int] | None = None, period: Per
     return np.fromiter(rows, PHOTO_ROW)
 
 
-def suggested_in(db: Connection, photo: int) -> dict[int, tuple[int, bool]]:
-    """By face: the person whom it may show, and whether it is named so automatically."""
-    query = "SELECT id, person_id, automatic FROM valid_suggestions JOIN faces ON id = face_id WHERE photo_id = ?"
-    return {face: (person, bool(automatic)) for face, person, automatic in db.execute(query, (photo,))}
+def suggested_in(db: Connection, photo: int) -> dict[int, FaceSuggestion]:
+    """By face."""
+    rows = db.execute(
+        """SELECT id, person_id, sure, automatic, basis FROM valid_suggestions JOIN faces ON id = face_id
+        WHERE photo_id = ?""",
+        (photo,),
+    )
+    return {row[0]: FaceSuggestion(*row[1:]) for row in rows}
 
 
 def count_photos(db: Connection) -> int:

@@ -12,6 +12,7 @@ from facelens.errors import UsageError
 from facelens.library import lives
 from facelens.library.people import Person, Who, find_person, list_people, person_name, require_person
 from facelens.progress import Progress, counted, silent
+from facelens.workflows.search import find_more
 from facelens.workflows.workspace import Workspace
 
 
@@ -19,6 +20,13 @@ def often_with(workspace: Workspace, name: Who, most: int = 6) -> list[Person]:
     """The people who share the most photos with this one."""
     with workspace.library.read() as db:
         return [list_people(db, other)[0] for other in lives.companions(db, require_person(db, name), most)]
+
+
+def count_may_be(workspace: Workspace, name: Who, progress: Progress = silent) -> int:
+    """How many faces without a name are worth a look as theirs. After a change of models, none are looked for."""
+    if not workspace.suggester.same_models():
+        return 0
+    return sum((hit.match or hit.maybe) and not hit.name for hit in find_more(workspace, name, progress))
 
 
 def growing_up(workspace: Workspace, name: Who) -> list[Year]:

@@ -64,7 +64,7 @@ def folder_term(folder: str | Path) -> Term:
 
 def face_term(face: "Path | Photo | int | str") -> Term:
     """A picture, the number of one of the library's faces, or the name of a person to find more of."""
-    return Term(TermKind.FACE, face, f"Like {face}" if isinstance(face, str) else "This face")
+    return Term(TermKind.FACE, face, f"May be {face}" if isinstance(face, str) else "This face")
 
 
 def values(terms: Sequence[Term], kind: TermKind) -> list[Any]:

@@ -68,6 +68,11 @@ class Notice(_Strip):
     def warn(self, text: str, *actions: Action) -> None:
         self._say("problem", text, actions)
 
+    def pass_over(self) -> None:
+        """The user has gone on. A mere remark goes, and a problem or an offer stays."""
+        if self.property("kind") == "info" and not self._actions.count():
+            self.hide()
+
     def show_error(self, error: BaseException) -> None:
         self.warn(explain(error))
 

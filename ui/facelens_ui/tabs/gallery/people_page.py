@@ -132,7 +132,7 @@ class PeoplePage(Page):
         wanted = self.grid.rows_needed(width) * self.grid.cell(width).height()
         one_row = self.waiting.cell(width).height()
         room = self.height() - _HEADINGS_HEIGHT
-        rows = min(max(1, (room - wanted) // one_row), self.waiting.rows_needed(width))
+        rows = min(max(1, (room - wanted) // one_row + (not wanted)), self.waiting.rows_needed(width))
         self.waiting.setMaximumHeight(rows * one_row)
         self.waiting.rows_wanted = rows
         self.waiting.updateGeometry()

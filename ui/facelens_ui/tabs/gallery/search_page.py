@@ -30,8 +30,8 @@ class SearchPage(Page):
         self.grid = TileGrid("Faces found", desk.faces, lines=2, side=120)
         self.field = NameField(self.context, "Who is this?")
         self.field.setFixedWidth(220)
-        self._name = button("Name", on_click=self._name_selected, kind="primary")
-        self._reject = button("Not them", on_click=self._reject_selected, shortcut="Ctrl+R")
+        self._name = button("Name", on_click=self._name_selected, kind="primary", shortcut="Ctrl+Return")
+        self._reject = button("No", on_click=self._reject_selected, shortcut="Ctrl+R")
         why = button("Why?", on_click=self._explain, kind="quiet", shortcut="Ctrl+I")
         self._answers = frame("", row(why, self._reject, self.field, self._name))
         head = row(column(self._title, self._advice, gap=2), None, self._answers)
@@ -50,7 +50,8 @@ class SearchPage(Page):
         self._sought = sought
         self.context.jobs.silence(self, "load")
         self.field.setText(sought if isinstance(sought, str) else "")
-        self._title.setText(f"More of {sought}" if isinstance(sought, str) else "Faces like this one")
+        self.field.setHidden(isinstance(sought, str))
+        self._title.setText(f"Could these be {sought}?" if isinstance(sought, str) else "Faces like this one")
         self._show([])
         self._advice.setText("Searching…")
         self.refresh()
@@ -71,11 +72,13 @@ class SearchPage(Page):
         self._show([])
         self._advice.setText(explain(error))
 
+    @property
+    def _of_a_person(self) -> bool:
+        return isinstance(self._sought, str)
+
     def _show(self, hits: list[Hit]) -> None:
-        everybody = self.desk.overview.people or {}
-        self.hits = [
-            hit for hit in hits if not (hit.name in everybody and everybody[hit.name].hidden and not hit.match)
-        ]
+        """Of a person, only the faces that have no name are new."""
+        self.hits = [hit for hit in hits if not (self._of_a_person and hit.name)]
         self.grid.show_tiles(list(map(_tile, self.hits)))
         self._describe()
 
@@ -83,11 +86,13 @@ class SearchPage(Page):
         selected = len(self.grid.selected)
         matches = sum(hit.match for hit in self.hits)
         found = f"{count(matches, 'match', 'matches')}, best first. Select faces to name them."
+        if self._of_a_person:
+            found = "The likeliest come first. Select those that are right." if self.hits else "No face is left."
         self._advice.setText(f"{count(selected, 'face')} selected" if selected else found)
         self._answers.setVisible(bool(selected))
-        set_caption(self._name, self.field.caption("Name"))
+        set_caption(self._name, "Yes, name them" if self._of_a_person else self.field.caption("Name"))
         self._name.setEnabled(bool(self.field.text().strip()))
-        self._reject.setVisible(isinstance(self._sought, str))
+        self._reject.setVisible(self._of_a_person)
 
     def _explain(self) -> None:
         hit = self.hits[self.grid.currentIndex().row()]
@@ -105,7 +110,6 @@ class SearchPage(Page):
 
 
 def _tile(hit: Hit) -> Tile:
-    likeness = "A match" if hit.match else "Less alike"
-    return Tile(
-        hit.place.face, hit.place.face, hit.name or "No name", likeness, not hit.match, "Automatic" * hit.automatic
-    )
+    likeness = "A match" if hit.match else "Maybe" if hit.maybe else "Less alike"
+    title, detail = (hit.name, likeness) if hit.name else (likeness, hit.reason)
+    return Tile(hit.place.face, hit.place.face, title, detail, badge="Automatic" * hit.automatic)

@@ -193,6 +193,8 @@ class GalleryTab(Tab):
             self._show_page(PEOPLE)
 
     def _show(self, page: Page, place: Hashable) -> None:
+        if place != self._place:
+            self.desk.notice.pass_over()
         self._place = place
         self.side_bar.mark(place)
         self.side_bar.setHidden(isinstance(page, Viewer | Welcome))

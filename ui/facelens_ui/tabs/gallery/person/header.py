@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from facelens.workflows import people
-from facelens.workflows.records import Person, Pile
+from facelens.workflows.records import Person
 from facelens_ui.search.terms import face_term, person_term
 from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.page import Desk
@@ -27,21 +27,20 @@ class PersonHeader(QWidget):
         super().__init__()
         self._desk = desk
         self._person = Person(0, "", 0, None)
-        self._waiting: Sequence[Pile] = ()
         self._portrait = FacePicture(desk.faces, 96)
         self.title = Line(kind="headline")
         self.facts = Line(kind="muted")
         self._add_birthday = button("Add a birthday", on_click=self._ask_birthday, kind="link")
         self._companions = row(gap=2)
         self._often_with = frame("", row(label("Often with", "muted"), self._companions, None, gap=6))
-        self._may_be = button("", on_click=lambda: desk.review.emit(self._waiting[0]), kind="primary")
+        self._may_be = button("", on_click=self._find_more, kind="primary")
         self._unhide = button("Show again", "eye-outline", self._toggle_hidden)
         self._star = button("Favourite", "star-outline", self._toggle_favourite, shortcut="Ctrl+D", show_text=False)
         more = button("More", "dots-horizontal", show_text=False)
         menu = QMenu(more)
         menu.addAction("Rename or merge…", "F2", lambda: actions.rename(desk, self._name, desk.show_person.emit))
         menu.addAction("Set the birthday…", "Ctrl+B", self._ask_birthday)
-        menu.addAction("Find more of them", lambda: desk.search(face_term(self._name)))
+        menu.addAction("Find more of them", self._find_more)
         menu.addAction("Add photos…", lambda: adder.choose_photos(self._name))
         menu.addSeparator()
         self._hide = menu.addAction("Hide", "Ctrl+Shift+H", self._toggle_hidden)
@@ -78,16 +77,17 @@ class PersonHeader(QWidget):
             after = companion
         self._often_with.setVisible(bool(companions))
 
-    def show_waiting(self, piles: Sequence[Pile]) -> None:
-        """Those that may be of this person."""
-        self._waiting = piles
+    def show_may_be(self, faces: int) -> None:
         name = self.fontMetrics().elidedText(self._name, Qt.TextElideMode.ElideRight, _WIDEST_NAME_IN_BUTTON)
-        set_caption(self._may_be, f"{sum(len(pile.faces) for pile in piles):,} more may be {name}")
-        self._may_be.setVisible(bool(piles))
+        set_caption(self._may_be, f"{faces:,} more may be {name}")
+        self._may_be.setVisible(bool(faces))
 
     @property
     def _name(self) -> str:
         return self._person.name
+
+    def _find_more(self) -> None:
+        self._desk.search(face_term(self._name))
 
     def _ask_birthday(self) -> None:
         actions.ask_birthday(self._desk, self._person)

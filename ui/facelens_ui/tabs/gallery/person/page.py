@@ -12,7 +12,6 @@ from facelens.workflows.find import timeline
 from facelens.workflows.records import Person, Search, Timeline, Year
 from facelens.workflows.workspace import Workspace
 from facelens_ui.tabs.gallery.adding import Adder
-from facelens_ui.tabs.gallery.agenda import Section
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.person.faces import PersonFaces, read_faces
 from facelens_ui.tabs.gallery.person.growing_up import GrowingUp
@@ -54,7 +53,6 @@ class PersonPage(Page):
         layout.setStretch(2, 1)
         self.setLayout(layout)
         self._show_part(PHOTOS)
-        desk.overview.agenda_changed.connect(self._show_waiting)
         desk.forgotten.connect(self._clear)
 
     def show_person(self, name: str) -> None:
@@ -92,13 +90,13 @@ class PersonPage(Page):
             super().keyPressEvent(event)
 
     def _clear(self) -> None:
-        for slot in ("load", "faces"):
+        for slot in ("load", "faces", "may be"):
             self.context.jobs.silence(self, slot)
         known = (self.desk.overview.people or {}).get(self.name, Person(0, "", 0, None))
         self.header.show_person(known, "")
         self.header.show_companions([])
         self._small_title.setText(known.name)
-        self._show_waiting()
+        self.header.show_may_be(0)
         self.growing_up.show_years("", [])
         self.browser.clear()
         self.faces.show_faces("", [])
@@ -108,14 +106,10 @@ class PersonPage(Page):
         self.header.show_person(person, contents_in_words(found))
         self.header.show_companions(companions)
         self._small_title.setText(person.name)
-        self._show_waiting()
         self.growing_up.show_years(person.name, years)
         self.browser.show_timeline(found, [person.name], person.birthday)
-
-    def _show_waiting(self) -> None:
-        agenda = self.desk.overview.agenda
-        piles = (pile for section in (Section.TO_NAME, Section.REST) for pile in agenda[section])
-        self.header.show_waiting([p for p in piles if self.name in (p.name, p.maybe) and not p.automatic])
+        count = partial(lives.count_may_be, self.context.workspace, person.id)
+        self.context.jobs.run(self, count, self.header.show_may_be, lambda _: self.header.show_may_be(0), "may be")
 
     def _show_part(self, part: int) -> None:
         self._views.setCurrentIndex(part)

@@ -1,6 +1,7 @@
 """Review: one question at a time, until all are answered."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +16,14 @@ from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.agenda import Section
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.review.card import CARD_WIDTH, AnswerCard
-from facelens_ui.tabs.gallery.review.questions import Answer, Question, pile_tile, question_for, question_for_several
+from facelens_ui.tabs.gallery.review.questions import (
+    BY_DATE,
+    Answer,
+    Question,
+    pile_tile,
+    question_for,
+    question_for_several,
+)
 from facelens_ui.tabs.gallery.review.queue import PileQueue
 from facelens_ui.tabs.gallery.review.sorter import Sorter
 from facelens_ui.tabs.gallery.review.stage import Stage
@@ -135,6 +143,7 @@ class ReviewPage(Page):
         card.ignored.connect(lambda: self._answer(people.ignore_faces))
         card.skipped.connect(lambda: self._move(self.queue.skip))
         card.doubted.connect(self._explain)
+        self.stage.grounds_read.connect(self._describe)
         self.field.meaning_changed.connect(self._describe)
         self.grid.selection_changed.connect(self._describe)
         self.strip.selection_changed.connect(self._choose_piles)
@@ -236,11 +245,14 @@ class ReviewPage(Page):
         if pile.split:
             names = [pile.name] * pile.split + [pile.other] * (len(pile.faces) - pile.split)
             return [Tile(face, face, name or "") for face, name in zip(pile.faces, names, strict=True)]
-        return [Tile(face, face, "Face") for face in (self.sorter.arranged(pile.faces) if heap else pile.faces)]
+        faces = self.sorter.arranged(pile.faces) if heap else pile.faces
+        return [Tile(face, face, "Face", badge=BY_DATE * (face in pile.from_context)) for face in faces]
 
     def _describe(self) -> None:
         if pile := self.queue.current:
             question = self._question
+            if self.stage.grounds and len(self.grid.tiles) == 1:
+                question = replace(question, reasons=f"{question.reasons} {self.stage.grounds}.")
             self.title.setText(question.title)
             can_ignore = pile.kind not in (Kind.IGNORED, Kind.DUPLICATE)
             self.card.ask(

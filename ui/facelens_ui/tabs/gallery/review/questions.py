@@ -10,6 +10,9 @@ from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.tiles import Tile
 
+BY_DATE = "By date"
+"""Marks a face whose suggestion rests on an event or a birthday."""
+
 _HEAPS = {
     Kind.LONE: ("Seen once", "Faces seen once", "None is like any other."),
     Kind.UNGROUPED: ("New", "Faces still to be sorted", "They will be grouped in a moment."),
@@ -70,8 +73,7 @@ def question_for(pile: Pile) -> Question:
             reasons = f"They already count as {name}. Once confirmed, they also help to recognise {name}."
             return Question(f"Is this {name}?", "Named automatically", reasons, confirm, reject)
         case Kind.SUGGESTED:
-            reasons = f"{'This face is' if lone else 'These faces are'} much like {name}’s."
-            return Question(f"Is this {name}?", f"Probably {name}", reasons, confirm, reject)
+            return Question(f"Is this {name}?", f"Probably {name}", _grounds(pile), confirm, reject)
         case Kind.XMP:
             title = f"Is this {name} or {other}?" if other else f"Is this {name}?"
             refuse = replace(reject, text=f"No, keep {other}") if other else reject
@@ -122,6 +124,17 @@ def question_for_several(piles: Sequence[Pile]) -> Question:
     confirm = Answer("Yes, they are right", lambda workspace, faces: people.name_each(workspace, by_name(faces)))
     reject = Answer("No", lambda workspace, faces: people.reject_each(workspace, by_name(faces)))
     return Question("Are these names right?", verdict, "Each face is answered for the name under it.", confirm, reject)
+
+
+def _grounds(pile: Pile) -> str:
+    by_context = len(pile.from_context.intersection(pile.faces))
+    if len(pile.faces) == 1:
+        return "The face alone is not enough." if by_context else f"This face is much like {pile.name}’s."
+    if by_context == len(pile.faces):
+        return "The faces alone are not enough, but the times of their photos fit."
+    by_date = f" The {by_context:,} marked “{BY_DATE}” also rest on when they were taken." if by_context > 1 else ""
+    by_date = by_date or f" The one marked “{BY_DATE}” also rests on when it was taken." * by_context
+    return f"These faces are like {pile.name}’s.{by_date}"
 
 
 def _name(name: str, workspace: Workspace, faces: list[int]) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -21,11 +22,13 @@ from facelens_ui.widgets.basics import Line, column, frame, inset
 _PHOTO_SIDE = 1000
 _HEIGHT_IN_CARD = 226
 # The share of the stage that a pile may take before its photo gives way and moves to the card.
-_MOST_FOR_PILE = 0.47
+_MOST_FOR_PILE = 0.56
 
 
 class Stage(QWidget):
     """A lone face is shown in its photo alone. A pile is a grid, under the photo or beside it."""
+
+    grounds_read = Signal()
 
     def __init__(self, desk: Desk, card: AnswerCard) -> None:
         super().__init__()
@@ -34,6 +37,8 @@ class Stage(QWidget):
         self._person: Person | None = None
         self._known: tuple[int | None, str] = (None, "")
         self.pointed: int | None = None
+        self.grounds = ""
+        """What else the suggestion for the face that is pointed at rests on, in a few words."""
         self.spotlight = Spotlight()
         self.caption = Line(kind="muted")
         self._photo = frame("", column(self.spotlight, self.caption, gap=8))
@@ -60,6 +65,7 @@ class Stage(QWidget):
             self.pointed = None
             self.spotlight.show_face(None, None)
             self.caption.clear()
+            self.grounds = ""
             self._point_at(faces[0] if faces else None)
         self._arrange()
 
@@ -109,6 +115,8 @@ class Stage(QWidget):
             self._known = (year.face, f"{person.name} {'as a baby' if year.age == (0, 0) else when}")
         elif person:
             self._known = (person.portrait, person.name)
+        self.grounds = next((face.grounds for face in scene.faces if face.record.id == self.pointed), "")
+        self.grounds_read.emit()
         self._show_faces()
 
     def _show_faces(self) -> None:

@@ -102,7 +102,7 @@ class ViewerPanel(QFrame):
         details = [
             face.age.in_words() if face.age else "",
             "automatic" if face.automatic else "",
-            f"maybe {face.may_be}" if face.may_be else "",
+            f"{'probably' if face.probable else 'maybe'} {face.may_be}" if face.may_be else "",
             "ignored" if face.record.status == Status.IGNORED else "",
             "" if face.record.moment is None else f"appears at {clock(face.record.moment)}",
         ]
