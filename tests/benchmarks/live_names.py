@@ -30,13 +30,15 @@ from tests.support.data import SHARED
 FRAMES = 12
 
 
-def name_after(recognizer, observations):
+def names_in_turn(recognizer, observations):
     """Each is seen three times in a row, as a held pose would be."""
     ballot = Ballot(recognizer)
+    names = []
     for each in observations:
-        for _ in range(3 if len(observations) < FRAMES else 1):
+        for _ in range(3 if len(observations) < 8 else 1):
             ballot.add(each.features, each.worth)
-    return ballot.verdict.name
+            names.append(ballot.verdict and ballot.verdict.name)
+    return names
 
 
 def observed(observer, pixels):
@@ -45,18 +47,19 @@ def observed(observer, pixels):
     return [observer.observe(main_face(faces, photo.size), Frame(pixels, 0))] if faces else []
 
 
-def filmed(pixels, random):
-    """Smaller, shaken, noisy and compressed, each by its own amount."""
-    small = cv2.resize(pixels, None, fx=(scale := random.uniform(0.25, 0.45)), fy=scale, interpolation=cv2.INTER_AREA)
-    shaken = cv2.blur(small, tuple(random.integers(1, 4, 2).tolist())) + random.normal(0, 8, small.shape)
-    return decode_photo(encode_jpeg(shaken.clip(0, 255).astype(np.uint8), 50)).pixels
+def filmed(pixels, random, scales=(0.25, 0.45), noise=8, quality=50):
+    """Smaller, shaken, noisy and compressed, each by its own amount. By default, as a poor camera does it."""
+    small = cv2.resize(pixels, None, fx=(scale := random.uniform(*scales)), fy=scale, interpolation=cv2.INTER_AREA)
+    shaken = cv2.blur(small, tuple(random.integers(1, 4, 2).tolist())) + random.normal(0, noise, small.shape)
+    return decode_photo(encode_jpeg(shaken.clip(0, 255).astype(np.uint8), quality)).pixels
 
 
 def compare(title, sightings):
     """`sightings` are each a recognizer, a name or None for a stranger, and the observations."""
     print(title)
     for way, decide in (
-        ("Live", lambda recognizer, own: {name_after(recognizer, own)}),
+        ("Live", lambda recognizer, own: {names_in_turn(recognizer, own)[-1]}),
+        ("Live, at any moment", lambda recognizer, own: set(names_in_turn(recognizer, own))),
         (
             "identify, best frame",
             lambda recognizer, own: {recognizer.identify([max(own, key=attrgetter("worth")).features])[0].name},
@@ -94,23 +97,38 @@ def sightings_of(workspace, folder, title, least, members, visitors, poor=False)
 
 
 def relatives(workspace, folder):
-    """In each library, half of each of eight families is enrolled, and the other half are the strangers."""
+    """In each library, half of each of eight families is enrolled, and the other half are the strangers.
+
+    Members are enrolled from one photo and seen in the others, or enrolled from two and filmed in their last.
+    """
     observer = Observer(workspace.index.default_method())
 
     def seen(member):
-        return [each for path in sorted(member.iterdir()) for each in observed(observer, read_photo(path).pixels)]
+        random = np.random.default_rng(0)
+        photos = [read_photo(path).pixels for path in sorted(member.iterdir())]
+        frames = [filmed(photos[-1], random, (0.8, 1), noise=3, quality=85) for _ in range(FRAMES)]
+        return [[each for pixels in pictures for each in observed(observer, pixels)] for pictures in (photos, frames)]
 
     families = [
-        [own for own in parallel_map(seen, sorted(each.iterdir())) if own] for each in sorted(folder.iterdir())[400:]
+        [own for own in parallel_map(seen, sorted(each.iterdir())) if own[0]] for each in sorted(folder.iterdir())[400:]
     ]
-    trials = []
+    several, filmed_once = [], []
     for eight in batches(families, 8):
         members, others = ([own for family in eight for own in family[half::2]] for half in (0, 1))
-        names = [str(number) for number in range(len(members))]
-        recognizer = Recognizer.fit(observer.method, [own[0].features for own in members], names)
-        trials += [(recognizer, name, own[1:]) for name, own in zip(names, members, strict=True)]
-        trials += [(recognizer, None, own) for own in others]
-    compare("Relatives", trials)
+        named = {str(number): own for number, own in enumerate(members)}
+        recognizer = enrolled(observer, {name: photos[:1] for name, (photos, _) in named.items()})
+        several += [(recognizer, name, photos[1:]) for name, (photos, _) in named.items()]
+        several += [(recognizer, None, photos) for photos, _ in others]
+        recognizer = enrolled(observer, {name: photos[:2] for name, (photos, _) in named.items()})
+        filmed_once += [(recognizer, name, frames) for name, (photos, frames) in named.items() if len(photos) > 2]
+        filmed_once += [(recognizer, None, frames) for _, frames in others]
+    compare("Relatives, several photos", several)
+    compare("Relatives, enrolled from two photos and filmed in one", filmed_once)
+
+
+def enrolled(observer, people):
+    faces = [(name, each.features) for name, own in people.items() for each in own]
+    return Recognizer.fit(observer.method, [features for _, features in faces], [name for name, _ in faces])
 
 
 def cuts(workspace, folder, count=150):

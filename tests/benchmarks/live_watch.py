@@ -1,5 +1,7 @@
 """`watch` on 720p files, beside the peer on every frame, and whether it misses an appearance of one second.
 
+It also times `scan` on the clips as they are.
+
 python -m tests.benchmarks.live_watch [MODELS]
 
 It needs ffmpeg. Both sides decode the file, and neither's loading of models is timed.
@@ -16,7 +18,9 @@ import cv2
 import numpy as np
 
 from facelens.evaluation.orl import unpack_orl
+from facelens.video.survey import survey
 from facelens.workflows.enroll import enroll
+from facelens.workflows.scan import scan
 from facelens.workflows.watch import watch
 from facelens.workflows.workspace import Workspace
 from tests.benchmarks.peer import Peer
@@ -56,11 +60,26 @@ def every_frame(peer, path):
         peer.faces(frame)
 
 
+def scans(models, folder, videos):
+    """The best of three, each into a new library."""
+    for name in ("crowd-1080p.mp4", "chokepoint/door.mp4", "hamilton/short_hamilton_clip.mp4", "book.mkv"):
+        runs = []
+        for _ in range(3):
+            workspace = Workspace(Path(tempfile.mkdtemp(dir=folder)), models)
+            seconds = survey(workspace.method(), videos / name).duration
+            runs.append(timed(lambda workspace=workspace, name=name: list(scan(workspace, [videos / name])))[1:])
+        wall, cpu = np.min(runs, axis=0)
+        print(
+            f"scan {name}: {seconds / wall:.1f}x its playing speed, with {cpu / seconds:.2f} s of CPU for each second"
+        )
+
+
 def measure(models, folder):
     orl, videos = unpack_orl(folder / "orl"), SHARED / "data" / "video"
     workspace, peer, clip = Workspace(folder / "library", models), Peer(models), visitors(orl)
     enrol_actors(workspace, orl, *PEOPLE)
     enroll(workspace, videos / "hamilton" / "enrol")
+    scans(models, folder, videos)
     sources = {
         "webcam": videos / "book.mkv",
         "stage": videos / "hamilton" / "short_hamilton_clip.mp4",

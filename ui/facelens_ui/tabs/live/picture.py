@@ -86,7 +86,8 @@ class LivePicture(PhotoView):
     def _box(self, face: ShownFace) -> FaceBox:
         text = self._label(face) if face.decided else "…"
         if face.picture and face.decided:
-            text = f"{text} · {_PICTURES[face.picture]}"
+            # First, since a long label loses its end.
+            text = f"{_PICTURES[face.picture]} · {text}"
         if self.show_cover and face.latest.covered:
             text = f"{text} · {cover_text(face.latest)}"
         return FaceBox(face.detection, None if face.picture == "still" else face.name, face.track == self.subject, text)
