@@ -288,8 +288,8 @@ def test_a_stream_that_repeats_one_frame_is_an_outage(clip, orl, started):
         reaches(capture, State.RECONNECTING)
         server.show(clip)
         reaches(capture, State.PLAYING)
-    (_, lost), (found, _) = capture.watched[-2:]
-    assert (lost, found) in capture.outages
+    lost, found = capture.outages[-1]
+    assert 1.5 <= (found - lost).total_seconds() < 60
 
 
 @pytest.mark.parametrize(("noise", "frozen"), [(0, True), (1, False)])

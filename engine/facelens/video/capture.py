@@ -4,6 +4,7 @@ import atexit
 import threading
 import time
 import weakref
+from collections import deque
 from contextlib import closing, suppress
 from dataclasses import replace
 from datetime import datetime
@@ -55,7 +56,7 @@ class Capture:
         self.stretch = stretch
         self.gaps: list[Span] = []
         """The parts of a recording that gave no picture."""
-        self._watched: list[Span] = []
+        self._watched: deque[Span] = deque(maxlen=_LISTED_OUTAGES + 1)
         self.frames: Newest[Frame] = Newest()
         self.error: Exception | None = None
         self.recording = False
@@ -82,16 +83,11 @@ class Capture:
         return State.RECONNECTING if time.monotonic() - frame.captured > _STALL_SECONDS else State.PLAYING
 
     @property
-    def watched(self) -> list[tuple[datetime, datetime]]:
-        """The times during which a live source gave pictures, by the local clock. The last may still be growing."""
-        return [(datetime.fromtimestamp(start), datetime.fromtimestamp(end)) for start, end in self._watched.copy()]
-
-    @property
     def outages(self) -> list[tuple[datetime, datetime]]:
         """The latest times during which a live source sent nothing new, the present one included."""
-        spans = self.watched[-_LISTED_OUTAGES - 1 :]
-        spans += [(datetime.now(), datetime.now())] if self.state is State.RECONNECTING else []
-        return [(before[1], after[0]) for before, after in pairwise(spans)]
+        spans = list(self._watched.copy())
+        spans += [(time.time(), time.time())] if self.state is State.RECONNECTING else []
+        return [(datetime.fromtimestamp(a[1]), datetime.fromtimestamp(b[0])) for a, b in pairwise(spans)]
 
     def start(self) -> None:
         """For a camera, call it on the main thread."""
@@ -160,7 +156,7 @@ class Capture:
         if self._watched and abs(now - self._watched[-1][1]) <= _STALL_SECONDS:
             self._watched[-1] = (self._watched[-1][0], now)
         else:
-            self._take = len(self._watched)
+            self._take += bool(self._watched)
             keep_label(self.source)
             self._watched.append((now, now))
 

@@ -1,12 +1,13 @@
 """Whether a face moves as one flat surface or as a head, and whether it has turned."""
 
+import math
 from collections import deque
 from statistics import median
 
 import numpy as np
 
 from facelens.video.frames import Frame
-from facelens.video.surface import LOST_CORRELATION, SMALLEST_SIDE, Surface
+from facelens.video.surface import LOST_CORRELATION, SMALLEST_SIDE, Fit, Surface
 from facelens.video.tracks import TrackedFace
 
 # A face is fitted often at first, and seldom once it has stayed for long without telling.
@@ -19,6 +20,10 @@ _LATER_SECONDS = 0.6
 _LEAST_STRETCH = 0.02
 _FLAT_RESIDUAL_SHARE = 0.08
 _FLAT_CORRELATION = 0.75
+_FLAT_CORRELATION_LOSS = 0.08
+# The camera's noise is taken off first. It is a little more than the least residual so far, up to a limit.
+_NOISE_OVER_LEAST = 1.2
+_MOST_NOISE = 0.004
 # No print, however bent or dazzled, is so far off the plane or so unlike itself.
 _SOLID_RESIDUAL = 0.012
 _SOLID_CORRELATION = 0.7
@@ -30,6 +35,8 @@ _TURN = 0.22
 # From here on a head is seen from its side, which is nearly flat, and its landmarks are unsteady.
 _SIDE_ON = 0.4
 _STEADYING_FRAMES = 3
+# The distance between the eyes, over that to the mouth. A picture that is tilted so steeply fools the landmarks.
+_NARROWEST = 0.75
 
 
 class DepthCheck:
@@ -40,6 +47,8 @@ class DepthCheck:
         self._flat_views = 0
         self._solid_views = 0
         self._fits = 0
+        self._least_residual = _MOST_NOISE
+        self._best_correlation = 0.0
         self._due = -np.inf
         self._noses: deque[float] = deque(maxlen=_STEADYING_FRAMES)
         self._leftmost = np.inf
@@ -47,7 +56,7 @@ class DepthCheck:
 
     @property
     def flat(self) -> bool:
-        return self._flat_views >= _ENOUGH_VIEWS and self._flat_views > self._solid_views
+        return self._flat_views >= _ENOUGH_VIEWS and not self.solid
 
     @property
     def solid(self) -> bool:
@@ -68,15 +77,21 @@ class DepthCheck:
         self._due = frame.time + (_EARLY_SECONDS if eager or self._fits < _EARLY_FITS else _LATER_SECONDS)
         fit = self._surface.fit(frame.pixels, face.detection) if self._surface else None
         if fit:
-            in_plane = fit.residual <= _FLAT_RESIDUAL_SHARE * fit.stretch and fit.correlation >= _FLAT_CORRELATION
             side_on = abs(_nose_offset(face.detection.landmarks)) >= _SIDE_ON
-            self._flat_views += in_plane and fit.stretch >= _LEAST_STRETCH and not side_on
+            self._flat_views += self._shows_tilted_plane(fit) and not side_on
             self._solid_views += fit.residual > _SOLID_RESIDUAL or fit.correlation < _SOLID_CORRELATION
         if fit is None or (fit.correlation < LOST_CORRELATION and self.solid):
             self._surface = Surface(frame.pixels, face.detection)
 
+    def _shows_tilted_plane(self, fit: Fit) -> bool:
+        self._least_residual = min(self._least_residual, fit.residual)
+        self._best_correlation = max(self._best_correlation, fit.correlation)
+        relief = math.sqrt(max(fit.residual**2 - (_NOISE_OVER_LEAST * self._least_residual) ** 2, 0))
+        unchanged = fit.correlation >= max(_FLAT_CORRELATION, self._best_correlation - _FLAT_CORRELATION_LOSS)
+        return unchanged and fit.stretch >= _LEAST_STRETCH and relief <= _FLAT_RESIDUAL_SHARE * fit.stretch
+
     def follow_nose(self, face: TrackedFace) -> None:
-        if face.sure:
+        if face.sure and _breadth(face.detection.landmarks) >= _NARROWEST:
             self._noses.append(min(max(_nose_offset(face.detection.landmarks), -_SIDE_ON), _SIDE_ON))
         if len(self._noses) == _STEADYING_FRAMES:
             self._leftmost = min(self._leftmost, median(self._noses))
@@ -89,3 +104,8 @@ def _nose_offset(landmarks: np.ndarray) -> float:
     eyes = points[:2].mean()
     down = np.conj(points[3:].mean() - eyes)
     return float(((points[2] - eyes) * down).imag / (((points[1] - points[0]) * down).imag or 1))
+
+
+def _breadth(landmarks: np.ndarray) -> float:
+    height = math.dist(landmarks[:2].mean(axis=0), landmarks[3:].mean(axis=0))
+    return math.dist(landmarks[0], landmarks[1]) / (height or 1)

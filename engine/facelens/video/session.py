@@ -208,12 +208,12 @@ class Session:
             self.preparing = step
 
         try:
-            pipeline.namer.use(self.recognizers.recognizer(method, progress))
+            pipeline.use(self.recognizers.recognizer(method, progress))
             self.naming_error = None
         except Cancelled:
             pass
         except FaceLensError as error:
-            pipeline.namer.use(None)
+            pipeline.use(None)
             self.naming_error = error
             self._stopped.wait(_RETRY_SECONDS)
         finally:

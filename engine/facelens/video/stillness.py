@@ -8,15 +8,15 @@ import math
 from dataclasses import dataclass
 from enum import Enum, auto
 
-import cv2
 import numpy as np
 
+from facelens.video.backdrop import Backdrop
 from facelens.video.blinks import BlinkCheck
 from facelens.video.following import STEADY, Patch
 from facelens.video.frames import Frame
 from facelens.video.tracking import Scene
 from facelens.video.tracks import TrackedFace
-from facelens.vision.faces import Detection, resized
+from facelens.vision.faces import Detection
 
 # Nobody goes for so long without a sway or a blink.
 _PROOF_SECONDS = 120.0
@@ -41,14 +41,10 @@ _PROVEN_SWAY = 0.05
 _STEP = 0.25
 _LEAST_SWAY_PIXELS = 0.35
 _SWAYS_IN_A_ROW = 3
+# The camera's own movement is known to within this share.
+_CAMERA_ERROR = 0.3
 # The correlation that a picture keeps under another light.
 _RECOGNISABLE = 0.6
-
-_BACKDROP_SIDE = 640
-_FEWEST_CORNERS = 12
-# The scene has changed once this share of it differs by so many levels.
-_CHANGED_SHARE = 0.005
-_CHANGED_LEVELS = 20
 
 
 class _Look(Enum):
@@ -112,8 +108,7 @@ class Place:
             self.seconds += elapsed
             self.last_there = frame.time
             if self._from_start and not self._scene_changed and int(self.seconds) != int(self.seconds - elapsed):
-                changes = cv2.absdiff(_backdrop(frame), self._backdrop) > _CHANGED_LEVELS
-                self._scene_changed = changes.mean() > _CHANGED_SHARE
+                self._scene_changed = self._backdrop.changed(frame)
         return look
 
     def _anchor(self, frame: Frame, detection: Detection) -> None:
@@ -121,7 +116,7 @@ class Place:
         self._patch = Patch.at(frame.pixels, detection)
         self._origin = self._patch.find(frame.pixels).detection.centre
         self._eyes = BlinkCheck(frame.pixels, detection)
-        self._backdrop = _backdrop(frame)
+        self._backdrop = Backdrop(frame)
 
     def _compare(self, frame: Frame, near: Detection | None) -> _Look:
         side = self.detection.side
@@ -133,30 +128,18 @@ class Place:
             return _Look.HIDDEN
         shift = found.detection.centre - self._origin
         sway = max((_PROVEN_SWAY if self.proven else _SWAY) * side, _LEAST_SWAY_PIXELS)
-        if np.hypot(*shift) >= sway and np.hypot(*(shift - self._camera_shift(frame))) >= sway:
-            # Something in front of a part of the face can seem to shift it.
-            return _Look.SWAYED if correlation >= STEADY else _Look.HIDDEN
+        if np.hypot(*shift) >= sway:
+            camera = self._backdrop.shift(frame, self.detection)
+            if camera is None:
+                return _Look.HIDDEN
+            if np.hypot(*(shift - camera)) >= sway + _CAMERA_ERROR * np.hypot(*camera):
+                # Something in front of a part of the face can seem to shift it.
+                return _Look.SWAYED if correlation >= STEADY else _Look.HIDDEN
         if np.hypot(*shift) >= _PROVEN_SWAY * side:
             self._anchor(frame, found.detection)
         elif not self.proven and self._eyes.blinked(frame.pixels, found.detection):
             return _Look.BLINKED
         return _Look.THERE
-
-    def _camera_shift(self, frame: Frame) -> np.ndarray:
-        """How far the scene has moved at the face, to judge by what is well clear of the head and the body."""
-        scale = self._backdrop.shape[1] / frame.size[0]
-        x, y = self.detection.centre * scale
-        reach = 2 * self.detection.side * scale
-        clear = np.full_like(self._backdrop, 255)
-        clear[max(round(y - reach / 2), 0) :, max(round(x - reach), 0) : round(x + reach)] = 0
-        corners = cv2.goodFeaturesToTrack(self._backdrop, 60, 0.02, 16, mask=clear)
-        if corners is None or len(corners) < _FEWEST_CORNERS:
-            return np.zeros(2)
-        moved, _, _ = cv2.calcOpticalFlowPyrLK(self._backdrop, _backdrop(frame), corners, None)
-        motion, agreeing = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=0.7)
-        if motion is None or agreeing.sum() < _FEWEST_CORNERS:
-            return np.zeros(2)
-        return (motion @ (x, y, 1) - (x, y)) / scale
 
 
 @dataclass
@@ -236,7 +219,3 @@ class Stillness:
         for place in sorted(self._places, key=lambda each: -each.seconds)[_MOST_PLACES:]:
             place.given_up = True
         self._places = [place for place in self._places if not place.given_up]
-
-
-def _backdrop(frame: Frame) -> np.ndarray:
-    return cv2.cvtColor(resized(frame.pixels, min(_BACKDROP_SIDE / max(frame.size), 1)), cv2.COLOR_RGB2GRAY)
