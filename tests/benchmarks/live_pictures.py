@@ -1,6 +1,6 @@
 """Pictures of faces before a camera, and real people: python -m tests.benchmarks.live_pictures [MODELS]
 
-The pictures are LFW's, of people whose names begin with M or later, filmed by a simulated camera. The constants were
+The pictures are LFW's, of people whose names begin with R or later, filmed by a simulated camera. The constants were
 chosen on people from A to C. Each is enrolled from another photo, unless the row says otherwise.
 """
 
@@ -22,7 +22,7 @@ from tests.support.room import Room
 from tests.support.showing import Showing
 
 PEOPLE = 100
-SEEDS = 1000
+SEEDS = 2000
 
 
 def shots(workspace):
@@ -30,7 +30,7 @@ def shots(workspace):
     people = defaultdict(list)
     for path, name in find_labelled_photos(SHARED / "data" / "lfw"):
         people[name].append(path)
-    chosen = [own[:2] for name, own in sorted(people.items()) if name >= "M" and len(own) > 1][:PEOPLE]
+    chosen = [own[:2] for name, own in sorted(people.items()) if name >= "R" and len(own) > 1][:PEOPLE]
     photos = [list(map(read_photo, own)) for own in chosen]
     return [[(each, main_face(workspace.models.detector.find(each), each.size)) for each in own] for own in photos]
 
