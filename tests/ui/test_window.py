@@ -4,12 +4,14 @@ import subprocess
 import sys
 import threading
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QComboBox, QLineEdit, QSlider, QTabBar
 
+from facelens.compute.webgpu.process import NoGpu
 from facelens.progress import Step
 from facelens_ui import display
 from facelens_ui.preferences import Preferences
@@ -110,6 +112,19 @@ def test_settings_are_checked_kept_and_used(qtbot, window, tmp_path):
     settle(qtbot, window)
     assert window.context.workspace.risk == 0.001
     assert Preferences.load() == Preferences(risk=0.001)
+
+
+def test_a_gpu_that_has_gone_is_explained_and_another_device_can_be_chosen(qtbot, open_window, monkeypatch):
+    monkeypatch.setattr("facelens.compute.device.GpuProcess", Mock(side_effect=NoGpu("no GPU was found")))
+    window = open_window(device="gpu")
+    window.open_settings()
+    dialog = window.findChild(SettingsDialog)
+    settle(qtbot, window)
+    assert dialog.device.currentText() == "GPU" and "but no GPU was found" in visible_text(dialog)
+    dialog.device.setCurrentText("CPU")
+    click(dialog, "Save")
+    settle(qtbot, window)
+    assert window.context.workspace.models.device.status == "CPU: chosen in the settings."
 
 
 def test_a_job_is_silenced_by_the_one_that_replaces_it(qtbot, window):

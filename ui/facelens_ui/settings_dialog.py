@@ -68,7 +68,7 @@ class SettingsDialog(Dialog):
         workspace = context.workspace
         context.jobs.run(
             self,
-            lambda _: f"In use: {workspace.models.device.status}",
+            lambda _: workspace.models.device.status,
             self._device_status.setText,
             lambda error: self._device_status.setText(explain(error)),
             "device",

@@ -74,7 +74,8 @@ class Device:
         places = _places(network for network in self.networks if not network.failed)
         if self.name != "cuda" and self.webgpu != "never":
             places.append(f"Keypoints and training: on the CPU, because {self.reason}.")
-        return " ".join([f"{self._headline}.", *places, *self.notes])
+        named_below = self.name != "cuda" and any(network.adapter for network in self.networks)
+        return " ".join(["GPU." if named_below else f"{self._headline}.", *places, *self.notes])
 
     @property
     def summary(self) -> str:
