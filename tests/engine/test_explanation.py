@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facelens
+from facelens.ages import Age
 from facelens.errors import LibraryError, UsageError
 from facelens.explanation.conditions import conditions, raised_bar
 from facelens.explanation.parts import compare_parts
@@ -74,6 +75,8 @@ def test_blur_and_darkness_are_named_as_raising_the_bar(known, orl_face):
     method, clear = known.method(), (orl_face(22, 1), orl_face(2, 1))
     blurred = tuple(with_reading(replace(face, image=cv2.GaussianBlur(face.image, (0, 0), 4))) for face in clear)
     assert "both faces are blurred" in raised_bar(method.scorer, blurred, method.describe(blurred))
+    children = (Age(3, 3), Age(4, 5))
+    assert "both faces are young and blurred" in raised_bar(method.scorer, blurred, method.describe(blurred), children)
     assert conditions(clear[0]) == []
     assert "dark" in conditions(replace(clear[0], image=clear[0].image // 6))
 

@@ -9,7 +9,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 import facelens
+from facelens.workflows.explain import WhyQuestion, answer
+from facelens_ui.figures.explanation import ExplanationDrawing, origin_of
 from tests.support.clips import Actor, Clip
+from tests.support.library import copy_photos, counts
 from tests.support.ui import click, find_button, settle, visible_text
 
 ANN = "<b>Ann</b>"
@@ -43,7 +46,7 @@ def test_from_identify_with_the_runner_up_and_the_keypoints_a_click_away(qtbot, 
     settle(qtbot, window)
     assert tab.why.explanation.other.id == wanted
     QTest.mouseClick(
-        tab.why.view, Qt.MouseButton.LeftButton, pos=tab.why.view.transform().map(QPointF(400, 500)).toPoint()
+        tab.why.view, Qt.MouseButton.LeftButton, pos=tab.why.view.transform().map(QPointF(420, 580)).toPoint()
     )
     settle(qtbot, window)
     assert tab.why.explanation.headline == f"This is {ANN}, not Bob"
@@ -64,12 +67,55 @@ def test_from_a_persons_page(qtbot, ask, window):
     assert told.subject.id not in [each.id for each in told.nearest]
 
 
-def test_from_review(ask, known, window, orl, tmp_path, no_automatic_names):
+def test_from_review(qtbot, ask, known, window, orl, tmp_path, no_automatic_names):
     (tmp_path / "pile").mkdir()
     shutil.copy(orl / "s7" / "6.pgm", tmp_path / "pile")
     facelens.scan(known, tmp_path / "pile")
     window.show_tab("Gallery").desk.review.emit(None)
-    assert ask("Why?").headline == "This is Bob"
+    assert ask("Why?").headline == "Probably Bob"
+    QTest.keyClick(window.current_tab.why.view, Qt.Key.Key_Escape)
+    assert "Is this Bob?" in visible_text(window.current_tab)
+    ask("Why?")
+    click(window, "Yes, this is Bob")
+    settle(qtbot, window)
+    assert counts(known)["Bob"] == 4
+    assert "All done" in visible_text(window.current_tab)
+
+
+def test_the_words_agree_with_the_library_and_give_the_dates(known, orl):
+    facelens.enroll(known, orl / "s30" / "1.pgm", "Bob", sure=True)
+    facelens.set_date(known, [4, 5, 6], "1999-05-01")
+    facelens.set_birthday(known, "Bob", "1990-01-01")
+    misfiled = answer(known, WhyQuestion(7, "Bob"))
+    assert misfiled.headline == "You named it Bob" and "would not get that name" in " ".join(misfiled.sentences)
+    drawing = ExplanationDrawing(misfiled)
+    assert drawing.titles == ("This face", "Bob at 9") and origin_of(misfiled.other).startswith("1 May 1999")
+    facelens.reject_faces(known, [7], "Bob")
+    assert answer(known, WhyQuestion(7)).headline == "Probably nobody whom you have named"
+
+
+def test_no_rejects_the_face_and_a_group_is_explained_by_two_of_its_faces(qtbot, ask, known, window, orl, tmp_path):
+    facelens.scan(known, copy_photos(orl, tmp_path / "pile", [22], [1, 2]))
+    gallery = window.show_tab("Gallery")
+    gallery.desk.review.emit(None)
+    told = ask("Why?")
+    assert ({told.subject.id, told.other.id}, told.verdict) == ({7, 8}, "same")
+    assert not window.current_tab.reply.isVisible()
+    click(window, "Back")
+    gallery.desk.ask_why(4, "Bob")
+    settle(qtbot, window)
+    click(window, "No")
+    settle(qtbot, window)
+    assert (window.current_tab, counts(known)["Bob"]) == (gallery, 2)
+
+
+def test_yes_adds_a_face_from_identify(qtbot, ask, known, window, orl):
+    identify = window.show_tab("Identify")
+    identify.open_files([orl / "s7" / "6.pgm"])
+    ask("Why Bob?")
+    click(window, "Yes, this is Bob")
+    settle(qtbot, window)
+    assert (window.current_tab, counts(known)["Bob"]) == (identify, 4)
 
 
 def test_from_a_sighting(qtbot, ask, window, orl, tmp_path):

@@ -40,6 +40,8 @@ class AppContext(QObject):
     """Whether the first start's question is in front."""
     tab_asked = Signal(str)
     """The name of a tab to show."""
+    went_back = Signal()
+    """The window returns to the tab that was in front before this one."""
     search_asked = Signal(object)
     """A list of `Term`s for the search field to show and the Gallery to find."""
     search_ended = Signal()

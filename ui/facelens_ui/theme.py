@@ -41,6 +41,8 @@ class Colours:
     accent: str
     accent_hover: str
     accent_soft: str
+    accent_focus: str
+    """The ring round a button of the accent's own colour."""
     on_accent: str
     warning: str
     warning_soft: str
@@ -50,13 +52,13 @@ class Colours:
 LIGHT = Colours(
     window="#FFFFFF", surface="#F5F6F8", panel="#FFFFFF", canvas="#EDEFF2", field="#FFFFFF", hover="#EAECF0",
     line="#E0E3E8", text="#16181D", muted="#636B78",
-    accent="#1E63DC", accent_hover="#1855C0", accent_soft="#E4EDFC", on_accent="#FFFFFF",
+    accent="#1E63DC", accent_hover="#1855C0", accent_soft="#E4EDFC", accent_focus="#0B3483", on_accent="#FFFFFF",
     warning="#8A5300", warning_soft="#FDF3DE",
 )
 DARK = Colours(
     window="#131519", surface="#1C1F24", panel="#1C1F24", canvas="#0B0C0E", field="#24282E", hover="#2C3038",
     line="#30353D", text="#ECEEF1", muted="#9AA2AF",
-    accent="#6FA8FF", accent_hover="#8CBAFF", accent_soft="#1E2E49", on_accent="#0B1526",
+    accent="#6FA8FF", accent_hover="#8CBAFF", accent_soft="#1E2E49", accent_focus="#DCEAFF", on_accent="#0B1526",
     warning="#F5C15E", warning_soft="#362C17",
 )
 # fmt: on

@@ -51,6 +51,7 @@ class MainWindow(QMainWindow):
         self._tabs: dict[str, Tab] = {}
         self._pages = QStackedWidget()
         self._current = "Gallery"
+        self._previous = "Gallery"
         self.search = SearchField(context)
         self.top_bar = TopBar(TABS, self.show_tab, self.search, self.open_settings)
         self.banner = ModelsBanner(context)
@@ -71,6 +72,7 @@ class MainWindow(QMainWindow):
         context.person_erased.connect(self.toast.clear)
         context.person_erased.connect(self.notice.hide)
         context.tab_asked.connect(self.show_tab)
+        context.went_back.connect(lambda: self.show_tab(self._previous).setFocus())
         context.search_asked.connect(lambda terms: self.show_tab("Gallery").show_search(terms))
         context.search_left.connect(lambda: self.current_tab.setFocus())
         context.show_files.connect(lambda paths: self.show_tab("Identify").open_files(paths))
@@ -93,6 +95,8 @@ class MainWindow(QMainWindow):
             self._tabs[name] = getattr(package, f"{name}Tab")(self.context)
             self._pages.addWidget(self._tabs[name])
         self._pages.setCurrentWidget(self._tabs[name])
+        if name != self._current:
+            self._previous = self._current
         self._current = name
         self.top_bar.mark(name)
         return self._tabs[name]

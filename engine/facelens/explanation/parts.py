@@ -15,6 +15,7 @@ from facelens.compute.parallel import batches, parallel_map
 from facelens.features.occlusion import covered_points
 from facelens.vision.alignment import ARCFACE_POINTS, align, similarity_transform
 from facelens.vision.faces import Detection, Face
+from facelens.vision.portraits import framed
 
 CANVAS = 176
 """Parts are edited on a square of this side, which holds any method's crop."""
@@ -76,8 +77,13 @@ class PartAgreement:
         return "alike" if self.agreement >= _AGREES else "different" if self.agreement < _DIFFERS else "somewhat alike"
 
 
-def canvas_picture(face: Face, zoom: int = 1) -> np.ndarray:
-    return align(face, CANVAS_POINTS / CANVAS, CANVAS * zoom)
+def canvas_picture(face: Face) -> np.ndarray:
+    return align(face, CANVAS_POINTS / CANVAS, CANVAS)
+
+
+def canvas_to_show(face: Face, side: int) -> np.ndarray:
+    """Without the black that embedders expect beyond the photo's edge."""
+    return framed(face.image, similarity_transform(CANVAS_POINTS / CANVAS, face.detection.landmarks), side)
 
 
 def compare_parts(embed: Embed, first: Face, second: Face) -> list[PartAgreement]:

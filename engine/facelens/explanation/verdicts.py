@@ -3,10 +3,13 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Any
 
+from facelens.ages import Age
+from facelens.dates import PartialDate
 from facelens.explanation.conditions import conditions, raised_bar
 from facelens.explanation.keypoints.pair import FacePair, PairMatches
 from facelens.explanation.parts import PartAgreement, compare_parts
@@ -24,13 +27,18 @@ from facelens.vision.faces import Face
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """A face and where it came from. `digest` is its photo's SHA-256, and `id` its number in the library."""
+    """A face and where it came from. `digest` is its photo's SHA-256, and `id` its number in the library.
+
+    `date` is when it was taken, and `age` is how old its person was then.
+    """
 
     face: Face
     path: Path | None = None
     digest: str = ""
     name: str | None = None
     id: int | None = None
+    date: PartialDate | None = None
+    age: Age | None = None
 
 
 @dataclass(frozen=True)
@@ -54,6 +62,7 @@ class Evidence:
         second: Face | None,
         names: Sequence[str] = (),
         name: str | None = None,
+        ages: tuple[Age | None, Age | None] = (None, None),
     ) -> "Evidence":
         """`name` is asked about, among the model's `names`. A model may know someone who has no `second` face."""
         steps = []
@@ -70,7 +79,7 @@ class Evidence:
         if not isinstance(method, Embedding):
             return cls(parts, remark=remark, steps=steps)
         one, other = method.describe([first, second])
-        return cls(parts, remark=raised_bar(method.scorer, (first, second), (one, other)))
+        return cls(parts, remark=raised_bar(method.scorer, (first, second), (one, other), ages))
 
 
 @dataclass(frozen=True)
@@ -132,7 +141,7 @@ class Explanation:
 def explain_pair(
     method: Method, model: Model | None, first: Subject, second: Subject, comparison: Comparison, risk: float
 ) -> Explanation:
-    evidence = Evidence.of(method, model, first.face, second.face)
+    evidence = Evidence.of(method, model, first.face, second.face, ages=(first.age, second.age))
     rarity = Rarity.of(comparison.score, comparison.threshold, risk, comparison.impostors, method.typical)
     return Explanation(method, first, second, comparison.verdict, comparison.words, [comparison.note], evidence, rarity)
 
@@ -155,6 +164,29 @@ def naming_words(face: Face, asked: Candidate, verdict: Verdict, guesses: bool =
     if verdict.maybe == name:
         return "borderline", f"Maybe {name}", ""
     return "different", f"Not named {name}", "" if best == name else f"The face is more like {best}."
+
+
+class Standing(Enum):
+    """What the library says of a face and a name. Each one's value is the headline that agrees with that."""
+
+    NAMED = "You named it {}"
+    AUTOMATIC = "This is {}"
+    SUGGESTED = "Probably {}"
+    NEAR_MISS = "Maybe {}"
+
+
+def standing_words(standing: Standing, name: str, outcome: str, reason: str) -> tuple[str, str]:
+    """A headline that agrees with the library, and a sentence if the `outcome` for the face by itself does not."""
+    headline = standing.value.format(name)
+    if outcome == "same" and standing is Standing.NEAR_MISS:
+        return headline, f"By itself this face would pass, but the other faces of its group are less like {name}."
+    if outcome == "same":
+        return (f"This is {name}" if standing is Standing.NAMED else headline), ""
+    if standing is Standing.NAMED:
+        return headline, f"By itself this face would not get that name. {reason}".strip()
+    if standing is Standing.NEAR_MISS:
+        return headline, reason
+    return headline, f"This face alone is not enough, but it belongs to a group whose other faces are like {name}."
 
 
 _TOO_LITTLE = "There is too little to judge by."

@@ -32,24 +32,25 @@ def portrait_by_the_eyes(face: Face, side: int) -> np.ndarray:
 
 
 def framed(image: np.ndarray, frame: np.ndarray, side: int) -> np.ndarray:
-    """The part of `image` that the (2, 3) `frame` carries the unit square to, as (side, side, RGB).
-
-    Beyond the photo's edge it fades into a haze of the edge's colours, which is quieter than black or streaks.
-    """
+    """The part of `image` that the (2, 3) `frame` carries the unit square to, as (side, side, RGB)."""
     # Warping does not average, so the picture is cut at the photo's own scale and then shrunk.
     large = max(side, round(math.hypot(*frame[:, 0])))
     matrix = frame / (large, large, 1)
     flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
     picture = cv2.warpAffine(image, matrix, (large, large), None, flags, cv2.BORDER_REPLICATE)
-    picture = cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA)
+    return hazy_beyond_photo(cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA), image, frame)
+
+
+def hazy_beyond_photo(picture: np.ndarray, image: np.ndarray, frame: np.ndarray) -> np.ndarray:
+    """`picture` was cut from `image` by `frame`, with the edge continued. A haze there is quieter than streaks."""
     if not _overshoot(image, frame).any():
         return picture
-    steps = (np.arange(side, dtype=np.float32) + 0.5) / side
-    x, y = (np.float32(row[0]) * steps + np.float32(row[1]) * steps[:, None] + np.float32(row[2]) for row in frame)
+    down, across = ((np.arange(length, dtype=np.float32) + 0.5) / length for length in picture.shape[:2])
+    x, y = (row[0] * across + row[1] * down[:, None] + row[2] for row in frame.astype(np.float32))
     beyond = np.maximum(np.maximum(-x, x - image.shape[1]), np.maximum(-y, y - image.shape[0]))
     haziness = np.clip(beyond / np.float32(0.03 * math.hypot(*frame[:, 0])), 0, 1)
     haze = cv2.GaussianBlur(cv2.resize(picture, (24, 24), interpolation=cv2.INTER_AREA), (0, 0), 1.2)
-    return cv2.blendLinear(cv2.resize(haze, (side, side)), picture, haziness, 1 - haziness)
+    return cv2.blendLinear(cv2.resize(haze, picture.shape[1::-1]), picture, haziness, 1 - haziness)
 
 
 def _frame_round(detection: Detection, reach: float) -> np.ndarray:

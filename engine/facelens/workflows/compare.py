@@ -7,6 +7,7 @@ from typing import Any
 from facelens.errors import PhotoError
 from facelens.explanation.parts import PartAgreement
 from facelens.explanation.verdicts import Explanation, Subject, explain_pair
+from facelens.metadata.dates import photo_date
 from facelens.methods.base import Comparison, Method
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.vision.alignment import Crop
@@ -80,7 +81,8 @@ class PhotoFaces:
     path: Path | None = None
 
     def subject(self, face: Face) -> Subject:
-        return Subject(face, self.path, self.photo.digest)
+        dating = photo_date(self.path, self.photo.header())
+        return Subject(face, self.path, self.photo.digest, date=dating.date if dating else None)
 
 
 def faces_in(workspace: Workspace, source: Path | Photo) -> PhotoFaces:

@@ -48,15 +48,14 @@ def enroll_each(
     return enrolment.enrol_each(workspace.index, photos, progress, vouched, namesakes=not typed)
 
 
-def enroll_faces(
-    workspace: Workspace, name: str, shots: Sequence[tuple[Photo, Face]], path: Path | None = None
-) -> None:
+def enroll_faces(workspace: Workspace, name: str, shots: Sequence[tuple[Photo, Face]], path: Path | None = None) -> str:
     """Enrol faces that the user has pointed out and named. One that was enrolled as someone else is corrected."""
     packed = workspace.index.pack([face for _, face in shots])
     with editing(workspace.library, "") as edit:
         person = ensure_person(edit, name, new=True)
         edit.title = f"Add {person_name(edit.db, person)}"
         enrolment.store_shots(edit, person, list(zip((photo for photo, _ in shots), packed, strict=True)), path)
+    return edit.title
 
 
 def find_clash(workspace: Workspace, name: str, faces: Sequence[Face]) -> Clash:

@@ -1,6 +1,6 @@
 """Why does this face get that name, or none?"""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,11 +8,12 @@ import numpy as np
 
 from facelens.archive.grounds import Grounds, grounds_for
 from facelens.archive.index import Gallery
+from facelens.archive.shown_faces import shown_faces
 from facelens.archive.suggestions import Freshness
 from facelens.errors import LibraryError, UsageError
 from facelens.explanation.rarity import PRIOR_TRIALS, Rarity
-from facelens.explanation.verdicts import Evidence, Explanation, Subject, naming_words
-from facelens.library.faces import faces_in_photo, same_face
+from facelens.explanation.verdicts import Evidence, Explanation, Standing, Subject, naming_words, standing_words
+from facelens.library.faces import faces_in_photo, faces_with_ids, same_face
 from facelens.library.people import person_name
 from facelens.library.photos import photo_with_digest
 from facelens.library.sightings import SightingRecord
@@ -21,12 +22,14 @@ from facelens.methods.recognizer import Recognizer
 from facelens.methods.registry import DEFAULT_METHOD, MethodChoice
 from facelens.recognition.decision import candidate, decide, one_face_per_name
 from facelens.vision.photos import decode_photo
-from facelens.workflows.compare import PhotoFaces, faces_in
+from facelens.workflows import people
+from facelens.workflows.compare import PhotoFaces, compare_faces, faces_in
 from facelens.workflows.portraits import ranked_faces, subjects
 from facelens.workflows.workspace import Workspace
 
 NEAREST = 4
 _OWN_SCORES = 16
+_GONE = "This face is no longer in the library."
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,9 @@ class WhyQuestion:
 
     `features` are those that decided, if they are at hand, and the name may be `taken` by a face beside it. `against`
     chooses the enrolled face to set beside it. `otherwise` says how it came by the name if it does not earn it alone.
+
+    With a face `beside` it, the question is instead why the two are in one group. `confirm` gives a name to a subject
+    that is not in the library, and returns the edit's title.
     """
 
     subject: Subject | int
@@ -44,6 +50,8 @@ class WhyQuestion:
     taken: bool = False
     against: int | None = None
     otherwise: str = ""
+    beside: int | None = None
+    confirm: Callable[[Workspace, str], str] | None = None
 
 
 def explain(
@@ -79,7 +87,19 @@ def sighting_question(workspace: Workspace, sighting: SightingRecord, method: st
     return WhyQuestion(Subject(found.faces[0]), sighting.name, method, otherwise=named)
 
 
+def say_yes(workspace: Workspace, question: WhyQuestion, name: str) -> str:
+    """Returns the edit's title. A face that already has the name is no longer doubted."""
+    if not isinstance(question.subject, int):
+        assert question.confirm is not None
+        return question.confirm(workspace, name)
+    if _standing(workspace, question.subject, name) is Standing.NAMED:
+        return people.vouch_for_faces(workspace, [question.subject])
+    return people.name_faces(workspace, [question.subject], name, new=True)
+
+
 def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
+    if question.beside is not None:
+        return _explain_grouping(workspace, question, question.beside)
     recognizer = workspace.index.recognizer(question.method)
     method, model, names = recognizer.method, recognizer.model, recognizer.names
     if model is None:
@@ -106,6 +126,11 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
         headline = f"Probably {name}"
         reason = grounds.in_words()
         otherwise = ""
+    elif subject.id is not None and method.name == DEFAULT_METHOD:
+        if standing := _standing(workspace, subject.id, name):
+            headline, reason = standing_words(standing, name, outcome, reason)
+        elif outcome == "different" and not verdict.name:
+            headline = f"Probably not {name}" if question.name else "Probably nobody whom you have named"
 
     nearest = others.nearest(name, NEAREST)
     other = next((each for each in nearest if each.id == question.against), next(iter(nearest), None))
@@ -129,7 +154,15 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
         outcome,
         headline,
         [reason, remark, otherwise],
-        Evidence.of(method, model, subject.face, other.face if other else None, names, name),
+        Evidence.of(
+            method,
+            model,
+            subject.face,
+            other.face if other else None,
+            names,
+            name,
+            (subject.age, other.age if other else None),
+        ),
         rarity,
         name,
         nearest,
@@ -200,8 +233,29 @@ def _probe(workspace: Workspace, method: Method, question: WhyQuestion) -> tuple
     if isinstance(subject, Subject):
         return subject, question.features or method.describe([subject.face])[0]
     if not (found := subjects(workspace, [subject])):
-        raise LibraryError("This face is no longer in the library.")
+        raise LibraryError(_GONE)
     return found[0], workspace.index.features(method, [subject])[subject]
+
+
+def _explain_grouping(workspace: Workspace, question: WhyQuestion, beside: int) -> Explanation:
+    assert isinstance(question.subject, int)
+    if len(pair := subjects(workspace, [question.subject, beside])) < 2:
+        raise LibraryError(_GONE)
+    told = compare_faces(workspace, pair[0], pair[1], question.method, explain=True).explanation
+    assert told is not None
+    linked = "" if told.verdict == "same" else "They are in one group because other faces are like them both."
+    return replace(told, headline="Why these are in one group", remarks=[*told.remarks, linked])
+
+
+def _standing(workspace: Workspace, face: int, name: str) -> Standing | None:
+    with workspace.library.read() as db:
+        beside = (each for record in faces_with_ids(db, [face]) for each in shown_faces(db, record.photo))
+        shown = next((each for each in beside if each.record.id == face), None)
+    if shown and shown.name == name:
+        return Standing.AUTOMATIC if shown.automatic else Standing.NAMED
+    if shown and shown.may_be == name:
+        return Standing.SUGGESTED if shown.probable else Standing.NEAR_MISS
+    return None
 
 
 def _grounds(workspace: Workspace, method: Method, subject: Subject) -> Grounds | None:

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from facelens.ages import age_at
 from facelens.archive.index import Gallery
 from facelens.explanation.verdicts import Subject
 from facelens.library.crops import load_crops
 from facelens.library.faces import faces_of_person, faces_with_ids
-from facelens.library.people import best_faces, find_person, require_person
+from facelens.library.people import best_faces, birthdays, find_person, require_person
 from facelens.library.photos import photos_with_ids
 from facelens.methods.base import Features, Method
 from facelens.methods.recognizer import Recognizer
@@ -50,11 +51,15 @@ def subjects(workspace: Workspace, faces: Sequence[int]) -> list[Subject]:
     with workspace.library.read() as db:
         records = {record.id: record for record in faces_with_ids(db, faces)}
         photos = photos_with_ids(db, [record.photo for record in records.values()])
-    loaded, found = workspace.index.faces(list(records)), []
+        born = birthdays(db)
+    loaded = workspace.index.faces(list(records))
+    found = []
     for face in faces:
         if face in loaded:
-            photo = photos[records[face].photo]
-            found.append(Subject(loaded[face], photo.path, photo.digest, records[face].name, face))
+            record = records[face]
+            photo = photos[record.photo]
+            age = age_at(born.get(record.person or 0), photo.date) if record.named else None
+            found.append(Subject(loaded[face], photo.path, photo.digest, record.name, face, photo.date, age))
     return found
 
 

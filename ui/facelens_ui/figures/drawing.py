@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from PySide6.QtCore import QBuffer, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 from PySide6.QtSvg import QSvgGenerator
 
 from facelens.files import atomic_path
@@ -49,6 +49,19 @@ def save_drawing(drawing: Drawing, path: Path) -> None:
         save_image(drawing_image(drawing), path)
 
 
+def paint_rounded(painter: QPainter, area: QRectF, image: QImage, radius: float) -> None:
+    painter.drawImage(area, image)
+    round_corners(painter, area, radius)
+
+
+def round_corners(painter: QPainter, area: QRectF, radius: float) -> None:
+    """They are covered with the paper's colour, since a clip would be jagged and an SVG knows no texture."""
+    corners = QPainterPath()
+    corners.addRect(area.adjusted(-1, -1, 1, 1))
+    corners.addRoundedRect(area, radius, radius)
+    painter.fillPath(corners, QColor(colours().window))
+
+
 def write(
     painter: QPainter,
     area: QRectF,
@@ -85,6 +98,6 @@ def _page_size(drawing: Drawing) -> QSize:
 
 def _paint_page(painter: QPainter, drawing: Drawing, size: QSize) -> None:
     painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
-    painter.fillRect(0, 0, size.width(), size.height(), QColor(colours().panel))
+    painter.fillRect(0, 0, size.width(), size.height(), QColor(colours().window))
     painter.translate(MARGIN, MARGIN)
     drawing.paint(painter)

@@ -8,7 +8,7 @@ from facelens.explanation.verdicts import Explanation, Subject
 from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.registry import MethodChoice
 from facelens.vision.portraits import portrait
-from facelens_ui.figures.drawing import write, write_paragraph
+from facelens_ui.figures.drawing import paint_rounded, write, write_paragraph
 from facelens_ui.figures.match_row import Layers, MatchRow
 from facelens_ui.figures.parts import ROW, face_image, paint_face, paint_list, paint_parts
 from facelens_ui.figures.rarity import paint_rarity
@@ -16,8 +16,14 @@ from facelens_ui.phrases import count
 from facelens_ui.theme import colours
 from facelens_ui.widgets.images import to_qimage
 
-WIDTH, TOP, _FACE, _BETWEEN, _RIGHT = 1180, 88, 320, 56, 750
-_THUMBNAIL, _HEADING = 76, 28
+WIDTH = 1180
+TOP = 106
+_FACE = 356
+_BETWEEN = 28
+_RIGHT = 768
+_THUMBNAIL = 72
+_HEADING = 28
+_CARD_MARGIN = 20
 
 
 class ExplanationDrawing:
@@ -27,14 +33,14 @@ class ExplanationDrawing:
         matches = explanation.evidence.matches
         self._row = MatchRow(matches, 0) if matches else None
         self._images = [face_image(each.face) for each in (explanation.subject, explanation.other) if each]
-        top = TOP + _FACE + 30 + _HEADING
+        top = TOP + _FACE + 52 + _HEADING
         shown = [(each, number * (_THUMBNAIL + 8)) for number, each in enumerate(explanation.nearest)]
         shown += [(explanation.runner_up, _FACE + _BETWEEN)] if explanation.runner_up else []
         self._thumbnails = [
             (each, to_qimage(portrait(each.face, 2 * _THUMBNAIL)), QRectF(left, top, _THUMBNAIL, _THUMBNAIL))
             for each, left in shown
         ]
-        self.size = WIDTH, top + _THUMBNAIL + 3 if shown else TOP + _FACE + 70
+        self.size = WIDTH, top + _THUMBNAIL + 3 if shown else TOP + _FACE + 110
 
     def subject_at(self, point: QPointF) -> Subject | None:
         """The enrolled face whose small picture is there."""
@@ -44,13 +50,20 @@ class ExplanationDrawing:
     def titles(self) -> tuple[str, str]:
         """Of the two faces."""
         name = self.explanation.name
-        return ("The face asked about", name) if name else ("First face", "Second face")
+        other = self.explanation.other
+        if not name:
+            return "First face", "Second face"
+        return "This face", f"{name} at {other.age.in_prose()}" if other and other.age else name
 
     def paint(self, painter: QPainter) -> None:
         self.paint_verdict(painter)
         self._paint_pair(painter)
         self._paint_enrolled(painter)
-        self._paint_measures(painter, QRectF(_RIGHT, TOP - 6, WIDTH - _RIGHT, self.size[1] - TOP + 6))
+        card = QRectF(_RIGHT, TOP, WIDTH - _RIGHT, self.size[1] - TOP)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colours().surface))
+        painter.drawRoundedRect(card, 12, 12)
+        self._paint_measures(painter, card.adjusted(_CARD_MARGIN, 14, -_CARD_MARGIN, -14))
 
     def paint_verdict(self, painter: QPainter) -> None:
         c, told = colours(), self.explanation
@@ -63,16 +76,15 @@ class ExplanationDrawing:
             c.muted,
             align=Qt.AlignmentFlag.AlignRight,
         )
-        colour = {"same": c.accent, "borderline": c.warning}.get(told.verdict, c.text)
-        write(painter, top.adjusted(0, 0, -used - 20, 0), told.headline, 26, colour, bold=True)
-        write_paragraph(painter, QRectF(0, 40, WIDTH, TOP - 42), " ".join(told.sentences), 15, c.text)
+        write(painter, top.adjusted(0, 0, -used - 20, 0), told.headline, 26, c.text, bold=True)
+        write_paragraph(painter, QRectF(0, 42, WIDTH, TOP - 44), " ".join(told.sentences), 14, c.muted)
 
     def paint_thumbnail(self, painter: QPainter, subject: Subject, image: QImage, area: QRectF) -> None:
-        painter.drawImage(area, image)
+        paint_rounded(painter, area, image, 9)
         if subject is self.explanation.other:
             painter.setPen(QPen(QColor(colours().accent), 3))
             painter.setBrush(Qt.BrushStyle.NoBrush)
-            painter.drawRect(area.adjusted(1.5, 1.5, -1.5, -1.5))
+            painter.drawRoundedRect(area.adjusted(1, 1, -1, -1), 8, 8)
 
     def _paint_pair(self, painter: QPainter) -> None:
         told = self.explanation
@@ -91,8 +103,9 @@ class ExplanationDrawing:
             lefts = [area.left() for area in self._areas]
         for subject, left, title in zip((told.subject, told.other), lefts, self.titles, strict=True):
             if subject:
-                caption = f"{title}  ·  {subject.path.name}" if subject.path else title
-                write(painter, QRectF(left, TOP + _FACE + 2, _FACE - 30, 22), caption, 13, colours().muted)
+                line = QRectF(left, TOP + _FACE + 6, _FACE - 30, 20)
+                write(painter, line, title, 14, colours().text)
+                write(painter, line.translated(0, 19), origin_of(subject), 12, colours().muted)
 
     def _paint_enrolled(self, painter: QPainter) -> None:
         c, told = colours(), self.explanation
@@ -122,11 +135,17 @@ class ExplanationDrawing:
             heading("Matching spots")
             words = _lines_in_words(matches)
             write_paragraph(painter, area, words, 15, c.muted)
-            area.setTop(area.top() + 110)
+            area.setTop(area.top() + 150)
         if told.rarity:
             heading("How rare such a score is")
-            area.setHeight(min(area.height(), 240))
+            area.setHeight(min(area.height(), 260))
             paint_rarity(painter, area, told.rarity, told.name, told.runner_up_score)
+
+
+def origin_of(subject: Subject) -> str:
+    """Its photo's date and file."""
+    day = subject.date.in_words().partition(",")[0] if subject.date else "No date"
+    return f"{day}  ·  {subject.path.name}" if subject.path else ""
 
 
 def _lines_in_words(matches: PairMatches) -> str:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from facelens.explanation.keypoints.pair import PairMatches
 from facelens.methods.keypoints.matches import Outcome
+from facelens_ui.figures.drawing import round_corners
 from facelens_ui.theme import SERIES, UNNAMED
 from facelens_ui.widgets.cover_overlay import paint_cover
 from facelens_ui.widgets.images import to_qimage
@@ -71,7 +72,6 @@ class MatchRow:
             painter.save()
             painter.drawImage(self.areas[index], self._images[index])
             painter.setClipRect(self.areas[index])
-            self._hide_beyond_photo(painter, index)
             painter.fillRect(self.areas[index], self._veils[index])
             if layers.keypoints and len(side.frames):
                 self._paint_keypoints(painter, index, side.frames, _pen("white", (0, 100), weight))
@@ -80,6 +80,7 @@ class MatchRow:
                 painter.setTransform(QTransform(*(x - origin), *(y - origin), *origin), combine=True)
                 paint_cover(painter, side.crop.face)
             painter.restore()
+            round_corners(painter, self.areas[index], 12)
 
         for outcome in reversed(layers.outcomes[1:]):
             colour, dashes = REJECTED[outcome]
@@ -114,13 +115,6 @@ class MatchRow:
 
     def _placed(self, side: int, frames: np.ndarray) -> np.ndarray:
         return frames[:, :2].astype(float) * self._zoom + self.areas[side].topLeft().toTuple()
-
-    def _hide_beyond_photo(self, painter: QPainter, side: int) -> None:
-        corners = self._placed(side, self.matches.sides[side].crop.photo_outline())
-        crop, photo = QPainterPath(), QPainterPath()
-        crop.addRect(self.areas[side])
-        photo.addPolygon([QPointF(x, y) for x, y in corners.tolist()])
-        painter.fillPath(crop.subtracted(photo), QColor(_BEYOND))
 
     def _paint_keypoints(self, painter: QPainter, side: int, frames: np.ndarray, pen: QPen) -> None:
         """A circle of twice the scale, and its radius in the keypoint's direction."""

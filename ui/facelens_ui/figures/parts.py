@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
-from facelens.explanation.parts import CANVAS, PARTS, PartAgreement, canvas_picture
+from facelens.explanation.parts import CANVAS, PARTS, PartAgreement, canvas_to_show
 from facelens.vision.faces import Face
-from facelens_ui.figures.drawing import write
+from facelens_ui.figures.drawing import paint_rounded, write
 from facelens_ui.theme import colours
 from facelens_ui.widgets.images import to_qimage
 
-ROW = 25
+ROW = 28
 
 _SHOWN = QRectF(14, 14, CANVAS - 28, CANVAS - 28)
 _ZOOM = 3
@@ -35,11 +35,11 @@ _LINES = {
 
 
 def face_image(face: Face) -> QImage:
-    return to_qimage(canvas_picture(face, _ZOOM))
+    return to_qimage(canvas_to_show(face, CANVAS * _ZOOM))
 
 
 def paint_face(painter: QPainter, area: QRectF, image: QImage) -> None:
-    painter.drawImage(area, image, QRectF(_SHOWN.topLeft() * _ZOOM, _SHOWN.size() * _ZOOM))
+    paint_rounded(painter, area, image.copy(QRectF(_SHOWN.topLeft() * _ZOOM, _SHOWN.size() * _ZOOM).toRect()), 12)
 
 
 def paint_parts(painter: QPainter, areas: Sequence[QRectF], parts: Sequence[PartAgreement]) -> None:
@@ -48,7 +48,7 @@ def paint_parts(painter: QPainter, areas: Sequence[QRectF], parts: Sequence[Part
     for part in parts:
         tint = QColor(_LOOKS[part.words][0])
         painter.setPen(QPen(tint, 1.3))
-        tint.setAlpha(200 if part.agreement is None else 58)
+        tint.setAlpha(200 if part.agreement is None else 30)
         painter.setBrush(QBrush(tint, Qt.BrushStyle.BDiagPattern) if part.agreement is None else tint)
         for area in areas:
             painter.drawPolygon(QPolygonF([_placed(area, point) for point in outlines[part.name]]))
@@ -61,15 +61,15 @@ def paint_list(painter: QPainter, area: QRectF, parts: Sequence[PartAgreement]) 
     c = colours()
     for number, part in enumerate(parts):
         line = QRectF(area.left(), area.top() + number * ROW, area.width(), ROW)
-        write(painter, line, part.name.capitalize(), 15, c.text)
-        track = QRectF(line.left() + 88, line.center().y() - 4, line.width() - 226, 8)
+        write(painter, line, part.name.capitalize(), 14, c.text)
+        track = QRectF(line.left() + 80, line.center().y() - 4, line.width() - 200, 8)
         painter.setPen(Qt.PenStyle.NoPen)
         for share, colour in ((1, c.line), (part.agreement or 0, _LOOKS[part.words][0])):
             painter.setBrush(QColor(colour))
             painter.drawRoundedRect(
                 QRectF(track.topLeft(), track.size()).adjusted(0, 0, (share - 1) * track.width(), 0), 4, 4
             )
-        write(painter, line.adjusted(track.right() - line.left() + 12, 0, 0, 0), part.words, 15, c.muted)
+        write(painter, line.adjusted(track.right() - line.left() + 12, 0, 0, 0), part.words, 14, c.muted)
 
 
 def _paint_line(painter: QPainter, areas: Sequence[QRectF], part: PartAgreement) -> None:

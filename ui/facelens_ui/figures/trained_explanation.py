@@ -5,8 +5,8 @@ from PySide6.QtGui import QPainter
 
 from facelens.explanation.verdicts import Explanation
 from facelens.vision.portraits import portrait
-from facelens_ui.figures.drawing import write
-from facelens_ui.figures.explanation import TOP, WIDTH, ExplanationDrawing
+from facelens_ui.figures.drawing import paint_rounded, write
+from facelens_ui.figures.explanation import TOP, WIDTH, ExplanationDrawing, origin_of
 from facelens_ui.figures.rarity import paint_rarity
 from facelens_ui.figures.steps import StepsDrawing
 from facelens_ui.theme import GAP, MARGIN, colours
@@ -17,7 +17,7 @@ _FACE = (_COLUMN - GAP) // 2
 _THUMBNAIL = 56
 _NEAREST = 3
 _HEADING = 28
-_HEIGHT = 590
+_HEIGHT = 622
 
 
 class TrainedDrawing(ExplanationDrawing):
@@ -26,7 +26,7 @@ class TrainedDrawing(ExplanationDrawing):
         self._faces = [
             to_qimage(portrait(each.face, 2 * _FACE)) for each in (explanation.subject, explanation.other) if each
         ]
-        top = TOP + _FACE + 26 + _HEADING
+        top = TOP + _FACE + 40 + _HEADING
         shown = [(each, number * (_THUMBNAIL + GAP)) for number, each in enumerate(explanation.nearest[:_NEAREST])]
         shown += [(explanation.runner_up, _FACE + GAP)] if explanation.runner_up else []
         self._thumbnails = [
@@ -41,10 +41,13 @@ class TrainedDrawing(ExplanationDrawing):
     def paint(self, painter: QPainter) -> None:
         c, told = colours(), self.explanation
         self.paint_verdict(painter)
+        subjects = [each for each in (told.subject, told.other) if each]
         for number, image in enumerate(self._faces):
             area = QRectF(number * (_FACE + GAP), TOP, _FACE, _FACE)
-            painter.drawImage(area, image)
-            write(painter, QRectF(area.left(), area.bottom() + 2, _FACE, 22), self.titles[number], 13, c.muted)
+            paint_rounded(painter, area, image, 10)
+            line = QRectF(area.left(), area.bottom() + 3, _FACE, 18)
+            write(painter, line, self.titles[number], 13, c.text)
+            write(painter, line.translated(0, 17), origin_of(subjects[number]), 11, c.muted)
         for number, (subject, image, area) in enumerate(self._thumbnails):
             if subject is told.runner_up or not number:
                 heading = "Runner-up" if subject is told.runner_up else "Their nearest faces"

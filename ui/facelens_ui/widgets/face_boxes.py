@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen, QPolygonF, QTransform
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen, QPolygonF, QTransform
 
 from facelens.vision.faces import Detection
-from facelens_ui.theme import NAMED, UNNAMED
+from facelens_ui.theme import NAMED
 
 UNKNOWN = "Unknown"
+
+_CORNER_SHARE = 0.14
 
 
 def caption(name: str | None, maybe: str | None, guess: str | None = None) -> str:
@@ -18,7 +20,7 @@ def caption(name: str | None, maybe: str | None, guess: str | None = None) -> st
 
 @dataclass(frozen=True)
 class FaceBox:
-    """A face with a name has a solid blue box, and one without a dashed amber one, labelled `text` if given."""
+    """A face with a name has a solid blue box, and one without a dashed white one, labelled `text` if given."""
 
     detection: Detection
     name: str | None
@@ -44,24 +46,32 @@ def paint_boxes(painter: QPainter, transform: QTransform, boxes: Sequence[FaceBo
     painter.save()
     font = painter.font()
     font.setPixelSize(round(13 * size))
-    font.setBold(True)
+    font.setWeight(QFont.Weight.Medium)
     painter.setFont(font)
     shapes = [(box, transform.map(outline(box.detection))) for box in boxes]
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for box, shape in shapes:
         width = (3.0 if box.selected else 2.0) * size
-        halo = QColor("white") if box.selected else QColor(0, 0, 0, 90)
-        dashes = Qt.PenStyle.SolidLine if box.name else Qt.PenStyle.DashLine
-        for pen in (QPen(halo, width + 2.5 * size), QPen(QColor(NAMED if box.name else UNNAMED), width, dashes)):
-            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-            painter.setPen(pen)
-            painter.drawPolygon(shape)
+        path = _with_round_corners(shape)
+        dashes = Qt.PenStyle.SolidLine if box.name or box.selected else Qt.PenStyle.DashLine
+        painter.strokePath(path, QPen(QColor(0, 0, 0, 70), width + 2 * size))
+        painter.strokePath(path, QPen(QColor(NAMED if box.name else "white"), width, dashes))
     # In a crowd the labels that matter most are placed first, and one with no room is left out.
     taken: list[QRectF] = []
     for box, shape in sorted(shapes, key=lambda pair: (not pair[0].selected, not pair[0].name)):
         if box.name or box.selected or shape.boundingRect().width() > 36 * size:
             _paint_label(painter, box, shape.boundingRect(), taken, size)
     painter.restore()
+
+
+def _with_round_corners(shape: QPolygonF) -> QPainterPath:
+    corners = shape.toList()
+    path = QPainterPath((corners[0] + corners[-1]) / 2)
+    for before, corner, after in zip([corners[-1], *corners], corners, [*corners[1:], corners[0]], strict=False):
+        path.lineTo(corner + (before - corner) * _CORNER_SHARE)
+        path.quadTo(corner, corner + (after - corner) * _CORNER_SHARE)
+    path.closeSubpath()
+    return path
 
 
 def _paint_label(painter: QPainter, box: FaceBox, face: QRectF, taken: list[QRectF], size: float) -> None:
@@ -73,15 +83,15 @@ def _paint_label(painter: QPainter, box: FaceBox, face: QRectF, taken: list[QRec
     text = metrics.elidedText(
         box.text or box.name or UNKNOWN, Qt.TextElideMode.ElideRight, max(200 * size, face.width())
     )
-    width, height = metrics.horizontalAdvance(text) + 14 * size, metrics.height() + 5 * size
+    width, height = metrics.horizontalAdvance(text) + 20 * size, metrics.height() + 7 * size
     left = min(max(face.center().x() - width / 2, view.left()), view.right() - width)
     for top in (face.bottom() + 5 * size, face.top() - height - 5 * size, face.bottom() - height):
         pill = QRectF(left, min(max(top, view.top()), view.bottom() - height), width, height)
         if not any(pill.intersects(other) for other in taken):
             taken.append(pill)
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(NAMED).darker(112) if box.name else QColor(UNNAMED))
-            painter.drawRoundedRect(pill, 5 * size, 5 * size)
-            painter.setPen(QColor("white" if box.name else "black"))
+            painter.setBrush(QColor(NAMED).darker(112) if box.name else QColor(0, 0, 0, 165))
+            painter.drawRoundedRect(pill, height / 2, height / 2)
+            painter.setPen(QColor("white"))
             painter.drawText(pill, Qt.AlignmentFlag.AlignCenter, text)
             return

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QTransform, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from facelens_ui.theme import MARGIN, colours
+from facelens_ui.theme import MARGIN, PAGE_MARGIN, colours
 
 _MOST_ZOOM = 40.0
 _KEY_ZOOM = {Qt.Key.Key_Plus: 1.25, Qt.Key.Key_Equal: 1.25, Qt.Key.Key_Minus: 0.8, Qt.Key.Key_0: 0.0}
@@ -27,6 +27,8 @@ class PhotoView(QWidget):
         super().__init__()
         self.overlay: Callable[[QPainter, QTransform], None] | None = None
         self.mirrored = False
+        self.on_paper = False
+        """Whether it stands on the page itself, as a drawing does, rather than on a canvas."""
         self._halvings: list[QImage] = []
         self._size = QSizeF(1, 1)
         self._zoom = 1.0
@@ -75,7 +77,7 @@ class PhotoView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(colours(self).canvas))
+            painter.fillRect(self.rect(), QColor(colours(self).window if self.on_paper else colours(self).canvas))
             if not self._halvings:
                 return
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
@@ -114,7 +116,8 @@ class PhotoView(QWidget):
             super().keyPressEvent(event)
 
     def _scale(self) -> float:
-        fit = min((self.width() - 2 * MARGIN) / self._size.width(), (self.height() - 2 * MARGIN) / self._size.height())
+        margins = 2 * (PAGE_MARGIN if self.on_paper else MARGIN)
+        fit = min((self.width() - margins) / self._size.width(), (self.height() - margins) / self._size.height())
         return max(fit, 1e-4) * self._zoom
 
     def _pan(self, start: QPointF, end: QPointF) -> None:

@@ -16,6 +16,7 @@ from facelens.methods.keypoints.matches import Outcome
 from facelens.methods.keypoints.points import PointMatches, upright_crop
 from facelens.methods.registry import method_class, method_names
 from facelens.vision.faces import Face
+from facelens.vision.portraits import hazy_beyond_photo
 
 PICTURE_ZOOM = 3
 CORRECT_WITHIN = 0.05
@@ -43,7 +44,8 @@ class Side:
     @cached_property
     def picture(self) -> np.ndarray:
         """The crop in colour, `PICTURE_ZOOM` times its size."""
-        return self.crop.picture(PICTURE_ZOOM)
+        frame = cv2.invertAffineTransform(self.crop.matrix) * (*self.crop.size, 1)
+        return hazy_beyond_photo(self.crop.picture(PICTURE_ZOOM), self.crop.face.image, frame)
 
 
 @dataclass(frozen=True, eq=False)

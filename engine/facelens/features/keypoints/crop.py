@@ -59,11 +59,6 @@ class KeypointCrop:
     def from_photo(self, points: np.ndarray) -> np.ndarray:
         return transformed(self.matrix, (points - self.face.origin) / self.face.zoom)
 
-    def photo_outline(self) -> np.ndarray:
-        """(4, 2): the corners of what the photo showed. Beyond them, the crop only continues its edge."""
-        rows, columns = self.face.image.shape[:2]
-        return transformed(self.matrix, np.array([[0, 0], [columns, 0], [columns, rows], [0, rows]]) - 0.5)
-
     def mask(self) -> np.ndarray:
         """(rows, columns), non-zero on the head."""
         mask = np.full(self.size[::-1], self.crop is Crop.FRAME, np.uint8)

@@ -82,8 +82,8 @@ class Desk(QObject):
         grid.add_action("Show in its photo", "Ctrl+P", partial(self.view_face, grid))
         grid.add_action("Search by this face", "Ctrl+Shift+F", lambda face: self.search(face_term(face)))
 
-    def ask_why(self, face: int, name: str | None = None, otherwise: str = "") -> None:
-        self.context.show_why.emit(WhyQuestion(face, name, otherwise=otherwise))
+    def ask_why(self, face: int, name: str | None = None, beside: int | None = None) -> None:
+        self.context.show_why.emit(WhyQuestion(face, name, beside=beside))
 
     def edit(
         self,

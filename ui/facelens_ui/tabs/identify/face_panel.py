@@ -13,13 +13,14 @@ from facelens.vision.faces import Face
 from facelens.vision.portraits import portrait
 from facelens.workflows.portraits import nearest_faces, stored_portraits
 from facelens_ui.context import AppContext
-from facelens_ui.widgets.basics import button, column, label, plain_tip, row, scrolling, set_caption
+from facelens_ui.widgets.basics import Line, button, column, label, row, scrolling, set_caption
 from facelens_ui.widgets.cover_overlay import cover_text
 from facelens_ui.widgets.face_boxes import caption
 from facelens_ui.widgets.images import rounded, to_qimage
 from facelens_ui.widgets.name_field import NameField
 
-_PORTRAIT, _THUMBNAIL = 84, 52
+_PORTRAIT = 84
+_THUMBNAIL = 52
 _SHOWN_CANDIDATES = 3
 
 
@@ -27,19 +28,16 @@ class CandidateCard(QFrame):
     def __init__(self, candidate: Candidate, panel: "FacePanel", best: bool) -> None:
         super().__init__()
         self.setProperty("kind", "card")
-        self.setToolTip(plain_tip(_judgement(candidate)))
         self.picture = QLabel()
         self.picture.setFixedSize(_THUMBNAIL, _THUMBNAIL)
         self.why = button(
-            "Why?", None, lambda: panel.why_asked.emit(candidate.name), "quiet", "Ctrl+I" if best else None
+            "Why?", None, lambda: panel.why_asked.emit(candidate.name), "link", "Ctrl+I" if best else None
         )
         self.why.setAccessibleName(f"Why {candidate.name}?")
-        self.accept = button("Confirm", on_click=lambda: panel.named.emit(candidate.name))
+        self.accept = button("Yes", on_click=lambda: panel.named.emit(candidate.name))
         self.accept.setAccessibleName(f"This is {candidate.name}")
-        words = column(
-            None, _squeezable(candidate.name, "heading"), _squeezable(candidate.strength, "muted"), None, gap=0
-        )
-        line = row(self.picture, words, column(self.accept, self.why, gap=0), margin=6)
+        words = column(Line(candidate.name, "heading"), Line(candidate.strength, "caption"), row(self.why, None), gap=0)
+        line = row(self.picture, words, self.accept, margin=10, gap=10)
         line.setStretch(1, 1)
         self.setLayout(line)
 
@@ -56,7 +54,7 @@ class FacePanel(QWidget):
         self._portrait.setFixedSize(_PORTRAIT, _PORTRAIT)
         self.name, self.remark = _squeezable("", "title"), _squeezable("", "muted")
         self._list = column(None, gap=6)
-        self._heading = label("Most alike", "heading")
+        self._heading = label("Most alike", "section")
         self._scroll = scroll = scrolling(self._list)
         self.field = NameField(context)
         self.field.entered.connect(self._submit)
@@ -66,12 +64,12 @@ class FacePanel(QWidget):
         self._save.setEnabled(False)
         head = row(self._portrait, gap=12)
         head.addLayout(column(None, self.name, self.remark, None, gap=2), 1)
-        hint = label("Naming a face adds it to the library.", "muted")
-        self.setLayout(column(head, self._heading, scroll, row(self.field, self._save), hint))
+        hint = label("Naming a face adds it to the library.", "caption")
+        self.setLayout(column(head, self._heading, scroll, row(self.field, self._save), hint, gap=10))
         self.layout().setStretchFactor(scroll, 1)  # type: ignore[union-attr]
 
     def show_face(self, face: Face, verdict: Verdict, guess: str | None) -> None:
-        self._portrait.setPixmap(rounded(to_qimage(portrait(face, 2 * _PORTRAIT)), _PORTRAIT, 10))
+        self._portrait.setPixmap(rounded(to_qimage(portrait(face, 2 * _PORTRAIT)), _PORTRAIT, _PORTRAIT / 2))
         self.name.setText(caption(verdict.name, verdict.maybe, guess))
         self.remark.setText(_remark(verdict, guess) + (f"\n{cover_text(face)}" if is_covered(face) else ""))
         self.field.setPlaceholderText("Someone else?" if verdict.name else "Who is this?")
@@ -108,7 +106,7 @@ class FacePanel(QWidget):
 
     def _show_pictures(self, pictures: dict[str, QImage]) -> None:
         for name, image in pictures.items():
-            self._cards[name].picture.setPixmap(rounded(image, _THUMBNAIL, 6))
+            self._cards[name].picture.setPixmap(rounded(image, _THUMBNAIL, _THUMBNAIL / 2))
 
     def _submit(self) -> None:
         if name := self.field.text().strip():
@@ -129,11 +127,6 @@ def _remark(verdict: Verdict, guess: str | None) -> str:
     if math.isinf(best.threshold):
         return "There is too little to judge by."
     return "Confirm it below if you know that it is." if verdict.maybe else "Nobody is alike enough to be named."
-
-
-def _judgement(candidate: Candidate) -> str:
-    needed = f", and a name takes {candidate.threshold:.3f}" if math.isfinite(candidate.threshold) else ""
-    return f"{candidate.strength}: this face scores {candidate.score:.3f} for {candidate.name}{needed}."
 
 
 def _squeezable(text: str, kind: str) -> QLabel:

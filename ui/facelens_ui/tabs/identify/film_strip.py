@@ -15,6 +15,7 @@ from facelens.vision.photos import Photo, decode_photo, encode_jpeg
 from facelens.workflows.identify import IdentifiedPhoto
 from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
+from facelens_ui.theme import font
 from facelens_ui.widgets.basics import plain_tip
 from facelens_ui.widgets.images import rounded, to_qimage
 
@@ -132,6 +133,7 @@ class FilmStrip(QListView):
         self.list = PhotoList(context, self)
         self.setModel(self.list)
         self.setAccessibleName("Opened photos")
+        self.setFont(font(12))
         lay_out_as_strip(self, _SIDE, QSize(_SIDE + 44, _SIDE + self.fontMetrics().height() + 14))
 
 
@@ -148,9 +150,9 @@ def lay_out_as_strip(view: QListView, icon_side: int, cell: QSize) -> None:
     view.setFixedHeight(cell.height() + 14)
 
 
-def untinted_icon(image: QImage, side: int) -> QIcon:
+def untinted_icon(image: QImage, side: int, radius: float = 6) -> QIcon:
     """Qt would wash a selected picture with the accent colour."""
-    pixmap = rounded(image, side, 6)
+    pixmap = rounded(image, side, radius)
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
     return icon

@@ -1,16 +1,17 @@
 """One identified photo: its boxes, its faces, and the panel for the chosen one."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 from PySide6.QtCore import QPointF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QTransform
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from facelens.errors import PhotoError
-from facelens.explanation.verdicts import Subject
 from facelens.vision.faces import Face, resized
 from facelens.vision.photos import Photo
 from facelens.vision.portraits import portrait
+from facelens.workflows.compare import PhotoFaces
 from facelens.workflows.enroll import enroll_faces
 from facelens.workflows.explain import WhyQuestion
 from facelens.workflows.identify import IdentifiedPhoto
@@ -20,7 +21,8 @@ from facelens_ui.context import AppContext
 from facelens_ui.phrases import count, explain
 from facelens_ui.tabs.identify.face_panel import FacePanel
 from facelens_ui.tabs.identify.film_strip import lay_out_as_strip, title_of, untinted_icon
-from facelens_ui.widgets.basics import column, label, plain_tip, row, side_panel
+from facelens_ui.theme import MARGIN
+from facelens_ui.widgets.basics import column, frame, inset, label, plain_tip, row, side_panel
 from facelens_ui.widgets.cover_overlay import paint_cover
 from facelens_ui.widgets.face_boxes import FaceBox, caption, face_under, paint_boxes
 from facelens_ui.widgets.images import to_qimage
@@ -36,7 +38,6 @@ class _Loaded:
     result: IdentifiedPhoto
     photo: Photo
     images: list[QImage]
-    digest: str
     faces: list[Face]
     chips: list[QImage]
 
@@ -50,10 +51,12 @@ def _load(workspace: Workspace, result: IdentifiedPhoto, earlier: _Loaded | None
         while max(levels[-1].shape) > _SMALLEST_HALVED:
             levels.append(resized(levels[-1], 0.5))
         images = [to_qimage(level) for level in levels]
+    # Why? asks for it, and must not wait on the window's thread.
+    _ = photo.digest
     if result.faces and photo.size != result.size:
         raise PhotoError("The file has changed. Open it again.")
     faces = [face_at(photo, face.detection).covered_as(face.occlusion) for face in result.faces]
-    return _Loaded(result, photo, images, photo.digest, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
+    return _Loaded(result, photo, images, faces, [to_qimage(portrait(face, 2 * _CHIP)) for face in faces])
 
 
 class ResultView(QWidget):
@@ -71,15 +74,21 @@ class ResultView(QWidget):
         self.faces.setAccessibleName("Faces in this photo")
         lay_out_as_strip(self.faces, _CHIP, QSize(_CHIP + 8, _CHIP + 12))
         self.faces.currentRowChanged.connect(self._select)
-        self.heading, self.message = label("", "heading"), label("", "muted", wrap=True)
+        self.heading, self.message = label("", "subtitle"), label("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.panel = FacePanel(context)
         self.panel.named.connect(self._name)
         self.panel.why_asked.connect(self._explain)
-        body = column(self.heading, self.faces)
+        body = column(self.heading, self.faces, gap=10)
         for part in (self.message, self.panel):
             body.addWidget(part, 1)
-        self.setLayout(row(column(self.view, below, gap=0), side_panel(body), gap=0))
+        self.setLayout(
+            row(
+                frame("canvas", column(self.view, inset(row(below), MARGIN, 0, MARGIN, 0), gap=0)),
+                side_panel(body),
+                gap=0,
+            )
+        )
         self._say("Opening", "")
 
     def show_result(self, result: IdentifiedPhoto) -> None:
@@ -121,7 +130,7 @@ class ResultView(QWidget):
         self._say(f"{count(len(found), 'face')}, {sum(bool(face.name) for face in found)} named", "")
         for face, chip in zip(found, loaded.chips, strict=True):
             item = QListWidgetItem(self.faces)
-            item.setIcon(untinted_icon(chip, _CHIP))
+            item.setIcon(untinted_icon(chip, _CHIP, _CHIP / 2))
             item.setToolTip(plain_tip(caption(face.name, face.verdict.maybe, face.guess)))
             item.setData(Qt.ItemDataRole.AccessibleTextRole, caption(face.name, face.verdict.maybe, face.guess))
         self.faces.setVisible(len(found) > 1)
@@ -170,15 +179,18 @@ class ResultView(QWidget):
 
     def _name(self, name: str) -> None:
         if loaded := self._loaded:
-            shots = [(loaded.photo, loaded.faces[self.faces.currentRow()])]
-            self._context.edit(
-                self,
-                lambda workspace: enroll_faces(workspace, name, shots, loaded.result.path),
-                lambda _: self._context.status.emit(f"Added this face to {name}."),
-            )
+            enrol = partial(_enrol, loaded, self.faces.currentRow(), name=name)
+            self._context.edit(self, enrol, self._context.edited.emit)
 
     def _explain(self, name: str) -> None:
         if loaded := self._loaded:
-            result, chosen = loaded.result, self.faces.currentRow()
-            subject, found = Subject(loaded.faces[chosen], result.path, loaded.digest), result.faces[chosen]
-            self._context.show_why.emit(WhyQuestion(subject, name, result.method, found.features, found.verdict.taken))
+            result = loaded.result
+            chosen = self.faces.currentRow()
+            found = result.faces[chosen]
+            subject = PhotoFaces(loaded.photo, loaded.faces, result.path).subject(loaded.faces[chosen])
+            question = WhyQuestion(subject, name, result.method, found.features, found.verdict.taken)
+            self._context.show_why.emit(replace(question, confirm=partial(_enrol, loaded, chosen)))
+
+
+def _enrol(loaded: _Loaded, face: int, workspace: Workspace, name: str) -> str:
+    return enroll_faces(workspace, name, [(loaded.photo, loaded.faces[face])], loaded.result.path)

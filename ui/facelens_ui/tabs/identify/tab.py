@@ -34,6 +34,7 @@ class IdentifyTab(Tab):
         self.guess = GuessSwitch(context.state, "identify/guess", self.method)
         self.notice, self.progress = Notice(), JobBar(delay=300)
         self._place = label("", "muted")
+        self._place.setContentsMargins(12, 0, 0, 0)
 
         covers = button("Show cover", "face-mask-outline", kind="quiet", shortcut="Ctrl+M")
         covers.setCheckable(True)
@@ -77,7 +78,7 @@ class IdentifyTab(Tab):
         layout.addWidget(self._pages, 1)
         self.setLayout(layout)
         for control in self._need_photo:
-            control.setEnabled(False)
+            control.hide()
         for key, step in (("PgUp", -1), ("PgDown", 1)):
             QShortcut(QKeySequence(key), self).activated.connect(lambda step=step: self._step(step))
 
@@ -116,7 +117,7 @@ class IdentifyTab(Tab):
         self.strip.setCurrentIndex(self.strip.list.index(0))
         self._pages.setCurrentWidget(self.result)
         for control in self._need_photo:
-            control.setEnabled(True)
+            control.show()
         self.result.view.setFocus()
         self._identify()
 

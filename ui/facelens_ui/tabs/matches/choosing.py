@@ -12,7 +12,7 @@ from facelens.workflows.compare import PhotoFaces
 from facelens.workflows.people import people
 from facelens.workflows.portraits import newest_faces
 from facelens_ui.context import AppContext
-from facelens_ui.theme import MARGIN, icon
+from facelens_ui.theme import MARGIN, NAMED, icon
 from facelens_ui.widgets.basics import button, column, frame, label, row, tool_bar
 from facelens_ui.widgets.face_boxes import FaceBox, face_under, paint_boxes
 from facelens_ui.widgets.feedback import Notice
@@ -33,13 +33,20 @@ class StartPage(QWidget):
         super().__init__()
         self._pictures = [QLabel(), QLabel()]
         cards = [self._card(side, from_file, from_gallery) for side in (0, 1)]
-        title = label("See why two faces are one person, or two", "title")
-        text = label("Drop or paste two photos, choose them here, or press “Why?” beside a name.", "muted")
+        title = label("See why two faces are one person, or two", "headline")
+        text = label("Drop or paste two photos, choose them here, or press “Why?” beside a name.", "lead")
         for part in (title, text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._ask_all = button("Ask every method who this is", "view-grid-outline", ask_all)
         self.setLayout(
-            column(None, title, text, row(None, *cards, None, gap=MARGIN), row(None, self._ask_all, None), None, gap=14)
+            column(
+                None,
+                column(title, text, gap=10),
+                row(None, *cards, None, gap=MARGIN),
+                row(None, self._ask_all, None),
+                None,
+                gap=28,
+            )
         )
         self.show_faces([None, None])
 
@@ -49,11 +56,11 @@ class StartPage(QWidget):
             if face:
                 picture.setPixmap(rounded(to_qimage(portrait(face.face, 2 * _PORTRAIT)), _PORTRAIT))
             else:
-                picture.setPixmap(icon("account-box-outline", "#808998").pixmap(QSize(96, 96)))
+                picture.setPixmap(icon("account-circle-outline", NAMED).pixmap(QSize(64, 64)))
 
     def _card(self, side: int, from_file: Callable[[int], None], from_gallery: Callable[[int], None]) -> QWidget:
-        name, picture = label(SIDES[side], "heading"), self._pictures[side]
-        picture.setMinimumSize(_PORTRAIT + 40, _PORTRAIT)
+        name, picture = label(SIDES[side], "subtitle"), self._pictures[side]
+        picture.setMinimumSize(_PORTRAIT + 110, _PORTRAIT)
         for part in (name, picture):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         buttons = (

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget
 
 from facelens.errors import FaceLensError
@@ -13,11 +15,13 @@ from facelens.vision.photos import Photo
 from facelens.workflows.compare import PhotoFaces, faces_in
 from facelens.workflows.explain import WhyQuestion
 from facelens_ui.context import AppContext
+from facelens_ui.phrases import explain
 from facelens_ui.tabs.matches.choosing import SIDES, GalleryDialog, GroupPage, StartPage
 from facelens_ui.tabs.matches.keypoint_page import KeypointPage
 from facelens_ui.tabs.matches.methods_page import MethodsPage
+from facelens_ui.tabs.matches.reply_bar import ReplyBar
 from facelens_ui.tabs.matches.why_page import WhyPage
-from facelens_ui.widgets.basics import button, column, export_button, frame, page_bar, tool_bar, with_menu
+from facelens_ui.widgets.basics import button, column, export_button, frame, page_bar, row, tool_bar, with_menu
 from facelens_ui.widgets.feedback import Notice
 from facelens_ui.widgets.pickers import pick_file, pick_save_path
 from facelens_ui.widgets.tab import Tab
@@ -39,16 +43,12 @@ class MatchesTab(Tab):
         self.pages = page_bar("Verdict, keypoints or all methods", ("Why?", "Keypoints", "All methods"))
         export = with_menu(export_button())
         self.export_menu: QMenu = export.menu()
-        bar = tool_bar(
-            self.pages,
-            self._face_button(0),
-            button("Swap the faces", "swap-horizontal", self._swap, "quiet", "X", show_text=False),
-            self._face_button(1),
-            None,
-            self.why.controls,
-            self.keypoints.controls,
-            export,
-        )
+        swap = button("Swap the faces", "swap-horizontal", self._swap, "quiet", "X", show_text=False)
+        self._choosing = frame("", row(self._face_button(0), swap, self._face_button(1)))
+        self.reply = ReplyBar(context)
+        self._asked: WhyQuestion | None = None
+        controls = (self.why.controls, self.keypoints.controls)
+        bar = tool_bar(self.reply.back, self.pages, self._choosing, None, *controls, export, self.reply)
         self._views, self._steps = QStackedWidget(), QStackedWidget()
         for page in self._all_pages:
             self._views.addWidget(page)
@@ -60,7 +60,7 @@ class MatchesTab(Tab):
 
         self.pages.currentChanged.connect(self._show_page)
         self.why.explained.connect(self._explained)
-        self.why.failed.connect(self._show_step)
+        self.why.failed.connect(self._fail)
         self.why.retried.connect(self.notice.hide)
         self.methods.asked.connect(self._explain_opinion)
         self.group.chosen.connect(lambda face: self._place(self._asked_side, face))
@@ -75,6 +75,7 @@ class MatchesTab(Tab):
 
     def open_question(self, question: WhyQuestion) -> None:
         self._forget()
+        self._offer_reply(question)
         self.pages.setCurrentIndex(0)
         self._steps.setCurrentWidget(self._inspection)
         self.why.setFocus()
@@ -104,6 +105,32 @@ class MatchesTab(Tab):
             self.notice.show_error(error)
         else:
             self.context.status.emit(f"Saved {path.name}.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and self._asked:
+            self.reply.back.click()
+        else:
+            super().keyPressEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The question may be answered elsewhere meanwhile. Its faces stay, as a pair to look at."""
+        if not event.spontaneous():
+            self._offer_reply(None)
+
+    def _offer_reply(self, question: WhyQuestion | None, name: str | None = None) -> None:
+        self._asked = question
+        # The bar has no room for both, even for an instant.
+        self._choosing.hide()
+        self.reply.ask(question, name)
+        self._choosing.setVisible(question is None)
+
+    def _fail(self, error: Exception) -> None:
+        """A question that cannot be answered at all is told so where it was asked."""
+        if self._asked and not self.why.explanation:
+            self.notice.hide()
+            self.context.went_back.emit()
+            self.context.status.emit(explain(error))
+        self._show_step()
 
     def _ask_all(self) -> None:
         self.pages.setCurrentIndex(self._all_pages.index(self.methods))
@@ -176,6 +203,7 @@ class MatchesTab(Tab):
         self._start_afresh()
 
     def _start_afresh(self) -> None:
+        self._offer_reply(None)
         self.why.clear()
         self._show_faces()
         self._show_step()
@@ -190,6 +218,7 @@ class MatchesTab(Tab):
         if self.faces != [explanation.subject, explanation.other]:
             self.faces = [explanation.subject, explanation.other]
             self._show_faces(explanation.name)
+        self._offer_reply(self._asked, explanation.name)
         self.keypoints.panel.show_explanation(explanation)
 
     def _show_faces(self, sought: str | None = None) -> None:

@@ -22,6 +22,7 @@ class DrawingView(PhotoView):
         self.drawing: Drawing | None = None
         self.selected: tuple[int, int] | None = None
         self.overlay = self._paint
+        self.on_paper = True
         self._blank = QImage(1, 1, QImage.Format.Format_ARGB32_Premultiplied)
         self._blank.fill(Qt.GlobalColor.transparent)
         self.setMouseTracking(True)
@@ -54,7 +55,7 @@ class DrawingView(PhotoView):
         self._highlight(self.selected)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape:
+        if event.key() == Qt.Key.Key_Escape and self.selected:
             self.select(None)
         else:
             super().keyPressEvent(event)

@@ -41,7 +41,7 @@ class WhyPage(QWidget):
         self.against = QComboBox()
         self.against.setAccessibleName("Compare with")
         self.against.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.against.setMinimumContentsLength(18)
+        self.against.setMinimumContentsLength(13)
         self.against.activated.connect(lambda: self._compare_with(self.against.currentData()))
         self._pair: tuple[Subject, Subject] | None = None
         self.method = MethodPicker(context)

@@ -81,9 +81,7 @@ class PersonFaces(QWidget):
         self._desk.edit(partial(people.name_faces, faces=self._to_confirm(), name=self._name), self.grid.clearSelection)
 
     def _explain(self) -> None:
-        face = self.grid.selected[0]
-        named = "" if face in self._automatic else "The face has this name because you or another program gave it."
-        self._desk.ask_why(face, self._name, named)
+        self._desk.ask_why(self.grid.selected[0], self._name)
 
     def _use_as_portrait(self) -> None:
         self._desk.edit(partial(people.choose_portrait, name=self._name, face=self.grid.selected[0]))

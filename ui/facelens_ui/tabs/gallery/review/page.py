@@ -33,7 +33,6 @@ from facelens_ui.widgets.basics import Line, button, column, frame, inset, label
 from facelens_ui.widgets.feedback import EmptyState
 
 _SECTIONS = list(Section)
-_GROUPED = "It is suggested because it belongs to a group whose other faces are recognised."
 
 
 class _Answered(NamedTuple):
@@ -302,7 +301,8 @@ class ReviewPage(Page):
             return
         pile = next((each for each in self._several if face in each.faces), pile)
         name = pile.other if face in pile.faces[: pile.split] else pile.name or pile.maybe
-        self.desk.ask_why(face, name, _GROUPED if pile.kind == Kind.SUGGESTED and len(pile.faces) > 1 else "")
+        fellows = (each for each in pile.faces if each != face and pile.kind == Kind.GROUP and not name)
+        self.desk.ask_why(face, name, beside=next(fellows, None))
 
     def _answer(self, act: Callable[[Workspace, list[int]], str]) -> None:
         """The faces leave the page at once, so that the next answer need not wait for the library."""
