@@ -51,7 +51,7 @@ def test_the_viewer_takes_the_window_steps_and_confirms_an_automatic_name(user, 
     assert (timeline.current, timeline.selected) == (index, [])
 
 
-def test_a_slide_show_fills_the_screen_until_esc(user):
+def test_a_slide_show_fills_the_screen_until_esc(user, open_window):
     user.click_photo(open_photos(user, "Ann"), 4)
     viewer = user.tab.viewer
     user.press(Key.Key_F5)
@@ -60,6 +60,9 @@ def test_a_slide_show_fills_the_screen_until_esc(user):
     assert viewer.index == 0
     user.press(Key.Key_Escape)
     assert viewer.panel.isVisible() and not (user.window.isFullScreen() or viewer.slides.isActive())
+    user.press(Key.Key_F11)
+    user.window.close()
+    assert not open_window().isFullScreen()
 
 
 def test_the_viewer_gives_the_dates_source_and_sets_another(user, workspace, tmp_path):

@@ -117,13 +117,18 @@ class MainWindow(QMainWindow):
         self._receive(event.mimeData())
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.context.state.setValue("geometry", self.saveGeometry())
         self.context.state.setValue("tab", self._current)
         self.watcher.stop()
         for tab in self._tabs.values():
             tab.shut_down()
+        # Only now has the viewer given the screen back.
+        self.context.state.setValue("geometry", self.saveGeometry())
         self.context.shut_down()
         super().closeEvent(event)
+
+    def _start_search(self) -> None:
+        if self.search.isVisible():
+            self.search.setFocus()
 
     def _restore_geometry(self) -> None:
         room = self.screen().availableSize()
@@ -150,7 +155,7 @@ class MainWindow(QMainWindow):
         file.addAction("&Open…", keys.Open, lambda: self.current_tab.choose_files())
         self._undo: QAction = add_library_actions(file, edit, self.context, self)
         edit.addAction("&Paste photo", keys.Paste, lambda: self._receive(QApplication.clipboard().mimeData()))
-        edit.addAction("&Find", keys.Find, self.search.setFocus)
+        edit.addAction("&Find", keys.Find, self._start_search)
         for number, name in enumerate(TABS, 1):
             view.addAction(f"&{name}", QKeySequence(f"Ctrl+{number}"), partial(self.show_tab, name))
         # macOS moves these three into the application's own menu.

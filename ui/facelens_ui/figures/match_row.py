@@ -27,7 +27,6 @@ GRADES = {0.05: (1.1, 235), 0.01: (1.6, 255), 0.001: (2.2, 255)}
 """The width and the opacity of a face point's line, by how often two different people agree as well there."""
 _KEYPOINT_LOOK = (0.9, 225)
 _ORDINARY_LOOK = (0.7, 45)
-_BEYOND = "#2A2D34"
 _BRIGHTEST = 175
 
 

@@ -77,10 +77,14 @@ class SearchPage(Page):
         return isinstance(self._sought, str)
 
     def _show(self, hits: list[Hit]) -> None:
-        """Of a person, only the faces that have no name are new."""
-        self.hits = [hit for hit in hits if not (self._of_a_person and hit.name)]
+        self.hits = list(filter(self._is_wanted, hits))
         self.grid.show_tiles(list(map(_tile, self.hits)))
         self._describe()
+
+    def _is_wanted(self, hit: Hit) -> bool:
+        """More of a person are faces with no name. Someone hidden shows only if it is they who are sought."""
+        person = (self.desk.overview.people or {}).get(hit.name or "")
+        return not hit.name or not (self._of_a_person or (person and person.hidden and not hit.match))
 
     def _describe(self) -> None:
         selected = len(self.grid.selected)

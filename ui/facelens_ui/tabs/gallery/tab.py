@@ -138,7 +138,7 @@ class GalleryTab(Tab):
     def shut_down(self) -> None:
         self.desk.overview.set_in_view(False)
         if "viewer" in vars(self):
-            self.viewer.player.stop()
+            self.viewer.shut_down()
 
     def _person_shown(self) -> str | None:
         return self.page.name if isinstance(self.page, PersonPage) else None

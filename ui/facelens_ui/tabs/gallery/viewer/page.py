@@ -99,6 +99,10 @@ class Viewer(Page):
             earlier = self.scene if key == self._shown_key else self._ahead
             self.load(partial(_read, self.reel, key, earlier), partial(self._show, key))
 
+    def shut_down(self) -> None:
+        self.player.stop()
+        self._fill_screen(False)
+
     def hideEvent(self, event: QHideEvent) -> None:
         self.player.pause()
         if not event.spontaneous():
