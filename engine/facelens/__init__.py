@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from facelens.workflows.backup import backup as backup
     from facelens.workflows.backup import restore as restore
     from facelens.workflows.compare import compare as compare
+    from facelens.workflows.door_plan import post_arrivals_to as post_arrivals_to
+    from facelens.workflows.door_plan import set_unattended as set_unattended
+    from facelens.workflows.door_plan import unattended as unattended
     from facelens.workflows.enroll import enroll as enroll
     from facelens.workflows.erase import forget as forget
     from facelens.workflows.explain import explain as explain
@@ -66,6 +69,7 @@ if TYPE_CHECKING:
     from facelens.workflows.timetables import set_late_limit as set_late_limit
     from facelens.workflows.timetables import timetable as timetable
     from facelens.workflows.train import train as train
+    from facelens.workflows.unattended import watch_unattended as watch_unattended
     from facelens.workflows.watch import WatchOptions as WatchOptions
     from facelens.workflows.watch import watch as watch
     from facelens.workflows.workspace import Workspace as Workspace
@@ -91,6 +95,8 @@ _HOMES = {
     **dict.fromkeys(("assign_sighting", "mark_picture", "near_misses", "possible_pictures"), "workflows.sightings"),
     **dict.fromkeys(("timetable", "add_weekly", "remove_weekly", "set_late_limit"), "workflows.timetables"),
     **dict.fromkeys(("add_meeting", "cancel_meetings", "restore_meetings"), "workflows.timetables"),
+    **dict.fromkeys(("unattended", "set_unattended", "post_arrivals_to"), "workflows.door_plan"),
+    "watch_unattended": "workflows.unattended",
     "FileChoices": "attendance.members_file",
     "Member": "library.members",
     "WatchOptions": "workflows.watch",

@@ -32,5 +32,9 @@ Source: "{#Frozen}\_internal\NOTICES.txt"; DestDir: "{app}"
 Name: "{autoprograms}\FaceLens"; Filename: "{app}\facelens-window.exe"
 Name: "{autodesktop}\FaceLens"; Filename: "{app}\facelens-window.exe"; Tasks: desktopicon
 
+[Registry]
+; FaceLens writes this itself if the user has it start at login.
+Root: HKCU; Subkey: "Software\Microsoft\Windows\CurrentVersion\Run"; ValueName: "FaceLens"; ValueType: none; Flags: dontcreatekey uninsdeletevalue
+
 [Run]
 Filename: "{app}\facelens-window.exe"; Description: "{cm:LaunchProgram,FaceLens}"; Flags: nowait postinstall skipifsilent

@@ -11,8 +11,8 @@ import av
 import pytest
 
 from facelens.errors import LibraryError
+from facelens.workflows.recordings import find_recording
 from facelens.workflows.sightings import sightings
-from facelens.workflows.watch import find_recording
 from tests.support.clips import Actor, Clip, enrol_actors, swaying
 from tests.support.data import SHARED, needs_shared
 

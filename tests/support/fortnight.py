@@ -26,7 +26,7 @@ SHEET = [
     ["Di Novak", "104", "absent", "unknown", "22:00", "absent", "1 of 3", ""],
     ["Eve Stone", "105", "absent", "unknown", "absent", "absent", "0 of 3", ""],
     ["Finn Oake (no photo)", "106", "absent", "unknown", "absent", "absent", "0 of 3", ""],
-    ["Present", "", "3 of 6", "2 of 2", "3 of 6", "3 of 6", "", ""],
+    ["Present", "", "3 of 6", "2 seen", "3 of 6", "3 of 6", "", ""],
 ]
 
 _DOOR = {

@@ -114,10 +114,10 @@ def test_a_method_that_is_stuck_or_untrained_does_not_stop_the_picture(
     enrol_actors(workspace, orl, 4)
     stuck, released, fit = threading.Event(), threading.Event(), KeypointMethod.fit
 
-    def slow_fit(*arguments):
+    def slow_fit(*arguments, **options):
         stuck.set()
         released.wait(60)
-        return fit(*arguments)
+        return fit(*arguments, **options)
 
     monkeypatch.setattr(KeypointMethod, "fit", slow_fit)
     live.methods.setCurrentIndex(live.methods.findData("sift"))
@@ -175,7 +175,7 @@ def test_two_doors_run_side_by_side_and_the_door_view_only_greets(live, server, 
         qtbot.waitUntil(lambda: len(live.panes) == 1, timeout=PATIENCE)
         live.start(Stream.at(back.address))
         qtbot.waitUntil(lambda: {"s4", "s7"} <= {each.name for each in live.log.sightings.rows}, timeout=PATIENCE)
-        assert live.panes[0].source.title == "Front" and live.panes[0].x() < live.panes[1].x()
+        assert live.panes[0].source.title == "Front" and live.panes[0].y() < live.panes[1].y()
         click(window, "Door view")
         qtbot.waitUntil(
             lambda: set(live.door.greeting.text().split()) == {"Welcome,", "s4", "and", "s7"}, timeout=PATIENCE
@@ -195,8 +195,10 @@ def test_the_door_view_tells_a_stranger_so_and_welcomes_only_a_head_that_turns(
 
     enrol_actors(workspace, orl, 7)
     connect(live, server)
-    click(window, "Ask for a head turn in the door view")
-    assert "a video of the person can, so this is no lock" in visible_text(live)
+    click(window, "Live settings")
+    live.options.turn.click()
+    assert "a video of the person can, so this is no lock" in visible_text(live.options)
+    click(live.options, "Done")
     click(window, "Door view")
     says("You were not recognised")
     server.show(Clip(orl, [Actor(7, swaying(160, 120, reach=3))], 2, (320, 240), 10))
@@ -246,7 +248,7 @@ def test_the_camera_waits_for_the_systems_permission(live, qapp, monkeypatch):
     asked, opened = [], []
     monkeypatch.setattr(qapp, "checkPermission", lambda _: Qt.PermissionStatus.Undetermined)
     monkeypatch.setattr(qapp, "requestPermission", lambda _, owner, then: asked.append(then))
-    monkeypatch.setattr(live, "_open", lambda source, moment: opened.append(source))
+    monkeypatch.setattr(live, "_open", lambda source, *_: opened.append(source))
     live.start(Camera(0))
     assert opened == []
     asked[0]()
@@ -260,9 +262,9 @@ def test_a_best_guess_is_shown_but_never_logged(live, server, workspace, orl, qt
     qtbot.waitUntil(
         lambda: live.pane and "Best guess: s" in live.pane.picture.accessibleDescription(), timeout=PATIENCE
     )
-    live.guess.click()
+    live.options.guess.click()
     qtbot.waitUntil(lambda: live.pane.picture.accessibleDescription() == "In view: Unknown", timeout=PATIENCE)
-    live.guess.click()
+    live.options.guess.click()
     seen = live.pane.picture.view.frame.captured
     qtbot.waitUntil(lambda: live.pane.picture.view.frame.captured > seen + 1.5, timeout=PATIENCE)
     live.stop()

@@ -13,7 +13,7 @@ from facelens.workflows.explain import WhyQuestion, answer
 from facelens_ui.figures.explanation import ExplanationDrawing, origin_of
 from tests.support.clips import Actor, Clip
 from tests.support.library import copy_photos, counts
-from tests.support.ui import click, find_button, settle, visible_text
+from tests.support.ui import click, settle, visible_text
 
 ANN = "<b>Ann</b>"
 
@@ -122,7 +122,6 @@ def test_from_a_sighting(qtbot, ask, window, orl, tmp_path):
     live = window.show_tab("Live")
     live.open_files([Clip(orl, [Actor(4, (88, 80))], 1, (176, 160), rate=5).save(tmp_path / "clip.avi")])
     qtbot.waitUntil(lambda: any(each.thumbnail for each in live.watching.log.sightings.rows), timeout=60_000)
-    assert not find_button(live, "Why?").isEnabled()
     live.watching.log.listing.setCurrentIndex(live.watching.log.sightings.index(0, 0))
     assert ask("Why?").name == ANN
 

@@ -15,6 +15,8 @@ from facelens_ui.preferences import Preferences
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication
 
+    from facelens.workflows.workspace import Workspace
+
 
 @cache
 def application(offscreen: bool = True) -> "QApplication":
@@ -57,6 +59,18 @@ def open_window(preferences: Preferences, photos: Sequence[Path] = ()) -> int:
     # Qt's loop would swallow Ctrl+C. The library survives being stopped at any moment.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
+    if _resumes_doors(window.context.workspace):
+        window.show_tab("Live")
     if photos:
         window.context.show_files.emit(list(photos))
     return app.exec()
+
+
+def _resumes_doors(workspace: "Workspace") -> bool:
+    """Settings that cannot be read count, so that Live says what is wrong with them."""
+    from facelens.workflows.door_plan import unattended
+
+    try:
+        return bool(unattended(workspace).doors)
+    except FaceLensError:
+        return True

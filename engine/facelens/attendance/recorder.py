@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from sqlite3 import Connection
@@ -62,6 +62,7 @@ class Recorder:
         self._library = library
         self._glimpses = glimpses or Glimpses()
         self._feed: Capture | Playback | None = None
+        self._is_naming: Callable[[], bool] = lambda: True
         self._entries: dict[int, _Entry] = {}
         self._unwritten: dict[int, _Entry] = {}
         self._lock = threading.Lock()
@@ -87,8 +88,9 @@ class Recorder:
         reason = str(self.error).removesuffix(" Nothing was lost.")
         return f"The sightings in {self.source.title} {span} were not kept. {reason}"
 
-    def follow(self, feed: Capture | Playback) -> None:
-        """The feed knows which parts of a recording are damaged, and a playback never seeks."""
+    def follow(self, feed: Capture | Playback, is_naming: Callable[[], bool]) -> None:
+        """The feed knows which parts of a recording are damaged. A door is not watched while nobody can be named."""
+        self._is_naming = is_naming
         self._feed = feed
         self._recorded = RecordedCoverage(seeks=isinstance(feed, Capture))
 
@@ -131,9 +133,9 @@ class Recorder:
         """The same time comes again when no new frame has."""
         if not self.enabled:
             self._live.pause()
-        elif self.recording:
+        elif self.recording and self._is_naming():
             self._recorded.note_frame(now)
-        elif now != self._now:
+        elif now != self._now and self._is_naming():
             self._live.note_frame()
         self._now = now
 

@@ -116,11 +116,13 @@ def _bounded(db: Connection, first: date, last: date) -> tuple[date, date]:
 
 
 def _evidence(db: Connection, first: date, last: date) -> Evidence:
-    visits = defaultdict(list)
-    for visit in stored.visits(db, first, last):
-        visits[visit.person].append(visit)
+    visits = stored.visits(db, first, last)
+    places = defaultdict(list)
+    for place, visit in enumerate(visits):
+        places[visit.person].append(place)
     marks = stored.marks(db, first, last)
-    return Evidence(first, last, stored.attendees(db), visits, marks, door_spans(db, first, last), datetime.now())
+    spans = door_spans(db, first, last)
+    return Evidence(first, last, stored.attendees(db), visits, places, marks, spans, datetime.now())
 
 
 def _at_no_meeting(visits: Iterable[Visit], columns: Sequence[Column]) -> list[Visit]:

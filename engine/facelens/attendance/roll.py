@@ -19,12 +19,13 @@ from facelens.library.timetables import Timetable
 
 @dataclass(frozen=True)
 class Evidence:
-    """What the library has of the days from `first` to `last`. `visits` are by person."""
+    """What the library has of the days from `first` to `last`. `visits` are in order, with each person's `places`."""
 
     first: date
     last: date
     people: Mapping[int, Attendee]
-    visits: Mapping[int, Sequence[Visit]]
+    visits: Sequence[Visit]
+    places: Mapping[int, Sequence[int]]
     marks: Sequence[Mark]
     spans: Sequence[DoorSpan]
     now: datetime
@@ -60,7 +61,8 @@ class Roll:
         self._unlisted_expected = unlisted if expected else ()
         self._own = {member.person for member in members if member.person} if title else set(unlisted)
         concerned = self._own.union(unlisted)
-        self._visits = sorted(visit for person in concerned for visit in evidence.visits.get(person, ()))
+        places = sorted(place for person in concerned for place in evidence.places.get(person, ()))
+        self._visits = [evidence.visits[place] for place in places]
         self._marks = [
             mark for mark in evidence.marks if (mark.title == title if mark.title else mark.person in concerned)
         ]

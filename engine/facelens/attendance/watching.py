@@ -9,6 +9,7 @@ from typing import Any
 from facelens.attendance.glimpses import Glimpses
 from facelens.attendance.recorder import Recorder
 from facelens.library.database import Library
+from facelens.library.instants import later
 from facelens.methods.registry import MethodChoice
 from facelens.video.aspect import Stretch
 from facelens.video.capture import Capture
@@ -29,7 +30,7 @@ class Arrival:
     def as_json(self) -> dict[str, Any]:
         return {
             "name": self.sighting.name,
-            "time": self.time.astimezone().isoformat(timespec="seconds"),
+            "time": self.time.isoformat(timespec="seconds"),
             "source": self.sighting.source,
             "score": round(self.sighting.score, 4),
         }
@@ -62,14 +63,14 @@ class Watch:
         else:
             self.feed = Capture(source, self.stretch)
         self.recorder = Recorder(library, source, glimpses)
-        self.recorder.follow(self.feed)
         self.session = Session(recognizers, self.feed, method, self.recorder, on_sighting, self._announce)
+        self.recorder.follow(self.feed, lambda: not (self.session.naming_error or self.session.preparing))
         self._on_arrival = on_arrival
 
     def _announce(self, sighting: Sighting) -> None:
         if recording := self.recorder.recording:
-            zero = recording.started
+            zero = recording.instant
         else:
             scene = self.session.scenes.value
             zero = datetime.now() - timedelta(seconds=scene.frame.time if scene else 0)
-        self._on_arrival(Arrival(zero + timedelta(seconds=sighting.start), sighting))
+        self._on_arrival(Arrival(later(zero, sighting.start), sighting))

@@ -156,6 +156,15 @@ def list_sightings(db: Connection, first: date, last: date, person: int | None, 
     return _selected(db, "(:person IS NULL OR person_id = :person)", first, last, limit, person=person)
 
 
+def names_seen(db: Connection, day: date) -> list[str]:
+    rows = db.execute(
+        """SELECT name FROM people
+        WHERE id IN (SELECT person_id FROM sightings WHERE ended >= :first AND started < :beyond)""",
+        day_bounds(day, day),
+    )
+    return [name for (name,) in rows]
+
+
 def list_near_misses(db: Connection, first: date, last: date) -> list[SightingRecord]:
     return _selected(db, "maybe_id NOT NULL AND person_id IS NULL", first, last, -1)
 

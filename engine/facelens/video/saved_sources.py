@@ -4,19 +4,15 @@ A stream's address is in the system's keyring. Without one, an address that show
 settings.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from types import ModuleType
 
 from facelens.errors import SourceError, UsageError
+from facelens.keyrings import drop_address, keep_address, kept_address
 from facelens.names import clean_name
 from facelens.video.cameras import Camera
 from facelens.video.source_settings import changing_settings, read_settings
 from facelens.video.sources import Source, Stream, VideoFile, parse_source
-
-_SERVICE = "FaceLens"
 
 
 def saved_sources() -> dict[str, str]:
@@ -31,8 +27,7 @@ def find_source(source: Source | str | int | Path) -> Source:
     if "camera" in entry:
         return replace(Camera(**entry["camera"]), label=source)
     if not (address := entry.get("address")):
-        with _keyring() as keyring:
-            address = keyring.get_password(_SERVICE, source)
+        address = kept_address(source)
     if not address:
         raise SourceError(f"The keyring no longer holds the address of {source}. Save the source again.")
     return replace(Stream.at(address), title=source)
@@ -46,11 +41,7 @@ def save_source(name: str, source: Source) -> Source:
         raise UsageError("A source's name cannot be a number or an address.")
     if isinstance(source, Stream):
         entry: dict[str, object] = {"title": Stream.at(source.address).title}
-        try:
-            _put_in_keyring(name, source.address)
-        except SourceError:
-            if source.may_hold_secret:
-                raise
+        if not keep_address(name, source.address, source.may_hold_secret):
             entry["address"] = source.address
     else:
         entry = {"title": replace(source, label="").title, "camera": asdict(source)}
@@ -64,26 +55,4 @@ def remove_source(name: str) -> None:
         if name not in settings.saved:
             raise SourceError(f"There is no saved source called “{name}”.")
         if settings.saved.pop(name).keys().isdisjoint({"camera", "address"}):
-            with _keyring() as keyring, suppress(keyring.errors.PasswordDeleteError):
-                keyring.delete_password(_SERVICE, name)
-
-
-def _put_in_keyring(name: str, address: str) -> None:
-    with _keyring() as keyring:
-        keyring.set_password(_SERVICE, name, address)
-        if keyring.get_password(_SERVICE, name) != address:
-            raise keyring.errors.NoKeyringError
-
-
-@contextmanager
-def _keyring() -> Iterator[ModuleType]:
-    import keyring.errors  # Slow to import.
-
-    try:
-        yield keyring
-    except keyring.errors.KeyringError as error:
-        raise SourceError(
-            "The system's keyring is missing or locked, and FaceLens keeps an address that may hold a password "
-            "nowhere else. "
-            "Unlock the keyring, or install one such as GNOME Keyring or KWallet."
-        ) from error
+            drop_address(name)

@@ -16,6 +16,8 @@ from facelens.archive.suggestions import Freshness
 from facelens.archive.upkeep import Folder
 from facelens.attendance.cells import Attendance
 from facelens.attendance.csv_table import ENCODINGS
+from facelens.attendance.door_duty import Duty
+from facelens.attendance.door_plan import DoorPlan
 from facelens.attendance.imported_names import NameQuestion
 from facelens.attendance.marks import MAX_NOTE_LENGTH
 from facelens.attendance.meetings import Basis, Meeting, Outage
@@ -29,6 +31,7 @@ from facelens.attendance.members_file import (
     FileChoices,
     MembersFile,
 )
+from facelens.attendance.posting import Poster
 from facelens.attendance.questions import Question
 from facelens.attendance.recording_time import origin, time_in_words
 from facelens.attendance.register import PasserBy, Row, Sheet
@@ -62,6 +65,8 @@ __all__ = [
     "Clash",
     "Copy",
     "DateOrder",
+    "DoorPlan",
+    "Duty",
     "Enrolment",
     "Erasure",
     "FacePlace",
@@ -86,6 +91,7 @@ __all__ = [
     "PasserBy",
     "Person",
     "Pile",
+    "Poster",
     "Presence",
     "Question",
     "Recording",

@@ -18,6 +18,7 @@ from facelens.library.history import editing
 from facelens.library.people import Who, ensure_person, find_person, respelt
 from facelens.library.photo_files import video_digest
 from facelens.library.sightings import Keeping, SightingRecord
+from facelens.names import natural_key
 from facelens.workflows.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -37,6 +38,11 @@ def sightings(
             return []
         found = stored.list_sightings(db, first, last or first, person, limit)
     return _with_glimpses(workspace, found)
+
+
+def names_seen(workspace: Workspace, day: date) -> list[str]:
+    with workspace.library.read() as db:
+        return sorted(stored.names_seen(db, day), key=natural_key)
 
 
 def near_misses(

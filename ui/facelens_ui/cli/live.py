@@ -36,14 +36,20 @@ _MOMENT = ["%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S
 def watch(
     context: typer.Context,
     source: Annotated[
-        list[str], typer.Argument(help="Cameras' indices, video files, saved sources, or streams' addresses.")
-    ],
+        list[str] | None, typer.Argument(help="Cameras' indices, video files, saved sources, or streams' addresses.")
+    ] = None,
+    unattended: Annotated[
+        bool, typer.Option("--unattended", help="Watch the doors that “facelens unattended” names, when it says.")
+    ] = False,
     method: MethodOption = "embedding",
     seconds: Annotated[float | None, typer.Option(min=0, help="Stop after so many seconds of the source.")] = None,
     keep: Annotated[bool, typer.Option(help="Keep the sightings in the library, for the register.")] = True,
     arrivals: Annotated[
         bool, typer.Option("--arrivals", help="Print each person with the time as soon as they are named.")
     ] = False,
+    post: Annotated[
+        str | None, typer.Option(envvar="FACELENS_POST", metavar="ADDRESS", help="Post each arrival there as JSON.")
+    ] = None,
     recorded: Annotated[
         datetime | None, typer.Option(formats=_MOMENT, metavar="'DATE [TIME]'", help="When the file was recorded.")
     ] = None,
@@ -65,10 +71,15 @@ def watch(
     from facelens.video.saved_sources import find_source
     from facelens.video.sources import Source, VideoFile
     from facelens.workflows import watch as workflow
+    from facelens.workflows.unattended import watch_unattended
 
-    choice, parsed = method_choice(method, preset, settings, seed), list(map(find_source, source))
+    if unattended == bool(source):
+        raise UsageError("Give either a source, such as 0 for the first camera, or --unattended.")
+    choice = method_choice(method, preset, settings, seed)
+    parsed = list(map(find_source, source or ()))
     aspect_ratio(aspect or AS_STORED)
-    workspace, several = ready_workspace(context), len(parsed) > 1
+    workspace = ready_workspace(context)
+    several = len(parsed) != 1
 
     def squeezed(which: Source, better: str) -> None:
         say(f"The faces in {which.title} look squeezed, which hides who they are. Watch it with --aspect {better}.")
@@ -96,16 +107,22 @@ def watch(
         trust=trust or (),
         untrusted=untrusted,
         arrived=arrived if arrivals else lambda arrival: None,
+        post=post,
     )
-    total, signals = 0, list[int]()
+    total = 0
+    signals: list[int] = []
     with progress_bar() as bar, _until_signal(bar, signals) as progress:
-        for sighting in workflow.watch(workspace, parsed, choice, progress, options):
+        if unattended:
+            sightings = watch_unattended(workspace, choice, progress, options)
+        else:
+            sightings = workflow.watch(workspace, parsed, choice, progress, options)
+        for sighting in sightings:
             total += 1
             if not arrivals:
                 _print_sighting(sighting, as_json, several)
     if not as_json:
         print(f"{count(len(announced), 'arrival') if arrivals else count(total, 'sighting')}.")
-    if signals and all(isinstance(each, VideoFile) for each in parsed):
+    if signals and parsed and all(isinstance(each, VideoFile) for each in parsed):
         raise FaceLensError("It was stopped before the end of the file.")
 
 

@@ -93,7 +93,7 @@ def _table(sheet: Sheet, places: Sequence[int], with_totals: bool) -> str:
             look = "absent" if cell.absent else "" if cell.present else "quiet"
             cells.append(f'<td class="{look}">{words.cell_text(cell)}</td>')
         lines.append("".join(cells + [f"<td>{total}</td>" for total in words.totals(row.cells) * with_totals]))
-    sums = ["Present", *[""] * numbered, *(words.headcount(sheet.column(at)) for at in places), *["", ""] * with_totals]
+    sums = ["Present", *[""] * numbered, *(words.turnout(sheet.column(at)) for at in places), *["", ""] * with_totals]
     lines.append("".join(f"<td><b>{text}</b></td>" for text in sums))
     head = "".join(f'<th align="left" valign="bottom">{text}</th>' for text in headings)
     body = "".join(f"<tr>{line}</tr>" for line in lines)

@@ -93,9 +93,17 @@ def remark_on(row: Row) -> str:
 
 
 def headcount(cells: Iterable[Attendance]) -> str:
-    """Of one meeting, or of one person's meetings. Empty where nothing is known."""
+    """Of one person's meetings, or of one meeting. Empty where nothing is known."""
     known = [cell for cell in cells if cell.meeting.held and cell.status and cell.status != "unknown"]
     return f"{sum(cell.present for cell in known)} of {len(known)}" if known else ""
+
+
+def turnout(cells: Sequence[Attendance]) -> str:
+    """Of one meeting. While somebody is unknown, only those who were seen can be counted."""
+    if not any(cell.status == "unknown" for cell in cells):
+        return headcount(cells)
+    came = sum(cell.present for cell in cells)
+    return f"{came:,} seen" if came else ""
 
 
 def time_stayed(cells: Iterable[Attendance]) -> timedelta:
@@ -117,7 +125,7 @@ def sheet_table(sheet: Sheet) -> tuple[list[str], list[list[str]]]:
         cells = [cell_text(row.cells[at]) for at in places]
         rows.append([name, *[row.who.member_number or ""] * numbered, *cells, *totals(row.cells)])
     header = ["Name", *["Number"] * numbered, *meeting_labels([sheet.meetings[at] for at in places]), *TOTALS]
-    return header, [*rows, ["Present", *[""] * numbered, *(headcount(sheet.column(at)) for at in places), "", ""]]
+    return header, [*rows, ["Present", *[""] * numbered, *(turnout(sheet.column(at)) for at in places), "", ""]]
 
 
 def outage_text(outage: Outage) -> str:
@@ -142,7 +150,7 @@ def footnotes(sheet: Sheet) -> list[str]:
     notes = []
     several_lists = len({meeting.title for meeting in sheet.meetings}) > 1
     for at, meeting in enumerate(sheet.meetings):
-        remarks = ["Cancelled." if meeting.cancelled else watching_text(meeting)]
+        remarks = ["Cancelled." if meeting.cancelled else watching_text(meeting) if meeting.outages else ""]
         remarks += [f"{cell.name}: {cell.note}" for cell in sheet.column(at) if cell.mark and cell.note]
         notes += [f"{meeting_name(meeting, several_lists)}: {remark}" for remark in remarks if remark]
     return notes

@@ -18,7 +18,7 @@ from facelens_ui.widgets.basics import button, column, label, row
 from facelens_ui.widgets.images import rounded, to_qimage
 from facelens_ui.widgets.name_field import NameField
 
-_SHOT_SIDE = 54
+_SHOT_SIDE = 50
 
 
 class EnrolPanel(QWidget):
@@ -36,7 +36,7 @@ class EnrolPanel(QWidget):
         self._warned: tuple[str, Clash] | None = None
         self._saving = False
         self.guidance = Guidance("")
-        self._instruction = label(kind="heading", wrap=True)
+        self._instruction = label(wrap=True)
         self._progress = QProgressBar(maximum=len(POSES), textVisible=False)
         self._progress.setAccessibleName("Poses done")
         self._shots = [QLabel() for _ in POSES]
@@ -50,10 +50,10 @@ class EnrolPanel(QWidget):
         self._done = button("Save", None, lambda: self._save(go_on=False))
         again = button("Start again", "refresh", lambda: self.follow(self.guidance.track), "quiet")
         other = button("Other face", "account-switch-outline", self.other_face_wanted.emit, "quiet")
-        close = button("Close", "close", self.close_panel, "quiet", show_text=False)
+        close = button("Close", "close", self.close_panel, "subtle", show_text=False)
         self.setLayout(
             column(
-                row(label("Add person", "title"), None, close),
+                row(label("Add person", "subtitle"), None, close),
                 self._instruction,
                 self._progress,
                 row(*self._shots, gap=4),
@@ -63,7 +63,7 @@ class EnrolPanel(QWidget):
                 row(self._done, self._next),
                 self._saved,
                 None,
-                label("Ask before you add someone. Their pictures stay on this computer.", "muted", wrap=True),
+                label("Ask before you add someone. Their pictures stay on this computer.", "caption", wrap=True),
                 gap=12,
             )
         )

@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from datetime import date, datetime, time
-from typing import cast
 
-from PySide6.QtCore import QDate, QEvent, QLocale, Qt, Signal
-from PySide6.QtGui import QTextCharFormat
-from PySide6.QtWidgets import QCalendarWidget, QComboBox, QLayout, QLineEdit, QMenu, QWidget, QWidgetAction
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QLineEdit, QWidget
 
 from facelens.dates import PartialDate
 from facelens.errors import FaceLensError
@@ -17,6 +15,7 @@ from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import explain
 from facelens_ui.sheets.words import clock_text
+from facelens_ui.tabs.live.calendar_popup import open_calendar
 from facelens_ui.theme import MARGIN, colours, icon
 from facelens_ui.widgets.basics import Dialog, Part, button, column, label, row
 
@@ -98,26 +97,6 @@ class DayField(QLineEdit):
         open_calendar(self, shown or date.today(), pick)
 
 
-def open_calendar(under: QWidget, day: date, picked: Callable[[date], object]) -> None:
-    menu = QMenu(under)
-    menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    calendar = QCalendarWidget()
-    calendar.setAccessibleName("Calendar")
-    calendar.setVerticalHeaderFormat(QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader)
-    calendar.setFirstDayOfWeek(Qt.DayOfWeek.Monday)
-    calendar.setLocale(QLocale(QLocale.Language.English))
-    for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):
-        calendar.setWeekdayTextFormat(weekend, QTextCharFormat())
-    calendar.setSelectedDate(QDate(day.year, day.month, day.day))
-    for signal in (calendar.clicked, calendar.activated):
-        signal.connect(lambda chosen: (menu.close(), picked(cast(date, chosen.toPython()))))
-    holder = QWidgetAction(menu)
-    holder.setDefaultWidget(calendar)
-    menu.addAction(holder)
-    menu.popup(under.mapToGlobal(under.rect().bottomLeft()))
-    calendar.setFocus()
-
-
 class ClockField(QLineEdit):
     def __init__(self, name: str, moment: time | datetime | None = None, example: str = "18:00") -> None:
         super().__init__(clock_text(moment), placeholderText=example)
@@ -148,6 +127,17 @@ class MomentField(QLineEdit):
 
 def captioned(caption: str, field: Part) -> QLayout:
     return column(label(caption, "section"), field, gap=4)
+
+
+def section(heading: str, *parts: Part) -> QLayout:
+    return column(label(heading, "section"), *parts, gap=8)
+
+
+def check_box(text: str, checked: bool = False) -> QCheckBox:
+    box = QCheckBox(text.replace("&", "&&"))
+    box.setAccessibleName(text)
+    box.setChecked(checked)
+    return box
 
 
 class Form(Dialog):

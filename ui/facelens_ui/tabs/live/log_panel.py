@@ -1,20 +1,20 @@
-"""The side panel: a day's sightings, and what is kept of them."""
+"""The side panel: a day's sightings."""
 
 from datetime import date, timedelta
+from functools import partial
 
-from PySide6.QtCore import QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLayout, QListView, QSpinBox, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from facelens.progress import Progress
 from facelens.workflows import sightings as log
 from facelens.workflows.explain import sighting_question
-from facelens.workflows.people import people
-from facelens.workflows.records import Keeping, SightingRecord
+from facelens.workflows.records import SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.sheets.words import day_text
-from facelens_ui.tabs.live.fields import open_calendar
-from facelens_ui.tabs.live.log_model import THUMBNAIL_SIDE, SightingsModel
+from facelens_ui.tabs.live.calendar_popup import open_calendar
+from facelens_ui.tabs.live.log_model import SightingPainter, SightingsModel
 from facelens_ui.tabs.live.sighting_card import SightingDialog
 from facelens_ui.widgets.basics import button, column, label, row, set_caption
 from facelens_ui.widgets.pickers import MethodPicker
@@ -30,61 +30,43 @@ class LogPanel(QWidget):
 
     def __init__(self, context: AppContext, methods: MethodPicker) -> None:
         super().__init__()
-        self._context, self._methods = context, methods
+        self._context = context
+        self._methods = methods
         self._today = date.today()
         self._names: list[str] = []
-        self._kept: Keeping | None = None
         self.day = self._today
         self.sightings = SightingsModel()
         self._day = button("Today", None, lambda: open_calendar(self._day, self.day, self.show_day), "quiet")
-        earlier = button("Previous day", "chevron-left", lambda: self._step(-1), "quiet", show_text=False)
-        later = button("Next day", "chevron-right", lambda: self._step(1), "quiet", show_text=False)
-        days = row(earlier, self._day, later, gap=2)
-        days.setStretch(1, 1)
+        earlier = button("Previous day", "chevron-left", partial(self._step, -1), "subtle", show_text=False)
+        later = button("Next day", "chevron-right", partial(self._step, 1), "subtle", show_text=False)
         self.person = QComboBox()
         self.person.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.person.setAccessibleName("Person")
         self.person.addItem("Everybody")
+        self.person.hide()
         self._remark = label(kind="muted", wrap=True)
         self.listing = listing = QListView(uniformItemSizes=True)
-        listing.setIconSize(QSize(THUMBNAIL_SIDE, THUMBNAIL_SIDE))
         listing.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         listing.setAccessibleName("Sightings")
         listing.setModel(self.sightings)
-        self._assign, self._why = (
-            button("Who was this?", None, self._ask),
-            button("Why?", None, self._explain, shortcut="Ctrl+I"),
-        )
+        listing.setItemDelegate(SightingPainter(self.sightings))
+        self._assign = button("Who was this?", None, partial(self._ask, about_picture=False))
+        self._why = button("Why?", None, self._explain, shortcut="Ctrl+I")
+        self._picture = button("Was it a picture?", None, partial(self._ask, about_picture=True), "link")
+        head = row(label("Sightings", "subtitle"), None, earlier, self._day, later, gap=0)
         actions = row(self._assign, self._why)
-        self.setLayout(
-            column(label("Sightings", "heading"), days, self.person, self._remark, listing, actions, self._settings())
-        )
+        self.setLayout(column(head, self.person, self._remark, listing, actions, row(None, self._picture, None)))
 
-        listing.activated.connect(
-            lambda: (self._why if (chosen := self._chosen()) and chosen.name else self._assign).click()
-        )
+        listing.activated.connect(lambda: (self._why if self._why.isVisible() else self._assign).click())
         for signal in (listing.selectionModel().currentChanged, self.sightings.modelReset, self.sightings.dataChanged):
-            signal.connect(lambda *_: self._enable())
+            signal.connect(lambda *_: self._offer_actions())
         for signal in (self.person.activated, context.library_changed):
             signal.connect(lambda *_: self.reload())
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
         self._poll.timeout.connect(lambda: self.reload() if self.isVisible() else None)
         self._poll.start()
-        self._enable()
+        self._offer_actions()
         self.reload()
-
-    def _settings(self) -> QLayout:
-        self.keep, self.strangers = QCheckBox("Keep a log of sightings"), QCheckBox("Keep pictures of strangers too")
-        for box in (self.keep, self.strangers):
-            box.setAccessibleName(box.text())
-        self.keep.setChecked(self._context.state.value("live/keep") != "no")
-        self.keep.toggled.connect(lambda on: self._context.state.setValue("live/keep", "yes" if on else "no"))
-        self._days = QSpinBox(maximum=log.MAX_THUMBNAIL_DAYS, suffix=" days")
-        self._days.setAccessibleName("Days for which pictures are kept")
-        # Only on Enter or leaving: a turn of the wheel on the way to 40 days must not delete anything.
-        self._days.editingFinished.connect(self._keep_pictures)
-        self.strangers.clicked.connect(self._keep_pictures)
-        return column(self.keep, row(label("Keep pictures for"), None, self._days), self.strangers, gap=4)
 
     def show_day(self, day: date) -> None:
         self.day = day
@@ -96,37 +78,35 @@ class LogPanel(QWidget):
     def reload(self) -> None:
         if not self._poll.isActive():
             return
-        earlier, self._today = self._today, date.today()
-        if earlier != self._today and self.day == earlier:
-            self.day = self._today
-        set_caption(self._day, "Today" if self.day == self._today else f"{day_text(self.day)} {self.day.year}")
-        workspace, day = self._context.workspace, self.day
+        if self.day == self._today:
+            self.day = date.today()
+        self._today = date.today()
+        set_caption(self._day, "Today" if self.day == self._today else day_text(self.day))
+        workspace = self._context.workspace
+        day = self.day
         name = self.person.currentText() if self.person.currentIndex() > 0 else None
 
-        def read(progress: Progress) -> tuple[list[SightingRecord], list[str], Keeping]:
-            seen = log.sightings(workspace, day, name, _LISTED)
-            return seen, [person.name for person in people(workspace)], log.keeping(workspace)
+        def read(progress: Progress) -> tuple[list[SightingRecord], list[str]]:
+            return log.sightings(workspace, day, name, _LISTED), log.names_seen(workspace, day)
 
         self._context.jobs.run(self, read, lambda found: self._show(*found), self._show_problem, "reload")
 
-    def _show(self, sightings: list[SightingRecord], names: list[str], kept: Keeping) -> None:
+    def _show(self, sightings: list[SightingRecord], names: list[str]) -> None:
         if names != self._names:
-            self._names, name = names, self.person.currentText() if self.person.currentIndex() else None
+            self._names = names
+            name = self.person.currentText() if self.person.currentIndex() else None
             self.person.clear()
             self.person.addItems(["Everybody", *names])
             self.person.setCurrentIndex(names.index(name) + 1 if name in names else 0)
+            self.person.setVisible(len(names) > 1)
             if name and name not in names:
                 self.reload()
         chosen = self._chosen()
         self.sightings.show(sightings)
         if chosen and chosen.id in (numbers := [each.id for each in sightings]):
             self.listing.setCurrentIndex(self.sightings.index(numbers.index(chosen.id)))
-        self._remark.setText(f"The latest {_LISTED} are shown." if sightings else "No sightings on this day.")
+        self._remark.setText(f"The latest {_LISTED} are shown." if sightings else "Nobody was seen on this day.")
         self._remark.setVisible(len(sightings) in (0, _LISTED))
-        if kept != self._kept:
-            self._kept = kept
-            self._days.setValue(kept.days)
-            self.strangers.setChecked(kept.strangers)
 
     def _show_problem(self, error: Exception) -> None:
         self.sightings.show([])
@@ -137,20 +117,22 @@ class LogPanel(QWidget):
         row = self.listing.currentIndex().row()
         return self.sightings.rows[row] if 0 <= row < len(self.sightings.rows) else None
 
-    def _enable(self) -> None:
+    def _offer_actions(self) -> None:
         chosen = self._chosen()
-        self._assign.setEnabled(chosen is not None)
-        self._why.setEnabled(bool(chosen and chosen.thumbnail))
+        self._assign.setVisible(chosen is not None)
+        self._why.setVisible(bool(chosen and chosen.thumbnail and chosen.name))
+        self._picture.setVisible(bool(chosen and chosen.name))
 
-    def _ask(self) -> None:
+    def _ask(self, about_picture: bool) -> None:
         if sighting := self._chosen():
-            dialog = SightingDialog(self._context, sighting, self, about_picture=False)
+            dialog = SightingDialog(self._context, sighting, self, about_picture)
             dialog.card.jump_wanted.connect(self.jump_wanted)
             dialog.open()
 
     def _explain(self) -> None:
         if sighting := self._chosen():
-            workspace, method = self._context.workspace, self._methods.method
+            workspace = self._context.workspace
+            method = self._methods.method
             self._context.jobs.run(
                 self,
                 lambda _: sighting_question(workspace, sighting, method),
@@ -160,10 +142,3 @@ class LogPanel(QWidget):
 
     def _step(self, days: int) -> None:
         self.show_day(self.day + timedelta(days))
-
-    def _keep_pictures(self) -> None:
-        workspace, chosen = self._context.workspace, Keeping(self._days.value(), self.strangers.isChecked())
-        if chosen != self._kept:
-            self._context.jobs.run(
-                self, lambda _: log.keep_pictures(workspace, chosen), lambda _: self.reload(), self.failed.emit
-            )

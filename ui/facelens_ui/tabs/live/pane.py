@@ -1,11 +1,12 @@
 """One source on the screen: its picture, its own controls, and the session behind them."""
 
 import threading
+from collections.abc import Callable
 from datetime import datetime
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtWidgets import QFrame
 
 from facelens.errors import IncompleteWatch
 from facelens.video.aspect import AS_STORED
@@ -15,15 +16,16 @@ from facelens.video.preview import Preview
 from facelens.video.saved_sources import save_source
 from facelens.video.shortfalls import outages, reconnecting, unseen
 from facelens.video.sources import Source, VideoFile
+from facelens.workflows.recordings import date_recording
 from facelens.workflows.records import Recording, time_in_words
-from facelens.workflows.watch import date_recording, open_watch
+from facelens.workflows.watch import Arrival, open_watch
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
 from facelens_ui.tabs.live.fields import AspectPicker, ask_for_text, ask_for_time
 from facelens_ui.tabs.live.picture import LivePicture
 from facelens_ui.tabs.live.transport import Transport
 from facelens_ui.theme import GAP, MARGIN
-from facelens_ui.widgets.basics import button, column, label, plain_tip, row, set_caption
+from facelens_ui.widgets.basics import Line, button, column, plain_tip, row, set_caption
 from facelens_ui.widgets.feedback import Notice
 
 _STATUS_MILLISECONDS = 200
@@ -33,16 +35,30 @@ class SourcePane(QFrame):
     """It runs from when it is made until `stop`. A recording that is opened at a `moment` waits there."""
 
     viewed = Signal(object, object)
+    connected = Signal()
+    dated = Signal(object)
+    """The day of a recording, once it is known."""
     logged = Signal()
     saved = Signal(object)
     failed = Signal(object)
     close_wanted = Signal()
     _view_ready = Signal()
 
-    def __init__(self, context: AppContext, source: Source, method: str, keep: bool, moment: float | None) -> None:
+    def __init__(
+        self,
+        context: AppContext,
+        source: Source,
+        method: str,
+        keep: bool,
+        moment: float | None,
+        on_live_arrival: Callable[[Arrival], object],
+    ) -> None:
         super().__init__()
-        self._context, self.source = context, source
-        watch = open_watch(context.workspace, source, method)
+        self._context = context
+        self.source = source
+        watch = open_watch(
+            context.workspace, source, method, lambda each: self.capture.recording or on_live_arrival(each)
+        )
         assert isinstance(watch.feed, Capture)
         self.capture = watch.feed
         self.session = watch.session
@@ -51,11 +67,16 @@ class SourcePane(QFrame):
         self.only_shown = moment is not None
         """It is there to be looked at, and adds nothing to the register."""
         self.recorder.enabled = keep and not self.only_shown
-        self.notice, self.picture, self.transport, self.aspect = Notice(), LivePicture(), Transport(), AspectPicker()
+        self.notice = Notice()
+        self.picture = LivePicture()
+        self.transport = Transport()
+        self.aspect = AspectPicker()
+        self.has_picture = False
         self.covered = False
         """Whether the door view shows the pictures in its place."""
         self._announced = threading.Event()
-        self._writes, self._remark = 0, ""
+        self._writes = 0
+        self._remark = ""
         self._lay_out()
         self._view_ready.connect(self._show_view, Qt.ConnectionType.QueuedConnection)
         self.aspect.activated.connect(lambda: self._choose_aspect(self.aspect.aspect or AS_STORED))
@@ -69,23 +90,26 @@ class SourcePane(QFrame):
         self._status.start()
 
     def _lay_out(self) -> None:
-        title = label(self.source.title, "heading")
-        title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._recorded = button("Recorded", "calendar-clock-outline", self._change_time, "quiet")
+        self.setProperty("kind", "card")
+        title = Line(self.source.title, "heading")
+        self._shape = button("Change the shape of the picture", "aspect-ratio", None, "subtle", show_text=False)
+        self._shape.setCheckable(True)
+        self._recorded = button("Recorded", "calendar-clock-outline", self._change_time, "subtle")
         self._recorded.hide()
-        mirror = button("Mirror the picture", "flip-horizontal", None, "quiet", show_text=False)
+        mirror = button("Mirror the picture", "flip-horizontal", None, "subtle", show_text=False)
         mirror.setCheckable(True)
         self.picture.mirrored = isinstance(self.source, Camera) and self._context.state.value("live/mirror") != "no"
         mirror.setChecked(self.picture.mirrored)
         mirror.toggled.connect(self._mirror)
         self.mirror = mirror
-        save = button("Save this source…", "star-outline", self._save, "quiet", show_text=False)
-        close = button("Stop this source", "close", self.close_wanted.emit, "quiet", show_text=False)
-        head = row(title, self._recorded, self.aspect, mirror, save, close, gap=2)
+        save = button("Save this source…", "star-outline", self._save, "subtle", show_text=False)
+        close = button("Stop this source", "close", self.close_wanted.emit, "subtle", show_text=False)
+        head = row(title, self._recorded, self.aspect, self._shape, mirror, save, close, gap=2)
         head.setStretch(0, 1)
         head.setContentsMargins(MARGIN, GAP // 2, GAP, GAP // 2)
         self.setLayout(column(head, self.notice, self.picture, self.transport, gap=0))
         save.setVisible(not isinstance(self.source, VideoFile))
+        self.aspect.hide()
 
     def stop(self) -> None:
         self._status.stop()
@@ -118,6 +142,9 @@ class SourcePane(QFrame):
         if session.error:
             self.failed.emit(session.error)
             return
+        if not self.has_picture and self.capture.frames.value:
+            self.has_picture = True
+            self.connected.emit()
         if self.picture.stale != (self.capture.state is State.RECONNECTING):
             self.picture.stale = not self.picture.stale
             self.picture.update()
@@ -125,7 +152,10 @@ class SourcePane(QFrame):
             self._show_view()
         self.transport.show_state(self.capture, self.picture.pace())
         self.aspect.show_aspect(self._stretch.aspect)
+        self.aspect.setVisible(self._shape.isChecked() or self._stretch.aspect not in (None, AS_STORED))
         if recording := self.recorder.recording:
+            if self._recorded.isHidden():
+                self.dated.emit(recording.started.date())
             set_caption(self._recorded, f"{recording.started:%a %d %b %Y, %H:%M}")
             self._recorded.setToolTip(plain_tip(f"{time_in_words(recording)} Click to change it."))
             self._recorded.show()
@@ -135,11 +165,10 @@ class SourcePane(QFrame):
         self._show_remark()
 
     def _show_remark(self) -> None:
-        trouble, better = self._trouble(), self.session.suggested_aspect
-        earlier, self._remark = (
-            self._remark,
-            trouble or ("The faces look squeezed, which hides who they are." if better else ""),
-        )
+        trouble = self._trouble()
+        better = self.session.suggested_aspect
+        earlier = self._remark
+        self._remark = trouble or ("The faces look squeezed, which hides who they are." if better else "")
         if self._remark == earlier:
             return
         if trouble:

@@ -10,14 +10,15 @@ from PySide6.QtWidgets import QLabel, QWidget
 
 from facelens.errors import FaceLensError
 from facelens.progress import Progress, Step
+from facelens.workflows.recordings import find_recording
 from facelens.workflows.records import Recording, origin
-from facelens.workflows.watch import WatchOptions, find_recording, watch
+from facelens.workflows.watch import WatchOptions, watch
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import count
 from facelens_ui.tabs.live.fields import AspectPicker, MomentField
 from facelens_ui.theme import MARGIN
-from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, scrolling
+from facelens_ui.widgets.basics import Dialog, Line, button, column, frame, inset, label, row, scrolling
 from facelens_ui.widgets.feedback import JobBar, Notice
 
 
@@ -45,21 +46,25 @@ class _Outcome:
 
 class RecordingsDialog(Dialog):
     watched = Signal(object)
-    """The day of the earliest recording."""
+    """The day of the latest recording."""
 
     def __init__(self, context: AppContext, paths: Sequence[Path], method: str, parent: QWidget) -> None:
         super().__init__(parent, "Add recordings")
-        self.resize(780, 520)
-        self._context, self._method = context, method
+        self.resize(820, 580)
+        self._context = context
+        self._method = method
         self.lines: list[_Line] = []
-        self.notice, self._progress = Notice(), JobBar()
+        self.notice = Notice()
+        self._progress = JobBar()
         self._listing = column(None, gap=6)
         self._watch = button("Watch them", "play", self._start, "primary")
         self._watch.setEnabled(False)
         self._watch.setDefault(True)
-        intro = label("Check when each recording began. Watching one again replaces its earlier result.", wrap=True)
+        hint = "Check when each one began. Watching one again replaces its earlier result."
+        head = column(label("Add recordings", "title"), label(hint, "muted", wrap=True), gap=4)
         buttons = row(None, button("Close", on_click=self.reject), self._watch)
-        self.setLayout(column(intro, scrolling(self._listing), self.notice, self._progress, buttons, margin=MARGIN))
+        parts = (head, scrolling(self._listing), self.notice, self._progress, buttons)
+        self.setLayout(column(*parts, margin=MARGIN + 8, gap=14))
         self.finished.connect(self._progress.cancel)
         workspace = context.workspace
         job = context.jobs.run(self, lambda _: (_found(workspace, path) for path in paths), self._ready)
@@ -67,8 +72,8 @@ class RecordingsDialog(Dialog):
 
     def _list(self, found: list[tuple[Path, Recording | FaceLensError]]) -> None:
         for path, recording in found:
-            remark = label(kind="muted", wrap=True)
-            line = row(column(label(path.name, "heading", wrap=True), remark, gap=2), margin=8)
+            remark = label(kind="caption", wrap=True)
+            line = inset(row(column(Line(path.name, "heading"), remark, gap=2)), MARGIN, 10, 10, 10)
             line.setStretch(0, 1)
             if isinstance(recording, Recording):
                 self.lines.append(
@@ -111,15 +116,13 @@ class RecordingsDialog(Dialog):
 
     def _show(self, outcomes: list[_Outcome]) -> None:
         for each in outcomes:
-            each.line.done, each.line.recording = (
-                each.sound,
-                replace(each.line.recording, started=each.line.time.moment),
-            )
+            each.line.done = each.sound
+            each.line.recording = replace(each.line.recording, started=each.line.time.moment)
             _remark(each.line.remark, each.text, each.sound)
             each.line.aspect.show_aspect(each.better_aspect)
 
     def _finish(self, _: object) -> None:
-        self.watched.emit(min(line.time.moment for line in self.lines).date())
+        self.watched.emit(max(line.time.moment for line in self.lines).date())
         if left := sum(not line.done for line in self.lines):
             self.notice.warn(
                 f"{count(left, 'recording needs', 'recordings need')} your attention. The others are in the register."
@@ -158,7 +161,8 @@ def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method:
         return _Outcome(line, f"The faces look squeezed. Watch it again in the shape {better[0]}.", False, better[0])
     if not workspace.known_names(method):
         return _Outcome(line, "Nobody has a photo in the library yet, so every face is unknown.", False, None)
-    named, unknown = len({each.name for each in seen if each.counts} - {None}), sum(each.name is None for each in seen)
+    named = len({each.name for each in seen if each.name and each.counts})
+    unknown = sum(each.counts and not each.name for each in seen)
     return _Outcome(
         line, f"Watched: {count(named, 'person', 'people')} named, {count(unknown, 'unknown face')}.", True, None
     )
@@ -166,5 +170,5 @@ def _watch_one(workspace: Workspace, line: _Line, options: WatchOptions, method:
 
 def _remark(remark: QLabel, text: str, sound: bool) -> None:
     remark.setText(text)
-    remark.setProperty("kind", "muted" if sound else "warning")
+    remark.setProperty("kind", "caption" if sound else "warning")
     remark.style().polish(remark)

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QImage
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from facelens.errors import PhotoError
 from facelens.vision.portraits import portrait
@@ -15,7 +15,8 @@ from facelens.workflows.sightings import assign_sighting, best_frame, mark_pictu
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
-from facelens_ui.sheets.words import clock_text, day_text
+from facelens_ui.sheets.words import clock_text, day_text, picture_doubt
+from facelens_ui.tabs.live.fields import check_box
 from facelens_ui.tabs.live.log_model import place_of
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, set_caption
@@ -24,8 +25,8 @@ from facelens_ui.widgets.name_field import NameField
 
 _SIDE = 134
 _DOUBTS = {
-    "maybe": "It may have been a print or a phone that was held up. It counts until you say so.",
-    "still": "The face never moved, so it was taken for a picture and does not count.",
+    "maybe": "It may have been a print or a phone that was held up. It counts unless you say so.",
+    "still": "It is taken for a picture, and does not count.",
     None: "They did not turn their head, or did not move, so it does not count yet.",
 }
 
@@ -51,8 +52,7 @@ class SightingCard(QWidget):
         self._jump = button("Show in the video", None, lambda: self.jump_wanted.emit(self.sighting), "link")
 
         self.name = NameField(context, "Someone else: type a name")
-        self.enrol = QCheckBox("Recognise them by this face too")
-        self.enrol.setAccessibleName(self.enrol.text())
+        self.enrol = check_box("Recognise them by this face too")
         self._yes = button("Yes", None, lambda: self._assign(self.name.text().strip() or self._guess), "primary")
         stranger = button("Nobody I know", None, lambda: self._assign(None))
         self._who = frame("", column(self._yes, self.name, self.enrol, stranger))
@@ -73,7 +73,7 @@ class SightingCard(QWidget):
         self._guess = guess = guess or sighting.name or sighting.maybe
         if about_picture:
             self._question.setText(f"Was {guess} there in person?")
-            self._account.setText(_DOUBTS[sighting.picture])
+            self._account.setText(_DOUBTS[sighting.picture] if picture_doubt(sighting) else place_of(sighting))
         else:
             self._question.setText(f"Was this {guess}?" if guess else "Who was this?")
             self._account.setText(place_of(sighting))

@@ -10,7 +10,7 @@ from facelens.video.cameras import Camera, list_cameras
 from facelens.video.saved_sources import remove_source, saved_sources
 from facelens.video.sources import Source, Stream, VideoFile
 from facelens_ui.context import AppContext
-from facelens_ui.theme import icon
+from facelens_ui.theme import colours, icon
 from facelens_ui.widgets.basics import button, row
 from facelens_ui.widgets.feedback import confirm
 
@@ -145,7 +145,7 @@ class SourcePicker(QWidget):
         self.box.clear()
         for choice in self._choices:
             title, icon_name = _caption(choice)
-            self.box.addItem(icon(icon_name, "#808998"), title)
+            self.box.addItem(icon(icon_name, colours().muted), title)
         self.box.setCurrentIndex(self._choices.index(self._picked) if self._picked in self._choices else -1)
         self.address.setVisible(self._picked == _New.STREAM)
         self._forget.setVisible(isinstance(self._picked, str))

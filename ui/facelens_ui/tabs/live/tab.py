@@ -15,8 +15,9 @@ from facelens_ui.context import AppContext
 from facelens_ui.jobs import Job
 from facelens_ui.tabs.live.fields import ask_for_text, edit_from_form
 from facelens_ui.tabs.live.lists.list_page import ListPage
+from facelens_ui.tabs.live.unattended_dialog import open_unattended_dialog
 from facelens_ui.tabs.live.watch_page import WatchPage
-from facelens_ui.widgets.basics import clear, column, frame, row, scrolling, tool_bar
+from facelens_ui.widgets.basics import clear, column, label, row, scrolling
 from facelens_ui.widgets.pills import Place, side_bar, side_heading
 from facelens_ui.widgets.tab import Tab
 
@@ -38,14 +39,20 @@ class LiveTab(Tab):
         new_list = Place("New list", "plus", self.ask_for_list, subtle=True)
         lists = scrolling(column(self._rows, new_list, None, gap=2))
         self._stage = QStackedWidget()
-        self._stage.addWidget(frame("", column(tool_bar(self.watching.controls), self.watching, gap=0)))
+        self._stage.addWidget(self.watching)
         self._stage.addWidget(self.list)
-        self.setLayout(row(side_bar(self._watch, side_heading("Registers"), lists), self._stage, gap=0))
+        unattended = Place("Unattended…", "timer-play-outline", self.ask_about_unattended, subtle=True)
+        self._duty = label(kind="caption", wrap=True)
+        self._duty.setContentsMargins(12, 0, 4, 4)
+        self._duty.hide()
+        places = side_bar(self._watch, side_heading("Registers"), lists, unattended, self._duty)
+        self.setLayout(row(places, self._stage, gap=0))
 
         QShortcut(QKeySequence("Alt+1"), self, self.show_watch)
         QShortcut(QKeySequence("Alt+2"), self, self.show_register)
         self.watching.log.jump_wanted.connect(self._jump)
         self.list.register.details.question.jump_wanted.connect(self._jump)
+        self.watching.keeper.status_changed.connect(self._show_duty)
         self.list.renamed.connect(self._expect)
         context.library_changed.connect(self._reload)
         self._show_places()
@@ -84,6 +91,9 @@ class LiveTab(Tab):
         hint = "Name the class, the team or the club whose attendance you take."
         ask_for_text(self, "New list", hint, make, members.stem if members else "")
 
+    def ask_about_unattended(self) -> None:
+        open_unattended_dialog(self.context, self, self.watching.keeper.follow_new_plan)
+
     def choose_files(self) -> None:
         (self.list.choose_recordings if self.list.isVisible() else self.watching.choose_file)()
 
@@ -107,6 +117,10 @@ class LiveTab(Tab):
     def shut_down(self) -> None:
         self.watching.shut_down()
         self.list.register.shut_down()
+
+    def _show_duty(self, text: str) -> None:
+        self._duty.setText(text)
+        self._duty.setVisible(bool(text))
 
     def _expect(self, title: str | None) -> None:
         """The list to show, which the next reload may be the first to know."""

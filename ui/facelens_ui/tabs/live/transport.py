@@ -29,22 +29,23 @@ class Transport(QFrame):
         self.slider.setPageStep(10 * _TICKS_PER_SECOND)
         self.slider.setAccessibleName("Position")
         self.slider.valueChanged.connect(self._seek)
-        self._time, self._pace = label(), label(kind="muted")
+        self._time = label(kind="caption")
+        self._pace = label(kind="caption")
         self._player = frame("", row(self._play, self.slider, self._time))
         line = row(self._pace, gap=MARGIN)
         line.insertWidget(0, self._player, 1)
         line.setContentsMargins(MARGIN, GAP // 2, MARGIN, GAP // 2)
         self._pace.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._pace.setMinimumSize(self.fontMetrics().horizontalAdvance("000 frames/s · 000 ms delay"), 30)
+        self._pace.setMinimumSize(self.fontMetrics().horizontalAdvance("Reconnecting"), 24)
         self.setLayout(line)
 
     def show_state(self, capture: Capture, pace: tuple[float, float] | None) -> None:
-        self._capture, state = capture, capture.state
+        self._capture = capture
+        state = capture.state
         self._player.setVisible(capture.recording)
         running = pace and state is State.PLAYING
-        self._pace.setText(
-            f"{pace[0]:.0f} frames/s · {1000 * pace[1]:.0f} ms delay" if pace and running else state.title()
-        )
+        self._pace.setText(f"{pace[0]:.0f} frames/s" if pace and running else state.title())
+        self._pace.setToolTip(f"The picture is {1000 * pace[1]:.0f} ms behind." if pace and running else "")
         now = capture.frames.value.time if capture.frames.value else 0
         if state is State.ENDED:
             now = max(now, capture.duration)

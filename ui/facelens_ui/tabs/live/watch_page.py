@@ -1,12 +1,12 @@
 """Starting and stopping sources, side by side, with the log or the enrolment beside them."""
 
 from collections.abc import Callable
+from datetime import date
 from functools import partial
-from typing import cast
 
 from PySide6.QtCore import QCameraPermission, QCoreApplication, Qt
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedWidget, QWidget
 
 from facelens.errors import FaceLensError
 from facelens.video.cameras import Camera
@@ -19,21 +19,20 @@ from facelens.video.sources import Source, Stream, VideoFile
 from facelens.vision.photos import Photo
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
+from facelens_ui.tabs.live.door_keeper import DoorKeeper
 from facelens_ui.tabs.live.door_view import DoorView
 from facelens_ui.tabs.live.enrol_panel import EnrolPanel
 from facelens_ui.tabs.live.log_panel import LogPanel
+from facelens_ui.tabs.live.options_dialog import OptionsDialog
 from facelens_ui.tabs.live.pane import SourcePane
 from facelens_ui.tabs.live.source_picker import SourcePicker
-from facelens_ui.widgets.basics import button, column, frame, row, set_caption, side_panel
+from facelens_ui.theme import GAP, MARGIN, PAGE_MARGIN
+from facelens_ui.widgets.basics import button, column, frame, inset, keys_in_words, label, row, set_caption
 from facelens_ui.widgets.feedback import EmptyState, Notice
-from facelens_ui.widgets.guess_switch import GuessSwitch
-from facelens_ui.widgets.pickers import VIDEOS, MethodPicker, pick_file
+from facelens_ui.widgets.pickers import VIDEOS, pick_file
 
 _MOST_PANES = 4
-_TURN_NOTE = (
-    "The door view will ask each arrival to turn their head, and count only those who do. "
-    "A flat picture cannot pass, but a video of the person can, so this is no lock."
-)
+_SIDE_WIDTH = 300
 
 
 class WatchPage(QWidget):
@@ -43,57 +42,54 @@ class WatchPage(QWidget):
         self.panes: list[SourcePane] = []
         self.door: DoorView | None = None
         self._enrolling: SourcePane | None = None
-        self.sources, self.methods = SourcePicker(context), MethodPicker(context, "live/method")
-        self.guess = GuessSwitch(context.state, "live/guess", self.methods)
-        self.notice, self.log, self.enrolment = Notice(), LogPanel(context, self.methods), EnrolPanel(context)
+        self._resumed: set[SourcePane] = set()
+        self.sources = SourcePicker(context)
+        self.options = OptionsDialog(context, self)
+        self.methods = self.options.methods
+        self.notice = Notice()
+        self.log = LogPanel(context, self.methods)
+        self.enrolment = EnrolPanel(context)
+        self.keeper = DoorKeeper(context, self.panes, self)
         self._lay_out()
 
         self.sources.changed.connect(self._show_controls)
         self.sources.submitted.connect(self.start)
         self.sources.file_wanted.connect(self.choose_file)
-        for signal in (
-            self.methods.currentIndexChanged,
-            self.guess.toggled,
-            self.log.keep.toggled,
-            self._cover.toggled,
-        ):
+        for signal in (self.options.changed, self._cover.toggled):
             signal.connect(self._apply_choices)
         self.log.failed.connect(self.notice.show_error)
         self.enrolment.guided.connect(self._show_guidance)
         self.enrolment.other_face_wanted.connect(self._enrol_other_face)
         self.enrolment.closed.connect(lambda: self._side.setCurrentWidget(self.log))
+        self.keeper.start_wanted.connect(lambda source: self._open_once_permitted(source, None, resumed=True))
+        self.keeper.stop_wanted.connect(self._close)
+        self.keeper.door_view_wanted.connect(self.open_door_view)
+        self.keeper.troubled.connect(self._warn)
         context.workspace_changed.connect(self._restart)
         context.person_erased.connect(self._drop_names)
         self._show_controls()
 
     def _lay_out(self) -> None:
-        self._start, self._stop = button("Start", "play", self.start), button("Stop", "stop", self.stop)
+        self._start = button("Start", "play", self.start)
+        self._stop = button("Stop", "stop", self.stop)
         for each in (self._start, self._stop):
-            each.setToolTip(
-                f"Start or stop ({QKeySequence('Ctrl+R').toString(QKeySequence.SequenceFormat.NativeText)})"
-            )
+            each.setToolTip(f"Start or stop ({keys_in_words('Ctrl+R')})")
         QShortcut(QKeySequence("Ctrl+R"), self, lambda: self.stop() if self.panes else self.start())
         QShortcut(QKeySequence("Ctrl+Shift+M"), self, lambda: self.pane.mirror.click() if self.pane else None)
-        self._cover = button("Show cover", "face-mask-outline", None, "quiet", "Ctrl+M", show_text=False)
+        self._cover = button("Show cover", "face-mask-outline", None, "subtle", "Ctrl+M", show_text=False)
         self._cover.setCheckable(True)
         self._cover.setChecked(self._context.state.value("live/cover") == "yes")
-        self._turn = button("Ask for a head turn in the door view", "head-sync-outline", None, "quiet", show_text=False)
-        self._turn.setCheckable(True)
-        self._turn.setChecked(self._context.state.value("live/turn") == "yes")
-        self._turn.toggled.connect(self._ask_for_turns)
-        self._while_running = (
-            button("Snapshot", "camera-outline", self.snapshot, "quiet", "Ctrl+T", show_text=False),
-            self._turn,
-            button("Door view", "fullscreen", self.open_door_view, "quiet", "F11", show_text=False),
+        running = row(
+            self._cover,
+            button("Snapshot", "camera-outline", self.snapshot, "subtle", "Ctrl+T", show_text=False),
+            button("Door view", "fullscreen", self.open_door_view, "subtle", "F11", show_text=False),
             button("Add person", "account-plus-outline", self.add_person, shortcut="Ctrl+N"),
+            gap=4,
         )
-        self.controls = frame(
-            "",
-            row(
-                self.sources, self._start, self._stop, None, self.methods, self.guess, self._cover, *self._while_running
-            ),
-        )
-        self._line = cast(QHBoxLayout, self.controls.layout())
+        self._while_running = frame("", running)
+        options = button("Live settings", "tune-variant", self.options.show, show_text=False)
+        heading = inset(row(label("Watch", "headline")), 0, 0, MARGIN, 0)
+        self._head = row(heading, self.sources, self._start, self._stop, None, self._while_running, options)
         empty = EmptyState(
             "video-outline",
             "See who is there",
@@ -103,13 +99,17 @@ class WatchPage(QWidget):
             button("Open a video…", "folder-open-outline", self.choose_file),
         )
         self._grid = QGridLayout()
-        self._grid.setSpacing(2)
+        self._grid.setSpacing(GAP)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._stage, self._side = QStackedWidget(), QStackedWidget()
+        self._stage = QStackedWidget()
+        self._side = QStackedWidget()
         for stack, pages in ((self._stage, (empty, frame("", self._grid))), (self._side, (self.log, self.enrolment))):
             for page in pages:
                 stack.addWidget(page)
-        self.setLayout(row(column(self.notice, self._stage, gap=0), side_panel(self._side), gap=0))
+        side = frame("card", inset(column(self._side), MARGIN, 10, MARGIN, MARGIN))
+        side.setFixedWidth(_SIDE_WIDTH)
+        body = column(self._head, row(self._stage, side, gap=MARGIN), gap=MARGIN)
+        self.setLayout(column(self.notice, inset(body, PAGE_MARGIN, 20, PAGE_MARGIN, MARGIN), gap=0))
 
     @property
     def pane(self) -> SourcePane | None:
@@ -126,14 +126,12 @@ class WatchPage(QWidget):
         if isinstance(chosen, str):
             # The keyring may ask to be unlocked.
             self._context.jobs.run(self, lambda _: find_source(chosen), self.start, self.notice.show_error, "keyring")
-        elif isinstance(chosen, Camera):
-            _once_permitted(self, partial(self._open, chosen, None))
         else:
-            self._open(chosen, moment)
+            self._open_once_permitted(chosen, moment)
 
     def stop(self) -> None:
         for pane in list(self.panes):
-            self._close(pane)
+            self._stop_pane(pane)
 
     def snapshot(self) -> None:
         if self.pane and (view := self.pane.picture.view):
@@ -149,7 +147,8 @@ class WatchPage(QWidget):
     def open_door_view(self) -> None:
         self.enrolment.close_panel()
         self._close_door_view()
-        self.door = DoorView(self.panes, self, self._turn.isChecked())
+        self.door = DoorView(self, self.options.turn.isChecked())
+        self.door.show_panes(self._shown_panes())
         self.door.showFullScreen()
 
     def choose_file(self) -> None:
@@ -159,23 +158,29 @@ class WatchPage(QWidget):
     def shut_down(self) -> None:
         self._close_door_view()
         self.log.shut_down()
+        self.keeper.shut_down()
         for pane in self.panes:
             pane.stop()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if live := [pane.source.title for pane in self.panes if pane.session.running and not pane.capture.recording]:
+        by_hand = (pane for pane in self.panes if pane.session.running and not self.keeper.keeps(pane.source.title))
+        if live := [pane.source.title for pane in by_hand if not pane.capture.recording]:
             self._context.status.emit(f"Still on until you press Stop in Live: {', '.join(live)}.")
 
     def _restart(self) -> None:
         """Cameras go on under the new settings, or whoever came next would be absent."""
         live = [pane.source for pane in self.panes if not pane.capture.recording]
-        self._close_door_view()
-        self.stop()
+        for pane in list(self.panes):
+            self._close(pane)
         for source in live:
             self._open(source, None)
 
-    def _open(self, source: Source, moment: float | None) -> None:
-        self.notice.hide()
+    def _open_once_permitted(self, source: Source, moment: float | None, resumed: bool = False) -> None:
+        opening = partial(self._open, source, moment, resumed)
+        _once_permitted(self, opening) if isinstance(source, Camera) else opening()
+
+    def _open(self, source: Source, moment: float | None, resumed: bool = False) -> None:
+        """A door that is `resumed` shows only once it gives a picture, and takes no attention."""
         try:
             source = labelled(source, [pane.source for pane in self.panes])
         except FaceLensError as error:
@@ -187,17 +192,44 @@ class WatchPage(QWidget):
         if len(self.panes) == _MOST_PANES:
             self.notice.warn(f"The window shows {_MOST_PANES} sources at most. Stop one of them first.")
             return
-        pane = SourcePane(self._context, source, self.methods.method, self.log.keep.isChecked(), moment)
+        pane = SourcePane(
+            self._context, source, self.methods.method, self.options.keep.isChecked(), moment, self.keeper.post
+        )
         pane.logged.connect(self.log.reload)
+        pane.dated.connect(self.log.show_day)
         pane.saved.connect(partial(self._rename, pane))
         pane.failed.connect(partial(self._fail, pane))
-        pane.close_wanted.connect(partial(self._close, pane))
+        pane.connected.connect(partial(self._connected, pane))
+        pane.close_wanted.connect(partial(self._stop_pane, pane))
         pane.picture.face_clicked.connect(partial(self._face_clicked, pane))
         self.panes.append(pane)
-        self.sources.show_source(source)
+        self.keeper.started(source.title)
+        if resumed:
+            self._resumed.add(pane)
         self._arrange()
         self._apply_choices()
-        pane.picture.setFocus()
+        if not resumed:
+            self.notice.hide()
+            self.log.show_day(date.today())
+            self.sources.show_source(source)
+            pane.picture.setFocus()
+
+    def _connected(self, pane: SourcePane) -> None:
+        if self.keeper.gave_picture(pane.source.title):
+            self.notice.hide()
+        self._arrange()
+
+    def _shown_panes(self) -> list[SourcePane]:
+        return [pane for pane in self.panes if pane.has_picture or pane not in self._resumed]
+
+    def _stop_pane(self, pane: SourcePane) -> None:
+        self._close(pane)
+        self.keeper.stopped_by_user(pane.source.title)
+
+    def _warn(self, text: str) -> None:
+        self.notice.warn(text)
+        if not self.isVisible():
+            self._context.status.emit(text)
 
     def _close(self, pane: SourcePane) -> None:
         def joined(_: object) -> None:
@@ -213,6 +245,7 @@ class WatchPage(QWidget):
         pane.hide()
         pane.viewed.emit(pane, None)
         self.panes.remove(pane)
+        self._resumed.discard(pane)
         self._grid.removeWidget(pane)
         self._arrange()
         self._context.jobs.run(self, lambda _: pane.session.join(), joined)
@@ -225,7 +258,11 @@ class WatchPage(QWidget):
 
     def _fail(self, pane: SourcePane, error: Exception) -> None:
         self._close(pane)
-        if not self.isVisible():
+        if self.keeper.keeps(pane.source.title):
+            self.keeper.failed(pane.source.title, error)
+            if not isinstance(error, UntrustedCertificate):
+                return
+        elif not self.isVisible():
             self._context.failed.emit(error)
         if isinstance(error, UntrustedCertificate):
             self.notice.warn(explain(error), ("Trust this certificate", partial(self._trust, error)))
@@ -244,11 +281,16 @@ class WatchPage(QWidget):
         )
 
     def _arrange(self) -> None:
-        for at, pane in enumerate(self.panes):
-            self._grid.addWidget(pane, at // 2, at % 2)
+        shown = self._shown_panes()
+        # Two wide pictures are larger one above the other.
+        across = 1 if len(shown) <= 2 else 2
+        for at, pane in enumerate(shown):
+            self._grid.addWidget(pane, *divmod(at, across))
+        if self.door and self.door.isVisible():
+            self.door.show_panes(shown)
         for line in range(2):
-            self._grid.setColumnStretch(line, int(len(self.panes) > line))
-            self._grid.setRowStretch(line, int(len(self.panes) > 2 * line))
+            self._grid.setColumnStretch(line, int(across > line))
+            self._grid.setRowStretch(line, int(len(shown) > across * line))
         self._show_controls()
 
     def _start_camera(self) -> None:
@@ -259,30 +301,21 @@ class WatchPage(QWidget):
         self._context.state.setValue("live/cover", "yes" if self._cover.isChecked() else "no")
         for pane in self.panes:
             pane.picture.show_cover = self._cover.isChecked()
-            pane.picture.show_guesses = self.guess.isChecked()
+            pane.picture.show_guesses = self.options.guess.isChecked()
             pane.picture.update()
             pane.session.method = self.methods.method
-            pane.recorder.enabled = self.log.keep.isChecked() and not pane.only_shown
-
-    def _ask_for_turns(self, asked: bool) -> None:
-        self._context.state.setValue("live/turn", "yes" if asked else "no")
-        if asked:
-            self.notice.inform(_TURN_NOTE)
-        else:
-            self.notice.hide()
+            pane.recorder.enabled = self.options.keep.isChecked() and not pane.only_shown
 
     def _show_controls(self) -> None:
-        running = [each for pane in self.panes for each in (pane.source, pane.source.title)]
+        running = [each for pane in self._shown_panes() for each in (pane.source, pane.source.title)]
+        typing = not self.sources.address.isHidden()
         set_caption(self._start, "Watch too" if running else "Start")
         self._start.setVisible(self.sources.picked not in running)
         self._stop.setVisible(bool(running))
         # The address needs the room.
-        self.methods.setVisible(self.sources.address.isHidden())
-        self.guess.setVisible(self.sources.address.isHidden())
-        self._line.setStretch(0, 9 * self.methods.isHidden())
+        self._while_running.setVisible(bool(running) and not typing)
+        self._head.setStretch(1, 9 * typing)
         self._stage.setCurrentIndex(bool(running))
-        for control in self._while_running:
-            control.setEnabled(bool(running))
 
     def _close_door_view(self) -> None:
         if self.door:
@@ -311,7 +344,8 @@ class WatchPage(QWidget):
 
     def _show_guidance(self, guidance: Guidance) -> None:
         if pane := self._enrolling:
-            pane.picture.subject, pane.picture.caption = guidance.track, guidance.instruction
+            pane.picture.subject = guidance.track
+            pane.picture.caption = guidance.instruction
             pane.picture.update()
 
 

@@ -12,6 +12,7 @@ from facelens_ui.widgets.basics import button, column, label, row, scrolling
 
 
 class Details(QFrame):
+    changed = Signal()
     closed = Signal()
     skipped = Signal()
 
@@ -42,9 +43,11 @@ class Details(QFrame):
         for each in self._cards:
             each.setVisible(each is card)
         self.show()
+        self.changed.emit()
 
     def put_away(self) -> None:
         if self.current:
             self.current = None
             self.hide()
+            self.changed.emit()
             self.closed.emit()

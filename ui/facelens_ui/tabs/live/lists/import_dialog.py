@@ -111,6 +111,7 @@ class ImportDialog(Dialog):
         if found.problem:
             self._fill(found.headings, [line.cells for line in found.lines], set(columns.values()))
             problem = str(found.problem).removeprefix(self._path.name).lstrip(",: ")
+            problem = "How is this name spelt? The file does not say." if found.spellings else problem
             self.notice.warn(problem[0].upper() + problem[1:], *self._remedies(found))
         else:
             rows = [[each.name, each.number, each.joined, each.left] for each in found.members]

@@ -42,7 +42,8 @@ class MeetingCard(QWidget):
         self._unknown = [cell.person for cell in cells if cell.status is Presence.UNKNOWN]
         counts = Counter(cell.status for cell in cells)
         tally = " · ".join(f"{counts[status]:,} {status}" for status in Presence if counts[status])
-        self._counts.setText("\n".join(filter(None, (meeting.title, words.meeting_times(meeting), tally))))
+        when = " · ".join(filter(None, (meeting.title, words.meeting_times(meeting))))
+        self._counts.setText("\n".join(filter(None, (when, tally))))
         self._origin.setText(
             "It was cancelled, so it does not count." if meeting.cancelled else _ORIGINS[meeting.basis]
         )

@@ -24,6 +24,7 @@ from facelens_ui.tabs.live.fields import typed_day
 from facelens_ui.tabs.live.lists import portraits
 from facelens_ui.tabs.live.lists.portraits import Portraits
 from facelens_ui.tabs.live.log_model import ROOT, Index, Role
+from facelens_ui.tabs.live.painting import paint_line
 from facelens_ui.theme import colours, font
 from facelens_ui.widgets.basics import button, column, frame, label, row, with_menu
 from facelens_ui.widgets.feedback import EmptyState
@@ -97,11 +98,8 @@ class _NamePainter(QStyledItemDelegate):
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
         circle = QRect(option.rect.left() + 4, option.rect.top() + 6, portraits.SIDE, portraits.SIDE)
         self._faces.paint(painter, circle, member.person or 0, member.name)
-        painter.setFont(font(weight=QFont.Weight.Medium))
-        painter.setPen(QColor(colours().text))
         area = option.rect.adjusted(portraits.SIDE + 14, 0, -4, 0)
-        name = painter.fontMetrics().elidedText(member.name, Qt.TextElideMode.ElideRight, area.width())
-        painter.drawText(area, Qt.AlignmentFlag.AlignVCenter, name)
+        paint_line(painter, area, 13, member.name, font(weight=QFont.Weight.Medium), colours().text)
         painter.restore()
 
 

@@ -66,6 +66,7 @@ class RegisterPage(QWidget):
         self.details.question.answered.connect(self._answered)
         self.details.skipped.connect(lambda: self.open_questions(self._question + 1))
         self.details.closed.connect(self.sheet.setFocus)
+        self.details.changed.connect(self._ring_cell)
         self.period.changed.connect(self.details.put_away)
         for signal in (self.period.changed, context.library_changed):
             signal.connect(self.reload)
@@ -86,8 +87,10 @@ class RegisterPage(QWidget):
             button("Add recordings…", "filmstrip", self.recordings_wanted.emit),
         )
         self._passers_by = label(kind="caption", wrap=True)
+        self._back_to_latest = button("Latest", None, self._go_to_latest.click, "link")
+        foot = column(self._passers_by, row(self._back_to_latest, None), gap=4)
         self._stage = QStackedWidget()
-        for page in (frame("", column(self.sheet, self._passers_by)), self._empty):
+        for page in (frame("", column(self.sheet, foot)), self._empty):
             self._stage.addWidget(page)
         self.setLayout(row(self._stage, self.details, gap=MARGIN))
         self.search.hide()
@@ -121,7 +124,7 @@ class RegisterPage(QWidget):
             began = time.monotonic()
             found = sheet(workspace, *period, title)
             shown = ShownSheet.of(found, open_questions(workspace, found))
-            return shown, None if found.meetings else latest_day(workspace), time.monotonic() - began
+            return shown, None if shown.filled else latest_day(workspace), time.monotonic() - began
 
         self._context.jobs.run(self, read, lambda found: self._show(*found), self.failed.emit, "reload")
 
@@ -129,6 +132,8 @@ class RegisterPage(QWidget):
         if self.details.current is self.details.cell and self.sheet.hasFocus() and not self.sheet.underMouse():
             self.details.cell.take_focus()
         self._show_cell()
+        # The card takes room from the sheet.
+        QTimer.singleShot(0, self, lambda: self.sheet.scrollTo(self.sheet.currentIndex()))
 
     def open_meeting(self, place: int) -> None:
         self._meeting = place
@@ -165,6 +170,10 @@ class RegisterPage(QWidget):
         self.details.cell.show_cell(cell, self.sheet.cells.rows[self.sheet.currentIndex().row()])
         self.details.bring(self.details.cell, cell.name)
 
+    def _ring_cell(self) -> None:
+        self.sheet.cell_is_open = self.details.current in (self.details.cell, self.details.question)
+        self.sheet.viewport().update()
+
     def _follow_keyboard(self) -> None:
         if self.details.current is self.details.cell and self.sheet.cell:
             self._show_cell()
@@ -191,7 +200,7 @@ class RegisterPage(QWidget):
             nearest = min(same_day, key=lambda at: abs(found.meetings[at].start - chosen.meeting.start), default=-1)
             self.sheet.select(chosen.person, nearest)
         if (earlier.title, earlier.first) != (found.title, found.first):
-            self._scroll_to_today()
+            self._scroll_to_latest()
         self.search.setVisible(len(found.rows) > _ROWS_WITHOUT_SEARCH)
         passers_by = words.passers_by_text(found.passers_by)
         self._passers_by.setText(passers_by)
@@ -211,19 +220,20 @@ class RegisterPage(QWidget):
 
     def _show_empty(self, latest: date | None, passers_by: str) -> None:
         self._latest = latest if latest and not self.period.days[0] <= latest <= self.period.days[1] else None
-        self._go_to_latest.setVisible(bool(self._latest))
-        if latest:
-            set_caption(self._go_to_latest, f"Go to {words.day_text(latest)} {latest.year}")
+        for each in (self._go_to_latest, self._back_to_latest):
+            each.setVisible(bool(self._latest))
+            if latest:
+                set_caption(each, f"Go to {words.day_text(latest)} {latest.year}")
         self._set_timetable.setVisible(bool(self.title))
         rule = "Without a timetable, it is a meeting when more than a quarter of the list come."
         self._empty.text.setText(f"{passers_by} {rule}" if passers_by else "Watch a door, or add its recordings.")
 
-    def _scroll_to_today(self) -> None:
+    def _scroll_to_latest(self) -> None:
         """With the meetings before it, as far as there is room."""
-        begun = sum(not meeting.upcoming for meeting in self.shown.sheet.meetings)
+        filled = self.shown.filled
         self.sheet.doItemsLayout()
-        room = self.sheet.viewport().width() // self.sheet.columnWidth(0) if begun else 0
-        self.sheet.horizontalScrollBar().setValue(max(begun - room, 0) * self.sheet.columnWidth(0))
+        room = self.sheet.viewport().width() // self.sheet.columnWidth(0) if filled else 0
+        self.sheet.horizontalScrollBar().setValue(max(filled - room, 0) * self.sheet.columnWidth(0))
 
     def _tick(self, cell: Attendance, options: dict) -> None:
         meeting = cell.meeting

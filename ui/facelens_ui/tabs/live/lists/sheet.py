@@ -4,7 +4,7 @@ from datetime import date
 
 from PySide6.QtCore import QModelIndex, QRect, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPen
-from PySide6.QtWidgets import QHeaderView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from facelens.workflows.records import Attendance, Presence
 from facelens_ui.sheets import words
@@ -12,6 +12,7 @@ from facelens_ui.tabs.live.lists import portraits
 from facelens_ui.tabs.live.lists.portraits import Portraits
 from facelens_ui.tabs.live.lists.sheet_model import SheetModel
 from facelens_ui.tabs.live.log_model import Index
+from facelens_ui.tabs.live.painting import paint_line
 from facelens_ui.theme import colours, font, icon
 
 STATUS_ICONS = {
@@ -43,11 +44,12 @@ class SheetView(QTableView):
     def __init__(self, faces: Portraits) -> None:
         super().__init__(showGrid=False, cornerButtonEnabled=False)
         self.cells = SheetModel()
+        self.cell_is_open = False
         self.setModel(self.cells)
         self.setAccessibleName("Register")
         self.setProperty("kind", "sheet")
         self.setTabKeyNavigation(False)
-        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setHorizontalHeader(_Meetings(self.cells))
@@ -107,16 +109,16 @@ class _Meetings(QHeaderView):
         ink = own.accent if meeting.day == date.today() else own.text if meeting.held else own.muted
         heading = font(weight=Weight.DemiBold)
         heading.setStrikeOut(meeting.cancelled)
-        _line(painter, area, 0, words.day_text(meeting.day), heading, ink)
+        paint_line(painter, area, 0, words.day_text(meeting.day), heading, ink)
         when = words.meeting_times(meeting)
         if self._cells.several_lists:
             when = f"{words.clock_text(meeting.starts)} {meeting.title or ''}".strip()
-        _line(painter, area, 20, when, font(12), own.muted)
+        paint_line(painter, area, 20, when, font(12), own.muted)
         troubled = bool(words.watching_text(meeting))
         if troubled:
             icon("video-off-outline", own.warning).paint(painter, QRect(area.left(), area.top() + 39, 14, 14))
         summary = self._cells.shown.summaries[section]
-        _line(
+        paint_line(
             painter,
             area.adjusted(18 * troubled, 0, 0, 0),
             37,
@@ -148,16 +150,17 @@ class _People(QHeaderView):
         remark = words.remark_on(row)
         details = " · ".join(filter(None, (row.who.member_number, remark.capitalize())))
         name = rect.adjusted(portraits.SIDE + 10, 5, -66, 0)
-        _line(painter, name, 0 if details else 9, row.who.name, font(weight=Weight.Medium), own.text)
-        _line(painter, name, 18, details, font(12), own.warning if remark == "no photo" else own.muted)
+        paint_line(painter, name, 0 if details else 9, row.who.name, font(weight=Weight.Medium), own.text)
+        paint_line(painter, name, 18, details, font(12), own.warning if remark == "no photo" else own.muted)
         sums = QRect(rect.right() - 76, name.top(), 66, name.height())
-        _line(painter, sums, 0 if hours else 9, came, font(12), own.text, Align.AlignRight)
-        _line(painter, sums, 18, hours and f"{hours} h", font(12), own.muted, Align.AlignRight)
+        paint_line(painter, sums, 0 if hours else 9, came, font(12), own.text, Align.AlignRight)
+        paint_line(painter, sums, 18, hours and f"{hours} h", font(12), own.muted, Align.AlignRight)
 
 
 class _CellPainter(QStyledItemDelegate):
     def __init__(self, view: SheetView) -> None:
         super().__init__(view)
+        self._view = view
         self._cells = view.cells
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
@@ -170,10 +173,11 @@ class _CellPainter(QStyledItemDelegate):
             Presence.ABSENT: (own.warning_soft, own.warning),
         }.get(cell.status or Presence.UNKNOWN, (own.surface, own.muted))
         area = option.rect.adjusted(2, 2, -2, -2)
-        chosen = option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        chosen = index == self._view.currentIndex() and (self._view.hasFocus() or self._view.cell_is_open)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(own.accent), 1.5) if chosen else Qt.PenStyle.NoPen)
+        outline = QPen(QColor(own.canvas)) if not (cell.status or cell.meeting.cancelled) else Qt.PenStyle.NoPen
+        painter.setPen(QPen(QColor(own.accent), 1.5) if chosen else outline)
         painter.setBrush(QColor(ground) if cell.status else Qt.BrushStyle.NoBrush)
         painter.drawRoundedRect(QRectF(area), 8, 8)
 
@@ -183,20 +187,10 @@ class _CellPainter(QStyledItemDelegate):
         if cell.status:
             icon(STATUS_ICONS[cell.status], ink).paint(painter, QRect(area.left(), area.top() + top + 2, 14, 14))
             status = cell.status.capitalize() + " *" * cell.overruled
-            _line(painter, area.adjusted(18, 0, 0, 0), top, status, font(13, Weight.Medium), ink)
-            _line(painter, area, 18, below, font(12), own.muted)
+            paint_line(painter, area.adjusted(18, 0, 0, 0), top, status, font(13, Weight.Medium), ink)
+            paint_line(painter, area, 18, below, font(12), own.muted)
         if self._cells.is_asked_about(cell):
             icon("help-circle", own.accent).paint(painter, QRect(area.right() - 11, area.top(), 14, 14))
         if cell.note:
             icon("note-text-outline", own.muted).paint(painter, QRect(area.right() - 9, area.bottom() - 15, 12, 12))
         painter.restore()
-
-
-def _line(
-    painter: QPainter, area: QRect, top: int, text: str, typeface: QFont, ink: str, side: Align = Align.AlignLeft
-) -> None:
-    """One line of text, so far below the top of the area."""
-    painter.setFont(typeface)
-    painter.setPen(QColor(ink))
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, area.width())
-    painter.drawText(QRect(area.left(), area.top() + top, area.width(), 18), side | Align.AlignVCenter, shown)

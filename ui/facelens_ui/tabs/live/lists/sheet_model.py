@@ -21,13 +21,17 @@ class ShownSheet:
     sheet: Sheet
     questions: list[Question]
     summaries: list[str]
+    filled: int
+    """How many meetings there are up to the last at which somebody was seen or marked."""
 
     @classmethod
     def of(cls, sheet: Sheet, questions: list[Question]) -> "ShownSheet":
-        return cls(sheet, questions, [_summary(each, sheet.column(at)) for at, each in enumerate(sheet.meetings)])
+        columns = [sheet.column(at) for at in range(len(sheet.meetings))]
+        known = (at + 1 for at, cells in enumerate(columns) if any(cell.present or cell.absent for cell in cells))
+        return cls(sheet, questions, list(map(_summary, sheet.meetings, columns)), max(known, default=0))
 
 
-NOTHING = ShownSheet(Sheet(None, date.min, date.min, [], [], []), [], [])
+NOTHING = ShownSheet(Sheet(None, date.min, date.min, [], [], []), [], [], 0)
 
 
 class SheetModel(QAbstractTableModel):
@@ -96,7 +100,4 @@ class SheetModel(QAbstractTableModel):
 def _summary(meeting: Meeting, cells: Sequence[Attendance]) -> str:
     if meeting.cancelled or meeting.upcoming or meeting.basis is Basis.NONE:
         return "Cancelled" if meeting.cancelled else "To come" if meeting.upcoming else "No meeting"
-    if any(cell.status == "unknown" for cell in cells):
-        came = sum(cell.present for cell in cells)
-        return f"{came:,} seen" if came else "Not watched"
-    return words.headcount(cells)
+    return words.turnout(cells) or ("" if meeting.watched else "Not watched")

@@ -45,6 +45,7 @@ def ask_for_weekly(context: AppContext, parent: QWidget, title: str, old: Sequen
         *[label(hint, "caption", wrap=True) for _ in old[:1]],
     ]
     Form(parent, "Weekly meetings", *parts, submit=save).open()
+    starts.setFocus()
 
 
 def ask_for_meeting(context: AppContext, parent: QWidget, title: str, day: date) -> None:
