@@ -5,7 +5,6 @@ import os
 import re
 import sys
 from collections.abc import Mapping, Sequence
-from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from facelens.dates import PartialDate
@@ -48,11 +47,6 @@ def faceless(names: Sequence[str]) -> str:
 
 def passed_over(kinds: Mapping[Any, int]) -> str:
     return f"Passed over: {'; '.join(f'{kind}: {number:,}' for kind, number in kinds.items())}." if kinds else ""
-
-
-def typed_date(text: str) -> datetime:
-    """The start of a year, a month, a day or a time."""
-    return PartialDate.of(text).start
 
 
 def spelt_date(text: str) -> PartialDate | None:

@@ -18,7 +18,7 @@ from facelens.library.people import Who, birthdays, person_name, require_person
 from facelens.library.photos import StoredPhoto, photos_with_ids
 from facelens.names import folded
 
-OLDEST_AGE = 130
+_OLDEST_AGE = 130
 
 
 @dataclass(frozen=True)
@@ -101,8 +101,8 @@ def _appearances(db: Connection, people: list[int], search: Search) -> dict[int,
 
 def _periods_at_age(db: Connection, people: list[int], age: int) -> dict[int, finding.Period]:
     """With no people, for everybody who has a birthday."""
-    if not 0 <= age <= OLDEST_AGE:
-        raise UsageError(f"An age lies between 0 and {OLDEST_AGE}.")
+    if not 0 <= age <= _OLDEST_AGE:
+        raise UsageError(f"An age lies between 0 and {_OLDEST_AGE}.")
     born = birthdays(db)
     if unknown := [person_name(db, person) for person in people if person not in born]:
         raise UsageError(f"To search by age, first give {unknown[0]} a birthday.")

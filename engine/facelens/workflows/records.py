@@ -2,7 +2,7 @@
 
 from facelens.archive.enrolment import Clash, Enrolment
 from facelens.archive.erasure import Erasure
-from facelens.archive.finding import OLDEST_AGE, Search, Timeline
+from facelens.archive.finding import Search, Timeline
 from facelens.archive.growing_up import Year
 from facelens.archive.places import FacePlace
 from facelens.archive.review import NEEDS_MODELS, Kind, Pile, automatic_apart
@@ -54,7 +54,6 @@ __all__ = [
     "MAX_LATE_MINUTES",
     "MAX_NOTE_LENGTH",
     "NEEDS_MODELS",
-    "OLDEST_AGE",
     "PHOTO_ROW",
     "AmbiguousDates",
     "AmbiguousLetters",

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence, QPainter, QPaintEvent, QShortcut
+from PySide6.QtCore import QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QKeySequence, QPainter, QPaintEvent, QShortcut, QTextLayout, QTextOption
 from PySide6.QtWidgets import (
     QBoxLayout,
     QDialog,
@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH, set_icon
+from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH, colours, set_icon
 
 Part = QWidget | QLayout | None
 """None is stretch."""
@@ -74,6 +74,36 @@ class Line(QLabel):
         with QPainter(self) as painter:
             painter.setPen(self.palette().color(self.foregroundRole()))
             painter.drawText(area, self.alignment() | Qt.TextFlag.TextSingleLine, shown)
+
+
+class Paragraph(QLabel):
+    """Grey plain text that wraps, with more room between its lines than a label gives."""
+
+    _LINE_PIXELS = 21
+
+    def __init__(self, text: str = "") -> None:
+        super().__init__(wordWrap=True, textFormat=Qt.TextFormat.PlainText)
+        self.setText(text)
+
+    def heightForWidth(self, width: int) -> int:
+        return self._laid_out(width).lineCount() * self._LINE_PIXELS
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setPen(QColor(colours(self).muted))
+            self._laid_out(self.width()).draw(painter, QPointF(0, 2))
+
+    def _laid_out(self, width: int) -> QTextLayout:
+        layout = QTextLayout(self.text(), self.font())
+        option = QTextOption(self.alignment())
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout.setTextOption(option)
+        layout.beginLayout()
+        while (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            line.setPosition(QPointF(0, line.lineNumber() * self._LINE_PIXELS))
+        layout.endLayout()
+        return layout
 
 
 def plain_tip(text: str) -> str:

@@ -9,7 +9,7 @@ from facelens.progress import Step
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import explain
 from facelens_ui.theme import GAP, MARGIN, NAMED, UNNAMED, icon
-from facelens_ui.widgets.basics import Action, button, clear, column, label, row
+from facelens_ui.widgets.basics import Action, Paragraph, button, clear, column, label, row
 
 
 class EmptyState(QWidget):
@@ -21,7 +21,8 @@ class EmptyState(QWidget):
             self.setFocusProxy(buttons[0])
         picture = QLabel()
         picture.setPixmap(icon(icon_name, NAMED).pixmap(QSize(56, 56)))
-        self.title, self.text = label(title, "title"), label(text, "muted", wrap=True)
+        self.title = label(title, "title")
+        self.text = Paragraph(text)
         self.text.setFixedWidth(460)
         for part in (picture, self.title, self.text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)

@@ -11,7 +11,7 @@ from facelens_ui.models_dialog import ModelsDialog, download_size
 from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.theme import GAP, MARGIN, NAMED, icon
-from facelens_ui.widgets.basics import button, column, frame, label, row
+from facelens_ui.widgets.basics import Paragraph, button, column, frame, label, row
 
 
 class Welcome(Page):
@@ -94,10 +94,10 @@ class Welcome(Page):
 def _card(icon_name: str, title: str, text: str, action: QPushButton) -> QFrame:
     picture = QLabel()
     picture.setPixmap(icon(icon_name, NAMED).pixmap(QSize(36, 36)))
-    action.setMinimumHeight(38)
+    action.setStyleSheet("padding-top: 8px; padding-bottom: 8px")
     made = frame(
         "card",
-        column(picture, label(title, "subtitle"), label(text, "muted", wrap=True), None, action, margin=24, gap=10),
+        column(picture, label(title, "subtitle"), Paragraph(text), None, action, margin=24, gap=10),
     )
     made.setFixedSize(312, 228)
     return made

@@ -8,7 +8,7 @@ from facelens_ui.tabs.gallery.page import Desk
 from facelens_ui.tabs.gallery.review.questions import Question
 from facelens_ui.tabs.gallery.thumbnails import FacePicture
 from facelens_ui.theme import GAP, colours, font
-from facelens_ui.widgets.basics import Line, button, column, frame, keys_in_words, label, row
+from facelens_ui.widgets.basics import Line, Paragraph, button, column, frame, keys_in_words, row
 from facelens_ui.widgets.name_field import NameField
 
 CARD_WIDTH = 362
@@ -44,7 +44,7 @@ class AnswerCard(QFrame):
         self._known_part = frame("", column(self.known, self.known_caption, gap=5))
         self._pair = frame("", row(column(self.asked, captions[0], gap=5), self._known_part, gap=_BETWEEN_FACES))
         self.verdict = Line(kind="heading")
-        self.reasons = label(kind="muted", wrap=True)
+        self.reasons = Paragraph()
         self._why = button("Why?", None, self.doubted.emit, "link", "Ctrl+I")
         self.yes = _KeyButton("primary", None)
         self.no = _KeyButton("", "Ctrl+R")

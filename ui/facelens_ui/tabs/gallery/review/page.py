@@ -77,7 +77,7 @@ class ReviewPage(Page):
         answers.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         work = column(head, row(faces, answers, gap=22), gap=14)
         work.setStretch(1, 1)
-        self._work = frame("", inset(work, PAGE_MARGIN - TILE_INSET, 22, PAGE_MARGIN, 10))
+        self._work = frame("", inset(work, PAGE_MARGIN - TILE_INSET, 22, PAGE_MARGIN, 14))
         self._ways_on = {section: button("", on_click=partial(self._start, section)) for section in _SECTIONS}
         see_people = button("See the people", on_click=lambda: desk.show_person.emit(""), kind="primary")
         self._end = EmptyState("check-circle-outline", "", "", see_people, *self._ways_on.values())

@@ -101,8 +101,6 @@ class PhotoBrowser(QWidget):
 
     def _resize_photos(self, size: int) -> None:
         self._desk.context.state.setValue(_SIZE_SETTING, size)
-        # A row grows to fill the width.
-        self._desk.photos.side = round(1.25 * _ROW_HEIGHTS[size])
         self.view.set_row_height(_ROW_HEIGHTS[size])
 
     def _add_action(self, title: str, keys: str, act: Callable[[], object]) -> None:

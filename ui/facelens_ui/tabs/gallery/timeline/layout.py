@@ -16,6 +16,7 @@ _NARROWEST = 0.5
 _WIDEST = 3.0
 _LEAST_FILL = 0.8
 _MOST_GROWTH = 1.5
+_ENLARGEMENTS = (1.75, 1.35)
 _PHOTOS_A_YEAR_FOR_MONTHS = 120
 
 
@@ -119,6 +120,15 @@ class TimelineLayout:
             row = Row(self.height + HEADING_HEIGHT * bool(groups), min(room / shape, tallest), first, last)
             self.rows.append(row)
             self.height = row.top + row.height + SPACING
+
+
+def layout_filling(photos: np.ndarray, width: int, row_height: int, height: int) -> TimelineLayout:
+    """A few photos are shown larger, rather than as one row on an empty page."""
+    layout = TimelineLayout(photos, width, row_height)
+    for factor in _ENLARGEMENTS if layout.rows and 2 * layout.height < height else ():
+        if (larger := TimelineLayout(photos, width, round(factor * row_height))).height <= height:
+            return larger
+    return layout
 
 
 def _starts(keys: np.ndarray) -> list[int]:

@@ -24,7 +24,7 @@ from facelens.video.clock import clock
 from facelens.workflows.records import PHOTO_ROW
 from facelens_ui.context import AppContext
 from facelens_ui.tabs.gallery.thumbnails import Thumbnails
-from facelens_ui.tabs.gallery.timeline.layout import HEADING_HEIGHT, Row, TimelineLayout
+from facelens_ui.tabs.gallery.timeline.layout import HEADING_HEIGHT, Row, TimelineLayout, layout_filling
 from facelens_ui.theme import MARGIN, PAGE_MARGIN, colours, font
 from facelens_ui.widgets.images import paint_picture
 from facelens_ui.widgets.pills import paint_pill, paint_tick, pill_size
@@ -128,6 +128,9 @@ class TimelineView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         scrolled = self.verticalScrollBar().value()
+        if self.places.rows:
+            # A row grows to fill the width.
+            self._thumbnails.side = round(1.25 * self.places.row_height)
         with QPainter(self.viewport()) as painter:
             painter.fillRect(self.viewport().rect(), QColor(colours().window))
             painter.translate(PAGE_MARGIN, -scrolled)
@@ -250,8 +253,8 @@ class TimelineView(QAbstractScrollArea):
         return max(self.viewport().width() - PAGE_MARGIN - _RIGHT_MARGIN, self._row_height)
 
     def _arrange(self) -> None:
-        arguments = (self._photos, self._room(), self._row_height)
-        self._context.jobs.run(self, lambda _: TimelineLayout(*arguments), self._lay_out, slot="layout")
+        arguments = (self._photos, self._room(), self._row_height, self.viewport().height())
+        self._context.jobs.run(self, lambda _: layout_filling(*arguments), self._lay_out, slot="layout")
 
     def _lay_out(self, places: TimelineLayout) -> None:
         def index_now(old: int | None) -> int | None:
