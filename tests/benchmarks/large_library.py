@@ -70,7 +70,7 @@ def peak():
 
 def measure(folder):
     started = time.perf_counter()
-    from facelens_ui.launch import application
+    from facelens_ui.launch import application, shorten_collections
 
     app = application()
     from facelens.workflows.people import undo
@@ -82,6 +82,7 @@ def measure(folder):
     window.showNormal()
     window.resize(1440, 900)
     tab = window.show_tab("Gallery")
+    shorten_collections()
     stopwatch = Stopwatch(app, lambda: window.context.jobs.idle)
     timed = stopwatch.timed
 

@@ -35,7 +35,7 @@ def main(scratch):
 
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
-    from facelens_ui.launch import application
+    from facelens_ui.launch import application, shorten_collections
     from facelens_ui.preferences import Preferences
     from facelens_ui.window import MainWindow
     from tests.benchmarks.phone_photos import phone_photos
@@ -44,6 +44,7 @@ def main(scratch):
     application()
     window = MainWindow(Preferences(str(scratch / "library"), str(sface_replica())))
     window.show()
+    shorten_collections()
 
     def watch(title, start):
         """A timer that should fire every 5 ms, from the job's start until no job has run for a moment."""

@@ -1,5 +1,6 @@
 """Starting Qt: with a window, or offscreen to draw a picture."""
 
+import gc
 import logging
 import signal
 import sys
@@ -59,11 +60,18 @@ def open_window(preferences: Preferences, photos: Sequence[Path] = ()) -> int:
     # Qt's loop would swallow Ctrl+C. The library survives being stopped at any moment.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window.show()
+    shorten_collections()
     if _resumes_doors(window.context.workspace):
         window.show_tab("Live")
     if photos:
         window.context.show_files.emit(list(photos))
     return app.exec()
+
+
+def shorten_collections() -> None:
+    """Collecting garbage stops every thread. So it passes over what was imported, and comes in small steps."""
+    gc.freeze()
+    gc.set_threshold(4000, 10, 100)
 
 
 def _resumes_doors(workspace: "Workspace") -> bool:
