@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facelens.compute.parallel import batches
+from facelens.compute.parallel import batches, parallel_map
 from facelens.recognition.clustering import Clusters, link_threshold
 from facelens.recognition.impostors import DEFAULT_RISK
 from facelens.recognition.scoring import Scorer
@@ -82,11 +82,17 @@ def check_labels(
 
     rival = np.full(len(labels), -1)
     centres = scorer.centres(sums)
-    for batch in batches(np.flatnonzero(own < impostors.score_at(_BEYOND_DOUBT)).tolist(), 1024):
+
+    def rivals_of(batch: Sequence[int]) -> np.ndarray:
         scores = scorer(faces[batch], centres)
         scores[np.arange(len(batch)), labels[batch]] = -np.inf
+        best = scores.argmax(axis=1)
         needed = np.maximum(own[batch] + impostors.step(RIVAL_LEAD), link_threshold(impostors, len(counts)))
-        rival[batch] = np.where(scores.max(axis=1) >= needed, scores.argmax(axis=1), -1)
+        return np.where(scores[np.arange(len(batch)), best] >= needed, best, -1)
+
+    doubted = batches(np.flatnonzero(own < impostors.score_at(_BEYOND_DOUBT)).tolist(), 512)
+    for batch, found in zip(doubted, parallel_map(rivals_of, doubted), strict=True):
+        rival[batch] = found
     return LabelCheck(~main & has_main, ~main & ~has_main, rival, sums, people)
 
 

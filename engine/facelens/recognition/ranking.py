@@ -4,14 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facelens.recognition.context import People, Unnamed, at_events, in_childhood
+from facelens.recognition.context import People, Unnamed, in_childhood
 from facelens.recognition.decision import MAYBE_MARGIN
+from facelens.recognition.presence import Presence
 from facelens.recognition.scoring import clarity
 from facelens.recognition.shortlists import NOBODY
 from facelens.recognition.suggestions import Basis
 
 # Where the person was, a poor face is worth a look from this margin, if no rival has a better claim to it.
-_POSSIBLE_AT_EVENT = -5.0
+_POSSIBLE_AT_EVENT = -4.0
 
 
 class Ranking(NamedTuple):
@@ -42,7 +43,7 @@ def rank(
     recognised = np.where(basis == Basis.FACES, suggested, NOBODY)
     recognised[(suggested == NOBODY) & faces.judged & (alone >= 0)] = person
     poor = np.flatnonzero((recognised == NOBODY) & (clarity(faces.templates) < 1))
-    found = at_events(people, unnamed, recognised, poor, person)
+    found = Presence(people, unnamed, recognised).choose(poor, person, _POSSIBLE_AT_EVENT)
     there = np.full(len(faces), -np.inf)
     there[poor] = np.where(found.beaten, -np.inf, found.margins)
     young = in_childhood(people, unnamed, everybody, np.full(len(faces), person), scores)

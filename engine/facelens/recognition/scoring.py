@@ -136,8 +136,8 @@ class Scorer:
 
     def pairs(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """The score of each row of `first` against the same row of `second`."""
-        blocks = range(0, len(first), 64)
-        return np.concatenate([[], *(self(first[i : i + 64], second[i : i + 64]).diagonal() for i in blocks)])
+        blocks = range(0, len(first), 32)
+        return np.concatenate([[], *(self(first[i : i + 32], second[i : i + 32]).diagonal() for i in blocks)])
 
     def nearness_to_ruins(self, templates: np.ndarray) -> np.ndarray:
         """Each face's similarity to the ruined faces that it is most like."""

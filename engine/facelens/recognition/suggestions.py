@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from facelens.recognition.calibration import Thresholds
-from facelens.recognition.context import People, Unnamed, at_events, beaten_by_groups, in_childhood
+from facelens.recognition.context import People, Unnamed, beaten_by_groups, in_childhood
 from facelens.recognition.decision import MAYBE_MARGIN
+from facelens.recognition.presence import Presence
 from facelens.recognition.prior import is_beaten
 from facelens.recognition.scoring import clarity
 from facelens.recognition.shortlists import NOBODY, Shortlists
@@ -102,7 +103,7 @@ def _by_context(
 
     # A clear face that is the person's would have shown it.
     poor = voters[clarity(faces.templates)[voters] < 1]
-    found = at_events(people, unnamed, recognised, poor)
+    found = Presence(people, unnamed, recognised).choose(poor)
     enough = (found.margins >= 0) & ~found.beaten
     votes[poor[enough]] = found.people[enough]
     by_event = np.zeros(len(votes))
