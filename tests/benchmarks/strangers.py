@@ -3,6 +3,7 @@
 A probe in which no face is found counts as not named. Each row is the mean of many libraries, drawn by lot.
 """
 
+import itertools
 import sys
 from collections import defaultdict
 from functools import cache
@@ -128,24 +129,24 @@ def _more_of(face):
     return describing(lambda _: face)
 
 
-def fit(method, enrolled):
+def fit(method, enrolled, **more):
     """A face's masked embeddings are computed once, whichever library it is drawn into."""
 
     def describe_more(key, describe, indices):
         return {index: _more_of(enrolled[index].face)(key, describe, [0])[0] for index in indices}
 
     features, names = [shot.features for shot in enrolled], [shot.person for shot in enrolled]
-    return Recognizer.fit(method, features, names, describe_more=describe_more)
+    return Recognizer.fit(method, features, names, describe_more=describe_more, **more)
 
 
 def shot_of(method, person, face, remark=None):
     return Shot(person, remark, face, face and method.describe([face])[0])
 
 
-def measure(method, draws):
+def measure(method, draws, **more):
     right = wrong = probes = named = strangers = 0
     for enrolled, others, unknown in draws:
-        recognizer = fit(method, [shot for shot in enrolled if shot.features])
+        recognizer = fit(method, [shot for shot in enrolled if shot.features], **more)
         seen, unknown = ([shot for shot in shots if shot.features] for shots in (others, unknown))
         for shot, verdict in zip(seen, recognizer.identify([shot.features for shot in seen]), strict=True):
             right, wrong = right + (verdict.name == shot.person), wrong + (verdict.name not in (None, shot.person))
@@ -153,6 +154,15 @@ def measure(method, draws):
         probes, strangers = probes + len(others), strangers + len(unknown)
     probes, strangers = max(probes, 1), max(strangers, 1)
     return f"{right / probes:6.1%} named, {wrong / probes:5.2%} wrongly, {named / strangers:5.2%} of strangers"
+
+
+def relatives_scores(method, sets):
+    """As a scan would find them between the faces in one photo."""
+    faces = [shot for shot in sets["families"] if shot.features]
+    pairs = [(a, b) for a, b in itertools.pairwise(faces) if a.remark == b.remark and a.person != b.person]
+    return method.scorer.pairs(
+        *(method.scorer.templates([shot.features for shot in side]) for side in zip(*pairs, strict=True))
+    )
 
 
 def rows(libraries):
@@ -175,6 +185,10 @@ def report(method, sets, wanted=""):
         if title.startswith(wanted):
             libraries.rng = np.random.default_rng(0)
             print(f"{title:38} {measure(method, (draw() for _ in range(count)))}", flush=True)
+        if title == "Relatives" and title.startswith(wanted):
+            libraries.rng = np.random.default_rng(0)
+            figures = measure(method, (draw() for _ in range(count)), strangers=relatives_scores(method, sets))
+            print(f"{'Relatives who share photos':38} {figures}", flush=True)
 
 
 if __name__ == "__main__":
