@@ -15,6 +15,7 @@ from facelens.archive.upkeep import follow_files
 from facelens.compute.parallel import parallel_map
 from facelens.errors import FaceLensError, PhotoError
 from facelens.features.occlusion import is_covered
+from facelens.features.side_on import profile_share
 from facelens.library import faces as library_faces
 from facelens.library.answers import name_faces, vouch_for_faces
 from facelens.library.erasure import erased_name
@@ -230,7 +231,8 @@ def _remark(face: Face) -> str | None:
     if face.in_photo.side < SMALLEST_ENROLLED:
         return "The face is too small to recognise anyone by. Add a larger photo too."
     if face.reading and face.reading.quality < LEAST_QUALITY:
-        return "The face is too blurred or too dark to recognise anyone by. Add a clear photo too."
+        poor = "turned too far aside" if profile_share(face) else "too blurred or too dark"
+        return f"The face is {poor} to recognise anyone by. Add a clear photo too."
     return f"About {face.covered:.0%} of the face is covered. Add a clear photo too." if is_covered(face) else None
 
 

@@ -13,6 +13,7 @@ from facelens.recognition.clustering import link_threshold
 from facelens.recognition.impostors import DEFAULT_RISK
 from facelens.recognition.label_audit import RIVAL_LEAD, main_person
 from facelens.recognition.scoring import can_be_judged
+from facelens.recognition.templates import calibrated
 from facelens.vision.prominence import dominant_face
 
 CrowdedPhoto = tuple[tuple[int, int], Sequence[PackedFace]]
@@ -36,7 +37,7 @@ class Screening:
 
     def __init__(self, index: FeatureIndex, namesakes: bool) -> None:
         method = index.default_method()
-        self._scorer, self._key = method.scorer, method.feature_key
+        self._key = method.feature_key
         faces: dict[str, list[int]] = {}
         with index.library.read() as db:
             names = names_by_number(db)
@@ -45,6 +46,8 @@ class Screening:
                 faces.setdefault(face.name, []).append(face.id)
         faces = {name: own[:: -(-len(own) // _FACES_OF_EACH)] for name, own in faces.items()}
         known = index.features(method, [face for own in faces.values() for face in own])
+        labels = np.array([label for label, own in enumerate(faces.values()) for face in own if face in known], int)
+        self._scorer = calibrated(method.scorer, method.scorer.face_set(list(known.values())), labels, np.empty(0))
         self._numbers: dict[str, int] = {}
         self._own: dict[str, np.ndarray] = {}
         self._centres = np.empty((0, 0), np.float32)

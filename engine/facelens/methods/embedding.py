@@ -22,7 +22,7 @@ from facelens.progress import Progress, silent
 from facelens.recognition.calibration import HeldOut
 from facelens.recognition.impostors import DEFAULT_RISK, ImpostorModel
 from facelens.recognition.label_audit import LabelCheck
-from facelens.recognition.scoring import FaceSet, Scorer, can_be_judged
+from facelens.recognition.scoring import FaceSet, Scorer, can_be_judged, can_be_suggested
 from facelens.recognition.templates import Templates, calibrated
 from facelens.vision.detection import network
 from facelens.vision.detection.refinement import with_reading
@@ -156,7 +156,8 @@ class Embedding(Method):
         part = occluded_in_either(*map(occluded_part_of, samples.features))
         score, impostors = self._pair_score(samples, 0, 1), self.scorer.impostors
         if part is OccludedPart.MOST or not all(map(can_be_judged, samples.features)):
-            return Comparison(score, np.inf, note=_NOTES[part] or "A face is too blurred or too dark to judge.")
+            poor = "turned too far aside" if all(map(can_be_suggested, samples.features)) else "too blurred or too dark"
+            return Comparison(score, np.inf, note=_NOTES[part] or f"A face is {poor} to judge.")
         borderline = impostors.score_at(DEFAULT_RISK)
         return Comparison(score, 0, note=_NOTES[part], impostors=impostors, borderline=borderline).at_risk(DEFAULT_RISK)
 
