@@ -44,7 +44,7 @@ def times(setup: ExperimentSetup, dataset: Dataset) -> FigureOrTable:
         for row, count in enumerate(counts)
     ]
     hardware = f"The GPU is {setup.models.device.reason}." if len(devices) > 1 else "No GPU is in use."
-    note = f"From aligned faces to the forest's votes, on this computer. The CPU uses {CORES} cores. {hardware}"
+    note = f"From aligned faces to the forest's votes, on this computer. CPU cores: {CORES}. {hardware}"
     header = ("Faces", *columns, "The paper's speed-up")
     variant = "SIFT/RITF at keypoints, and the CNN at full width"
     return FigureOrTable(SrCnn.name, "Table 4", "Times on the CPU and the GPU", note, header, rows, variant=variant)

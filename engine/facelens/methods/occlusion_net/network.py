@@ -49,7 +49,7 @@ def _convolution(before: int, after: int, kernel: int, stride: int = 1) -> list[
 
 
 def _convolved(convolutions: nn.Module, images: Tensor) -> Tensor:
-    """A GPU trains the convolutions in 16 bits if it can, which the full size needs for its time and memory."""
+    """A GPU trains the convolutions in 16 bits if it can, to save time and memory."""
     halved = convolutions.training and images.is_cuda and torch.cuda.is_bf16_supported(including_emulation=False)
     with torch.autocast(images.device.type, torch.bfloat16, enabled=halved):
         return convolutions(images).float()
