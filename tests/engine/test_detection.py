@@ -29,7 +29,7 @@ class Outliner:
     def __init__(self, confidence=0.8, smallest=8):
         self.confidence, self.smallest, self.passes = confidence, smallest, []
 
-    def propose(self, pixels):
+    def propose(self, pixels, faintest=None):
         self.passes.append(max(pixels.shape))
         columns = np.diff(np.r_[0, (pixels[..., 0] > 20).any(axis=0), 0]).nonzero()[0].reshape(-1, 2)
         boxes = []

@@ -27,7 +27,8 @@ class Haar:
         # A cascade keeps the picture that it works on, so each running call needs its own.
         self._idle: SimpleQueue[cv2.CascadeClassifier] = SimpleQueue()
 
-    def propose(self, pixels: np.ndarray) -> list[Detection]:
+    def propose(self, pixels: np.ndarray, faintest: float | None = None) -> list[Detection]:
+        """It gives every hit, however faint."""
         try:
             cascade = self._idle.get_nowait()
         except Empty:

@@ -49,8 +49,8 @@ class Proposer(Protocol):
     def turns(self) -> Sequence[int]:
         """In degrees: the other ways to hold a picture, between which it sees a face at any angle."""
 
-    def propose(self, pixels: np.ndarray) -> list[Detection]:
-        """Where there may be upright faces in RGB pixels, with confidences between 0 and 1."""
+    def propose(self, pixels: np.ndarray, faintest: float | None = None) -> list[Detection]:
+        """Where there may be upright faces in RGB pixels, with confidences from its usual `faintest` to 1."""
 
 
 class Detector:
@@ -94,20 +94,22 @@ class Detector:
                 return with_reading(cut_face(photo, unseen.located_at(found).in_photo))
         return with_reading(unseen)
 
-    def propose(self, photo: Photo, side: float, turn: float = 0, margin: int = 0) -> list[Detection]:
+    def propose(
+        self, photo: Photo, side: float, turn: float = 0, margin: int = 0, faintest: float | None = None
+    ) -> list[Detection]:
         """One pass with at most `side` pixels on the long side, turned back by `turn`. In pixels of the photo."""
         pixels = _shrunk(photo, side).pixels
         zoom = max(photo.size) / max(pixels.shape[:2])
         if not turn:
             framed = cv2.copyMakeBorder(pixels, *[margin] * 4, cv2.BORDER_CONSTANT) if margin else pixels
-            return [each.moved(zoom, (-margin * zoom,) * 2) for each in self._proposer.propose(framed)]
+            return [each.moved(zoom, (-margin * zoom,) * 2) for each in self._proposer.propose(framed, faintest)]
         size = np.array(pixels.shape[1::-1], float)
         matrix = cv2.getRotationMatrix2D(size / 2, turn, 1)
         canvas = np.abs(matrix[:, :2]) @ size + 2 * margin
         matrix[:, 2] += (canvas - size) / 2
         back = cv2.invertAffineTransform(matrix) * zoom
         turned = cv2.warpAffine(pixels, matrix, canvas.round().astype(int))
-        return [each.mapped(back) for each in self._proposer.propose(turned)]
+        return [each.mapped(back) for each in self._proposer.propose(turned, faintest)]
 
     def propose_close_ups(self, photo: Photo) -> list[Detection]:
         """Faces that are too large for the other passes, and those that fill the frame, which need a margin."""

@@ -42,8 +42,8 @@ class YuNet:
             device, GpuPlan("Detector", key, partial(cached_graph, key, build), samples, _GPU_BATCH)
         )
 
-    def propose(self, pixels: np.ndarray) -> list[Detection]:
-        return self.detect(pixels, _FAINTEST)
+    def propose(self, pixels: np.ndarray, faintest: float | None = None) -> list[Detection]:
+        return self.detect(pixels, faintest or _FAINTEST)
 
     def detect(self, pixels: np.ndarray, floor: float) -> list[Detection]:
         """The faces in RGB `pixels` with a confidence of at least `floor`, the most confident first."""
