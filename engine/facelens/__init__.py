@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from facelens.workflows.door_plan import unattended as unattended
     from facelens.workflows.enroll import enroll as enroll
     from facelens.workflows.erase import forget as forget
+    from facelens.workflows.erase import resume_recognising as resume_recognising
+    from facelens.workflows.erase import stop_recognising as stop_recognising
     from facelens.workflows.explain import explain as explain
     from facelens.workflows.export import export_photos as export_photos
     from facelens.workflows.find import find as find
@@ -98,12 +100,12 @@ _HOMES = {
     **dict.fromkeys(("unattended", "set_unattended", "post_arrivals_to"), "workflows.door_plan"),
     "watch_unattended": "workflows.unattended",
     "FileChoices": "attendance.members_file",
+    **dict.fromkeys(("forget", "stop_recognising", "resume_recognising"), "workflows.erase"),
     "Member": "library.members",
     "WatchOptions": "workflows.watch",
     "ask_all_methods": "workflows.opinions",
     "export_photos": "workflows.export",
     "find_more": "workflows.search",
-    "forget": "workflows.erase",
     "set_date": "workflows.find",
     **{name: f"workflows.{name}" for name in ("compare", "enroll", "explain", "find", "identify", "scan")},
     **{name: f"workflows.{name}" for name in ("search", "train", "watch")},

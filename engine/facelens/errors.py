@@ -17,6 +17,10 @@ class ModelError(FaceLensError):
     """Weights are missing, damaged or cannot be downloaded."""
 
 
+class CannotSearch(ModelError):
+    """An erasure cannot look for the person's unnamed faces."""
+
+
 class DeviceError(FaceLensError):
     """The device that was asked for cannot be used."""
 

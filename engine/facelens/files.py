@@ -15,6 +15,14 @@ def scratch_beside(target: Path) -> Path:
     return target.with_name(f".{uuid.uuid4().hex[:12]}.part{target.suffix}")
 
 
+def remove_scratch_sidecars(folder: Path) -> None:
+    """What a program that was killed while it wrote a sidecar has left. It holds names."""
+    with suppress(OSError):
+        for scratch in folder.glob(SCRATCH_NAMES):
+            if scratch.suffix.lower() == ".xmp":
+                scratch.unlink()
+
+
 @contextmanager
 def atomic_path(target: Path, scratch: Path | None = None) -> Iterator[Path]:
     """Yield a scratch path with the same suffix, which replaces `target` once the block succeeds."""

@@ -40,7 +40,8 @@ def taken_at(time):
 
 def names_by_file(workspace):
     def names(photo):
-        return [face.current_name for face in sorted(faces_shown(workspace, photo.id), key=lambda face: face.box)]
+        faces = [face.record for face in faces_shown(workspace, photo.id)]
+        return [face.current_name for face in sorted(faces, key=lambda face: face.box)]
 
     return {photo.path.name: names(photo) for photo in find(workspace)}
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import seed, settings
+from hypothesis import Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule, run_state_machine_as_test
 
@@ -153,7 +153,7 @@ class Edits(RuleBasedStateMachine):
     def enrol(self, name):
         self.edit(enroll.enroll_faces, name, [(PICTURE, whole_frame(PICTURE))])
 
-    @rule(title=titles, name=names, other=names, day=days)
+    @rule(title=titles, name=names, other=names.filter(lambda name: name[0] != "="), day=days)
     def list_members(self, title, name, other, day):
         (self.folder / "list.csv").write_text(f"Name\n{other}\n", "utf-8")
         self.edit(members.import_members, title, self.folder / "list.csv")
@@ -195,9 +195,11 @@ class Edits(RuleBasedStateMachine):
     @rule(data=st.data())
     def erase(self, data):
         name = self.someone(data)
+        erase.stop_recognising(self.workspace, name)
+        self.faces = {face: state for face, state in self.faces.items() if state[0] != name}
+        self.edit(erase.resume_recognising, name)
         erase.forget(self.workspace, name)
         FIRED["erase"] += 1
-        self.faces = {face: state for face, state in self.faces.items() if state[0] != name}
         self.done, self.undone, self.saved = [], [], None
         assert name.encode() not in every_byte(self.workspace.library.folder)
 
@@ -247,8 +249,10 @@ def edit_verbs():
 
 def test_every_edit_and_its_undo_leave_the_answers_as_they_were():
     expected = {*edit_verbs(), members.import_members, people.undo, people.redo, "erase", "restore"}
+    # Shrinking a failure would take many minutes.
+    quick = settings(max_examples=6, stateful_step_count=20, phases=[Phase.generate])
     for attempt in range(10):
-        run_state_machine_as_test(seed(attempt)(Edits), settings=settings(max_examples=6, stateful_step_count=20))
+        run_state_machine_as_test(seed(attempt)(Edits), settings=quick)
         if set(FIRED) == expected:
             break
     assert set(FIRED) == expected

@@ -13,7 +13,6 @@ from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces
 from facelens.workflows.erase import forget
-from facelens.workflows.export import write_sidecars
 from facelens.workflows.find import find
 from facelens.workflows.records import Outcome
 from facelens.workflows.review import piles, refresh_suggestions
@@ -23,6 +22,7 @@ from tests.support.data import needs_shared
 from tests.support.library import copy_photos, counts, every_byte, query, side_by_side
 from tests.support.people_folders import people_folder
 from tests.support.pictures import group_photo
+from tests.support.xmp import described
 
 QUICK = MethodChoice("pca-scg", settings={"iterations": 5, "rehearsals": 0})
 
@@ -149,7 +149,7 @@ def test_the_sidecars_are_listed_even_without_room_to_compact(workspace, cli, or
         raise LibraryError("The disk is full.")
 
     enroll(workspace, copy_photos(orl, tmp_path / "photos", [2], [1]), "Ada")
-    list(write_sidecars(workspace))
+    (tmp_path / "photos/s2-1.pgm.xmp").write_bytes(described("<dc:title>Ada at home</dc:title>"))
     monkeypatch.setattr(Library, "compact", full_disk)
     result = cli("forget", "Ada", "--yes", "--json")
     assert (result.status, result.lines[0]["still_in"]) == (1, [str(tmp_path / "photos/s2-1.pgm.xmp")])

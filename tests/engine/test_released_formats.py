@@ -11,7 +11,7 @@ import pytest
 from facelens.errors import LibraryError
 from facelens.library.crops import load_crops
 from facelens.library.database import empty_database
-from facelens.library.erasure import erased_name
+from facelens.library.erased import erased_name
 from facelens.library.formats import FORMAT_VERSION
 from facelens.workflows import people
 from facelens.workflows.backup import backup, restore

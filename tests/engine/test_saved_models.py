@@ -11,7 +11,7 @@ from facelens.methods.registry import MethodChoice
 from facelens.workflows import people
 from facelens.workflows.compare import compare
 from facelens.workflows.enroll import enroll
-from facelens.workflows.erase import forget, models_trained_on
+from facelens.workflows.erase import forget, plan_erasure
 from facelens.workflows.identify import identify
 from facelens.workflows.train import delete_model, saved_models, train
 from facelens.workflows.workspace import Workspace
@@ -54,7 +54,7 @@ def test_a_merge_keeps_the_model_and_its_undo_brings_it_up_to_date(trained, orl)
 
 def test_erasing_a_person_deletes_only_the_models_that_learnt_from_them(trained, orl):
     enroll(trained, orl / "s4" / "1.pgm", "Dan")
-    assert (models_trained_on(trained, "Dan"), models_trained_on(trained, "s1")) == ([], ["pca-scg"])
+    assert [plan_erasure(trained, name).methods for name in ("Dan", "s1")] == [[], ["pca-scg"]]
     forget(trained, "Dan")
     assert trained.index.recognizer("pca-scg").names == ("s1", "s2", "s3")
     forget(trained, "s1")

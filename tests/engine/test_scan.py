@@ -212,7 +212,7 @@ def test_erasure_leaves_no_name_crop_or_vector_and_a_rescan_brings_nothing_back(
     traces += [
         data[-40:] for (data,) in query(workspace, f"SELECT safetensors FROM features WHERE face_id IN {theirs}")
     ]
-    (workspace.library.folder / ".0123.part.sqlite3").write_bytes(workspace.library.path.read_bytes())
+    (workspace.library.folder / ".0123456789ab.part.sqlite3").write_bytes(workspace.library.path.read_bytes())
     assert len(theirs) == 5
 
     assert forget(workspace, name) == 1

@@ -12,7 +12,7 @@ from facelens.metadata.xmp.regions import Conflict, Frame
 from facelens.vision.faces import overlap
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll
-from facelens.workflows.erase import erase
+from facelens.workflows.erase import erase, plan_erasure
 from facelens.workflows.export import write_sidecars
 from facelens.workflows.records import Kind
 from facelens.workflows.review import piles
@@ -138,7 +138,7 @@ def test_the_users_word_beats_a_sidecars(workspace, tagged):
 
 def test_erasure_names_the_sidecars_and_they_bring_nobody_back(workspace, tagged, orl):
     scan(workspace, tagged.parent)
-    assert erase(workspace, "Zenobia").holders.files == [sidecar_of(tagged)]
+    assert erase(workspace, plan_erasure(workspace, "Zenobia")).holders.files == [sidecar_of(tagged)]
     side_by_side(orl, (2, 2), (5, 2)).save(tagged.with_name("new.png"))
     shutil.copy(sidecar_of(tagged), tagged.with_name("new.png.xmp"))
     sidecar_of(tagged).write_bytes(sidecar_of(tagged).read_bytes() + b"\n")

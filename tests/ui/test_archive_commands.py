@@ -20,7 +20,8 @@ def test_a_script_can_scan_name_find_and_export(cli, orl, tmp_path, workspace):
     assert "Wrote 2 sidecars" in cli("xmp", "../x").out
     assert cli("forget", "../x").status == 2
     (erased,) = cli("forget", "../x", "--yes", "--json").lines
-    assert erased["still_in"] == [str(pile / name) for name in ("s3-1.pgm.xmp", "s3-2.pgm.xmp")]
+    assert (erased["faces"], erased["still_in"]) == (2, [])
+    assert b"../x" not in (pile / "s3-1.pgm.xmp").read_bytes()
     assert "0 new faces and 0 names" in cli("scan").out
 
 

@@ -117,8 +117,8 @@ def test_faces_are_split_off_and_removed_and_a_person_is_erased(start, workspace
     user.press(Key.Key_Delete)
     assert counts(workspace) == {"Ada": 1, "Eve": 2}
     for answer, left in (("Cancel", {"Ada": 1, "Eve": 2}), ("Erase", {"Eve": 2})):
-        user.will_answer(answer)
         user.menu("Erase…")
+        user.click(answer)
         assert counts(workspace) == left
     assert captions(user.tab.people.grid) == [("Eve", "2 photos")]
 
@@ -161,8 +161,8 @@ def test_an_erasure_that_may_have_left_traces_says_so(start, workspace, monkeypa
     monkeypatch.setattr(Library, "compact", full_disk)
     user = start()
     user.click_tile(user.tab.people.grid, 0)
-    user.will_answer("Erase")
     user.menu("Erase…")
+    user.click("Erase")
     assert counts(workspace) == {"Bob": 2}
     assert user.tab.desk.notice.isVisible()
     assert "traces" in user.tab.desk.notice.message.text()

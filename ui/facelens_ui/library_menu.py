@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 from datetime import date
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Qt
@@ -10,16 +12,16 @@ from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from facelens.errors import NoStep
 from facelens.progress import Progress
-from facelens.workflows import backup, people
-from facelens.workflows.export import write_sidecars
-from facelens.workflows.records import History, Sidecar
+from facelens.workflows import backup, folders, people
+from facelens.workflows.export import unconfirmed_faces, write_sidecars
+from facelens.workflows.records import Folder, History, Sidecar
 from facelens.workflows.workspace import Workspace
 from facelens_ui.context import AppContext
-from facelens_ui.phrases import count, explain
+from facelens_ui.phrases import count, erased_again, explain
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import button, column, label, row
-from facelens_ui.widgets.feedback import JobBar, confirm
-from facelens_ui.widgets.pickers import pick_file, pick_save_path
+from facelens_ui.widgets.feedback import RESTORE_ACTION, JobBar, confirm, confirm_with_option
+from facelens_ui.widgets.pickers import pick_file, pick_folder, pick_save_path
 
 _BACKUPS = f"FaceLens backups (*{backup.SUFFIX});;All files (*)"
 _SIDECARS = """Write the names into an XMP sidecar beside each named photo?
@@ -27,7 +29,7 @@ _SIDECARS = """Write the names into an XMP sidecar beside each named photo?
 digiKam and other programs read these files. The photos are not changed, and a sidecar keeps whatever else it holds."""
 _RESTORE = """Replace the library with {file}?
 
-Everything added since the backup is lost, and people erased since then come back. This cannot be undone."""
+Everything added since the backup is lost. Anyone who was erased since then stays erased. This cannot be undone."""
 _LISTED_PROBLEMS = 5
 
 
@@ -37,7 +39,7 @@ def add_library_actions(file_menu: QMenu, edit_menu: QMenu, context: AppContext,
     file_menu.addSeparator()
     file_menu.addAction("Write &XMP sidecars…", actions.write_sidecars)
     file_menu.addAction("&Back up the library…", actions.back_up)
-    file_menu.addAction("&Restore a backup…", actions.restore)
+    file_menu.addAction("&Restore a backup…", actions.restore).setObjectName(RESTORE_ACTION)
     return actions.undo
 
 
@@ -55,10 +57,22 @@ class _LibraryActions(QObject):
         context.library_changed.connect(self._read_history)
 
     def write_sidecars(self) -> None:
-        if confirm(self._window, "Write XMP sidecars", _SIDECARS, "Write sidecars"):
-            self._run(
-                "Write XMP sidecars", lambda ws, progress: list(write_sidecars(ws, (), progress)), _sidecar_report
-            )
+        workspace = self._context.workspace
+        self._context.jobs.run(self, lambda _: unconfirmed_faces(workspace), self._ask_about_sidecars)
+
+    def _ask_about_sidecars(self, automatic: dict[str, list[int]]) -> None:
+        names = count(sum(map(len, automatic.values())), "automatic name")
+        option = f"Confirm {names}, and write them too" if automatic else None
+        confirming = confirm_with_option(self._window, "Write XMP sidecars", _SIDECARS, "Write sidecars", option)
+        left_out = f" Left out {names}." if automatic and not confirming else ""
+
+        def write(workspace: Workspace, progress: Progress) -> list[Sidecar]:
+            if confirming:
+                people.name_each(workspace, automatic)
+            return list(write_sidecars(workspace, (), progress))
+
+        if confirming is not None:
+            self._run("Write XMP sidecars", write, partial(_sidecar_report, left_out))
 
     def back_up(self) -> None:
         name = f"FaceLens {date.today()}{backup.SUFFIX}"
@@ -67,15 +81,35 @@ class _LibraryActions(QObject):
             self._run("Back up the library", lambda ws, progress: backup.backup(ws, file, progress), lambda _: done)
 
     def restore(self) -> None:
-        context, file = self._context, pick_file(self._window, "Restore a backup", _BACKUPS)
-        if not file or not confirm(self._window, "Restore a backup", _RESTORE.format(file=file.name), "Restore"):
+        context = self._context
+        if not (file := pick_file(self._window, "Restore a backup", _BACKUPS)):
             return
+        question = _RESTORE.format(file=file.name)
+        option = "Bring the erased people back"
+        if (with_erased := confirm_with_option(self._window, "Restore a backup", question, "Restore", option)) is None:
+            return
+        lost: list[Folder] = []
 
-        def restored(_: None) -> str:
+        def work(workspace: Workspace, progress: Progress) -> list[str]:
+            erased = backup.restore(workspace, file, progress, with_erased)
+            lost.extend(folders.lost_folders(workspace))
+            return erased
+
+        def restored(erased: list[str]) -> str:
             context.apply(context.preferences)
-            return f"The library was restored from {file}."
+            return f"The library was restored from {file}. {erased_again(erased)}".strip()
 
-        self._run("Restore a backup", lambda ws, progress: backup.restore(ws, file, progress), restored)
+        self._run("Restore a backup", work, restored).finished.connect(lambda: self._ask_where(lost))
+
+    def _ask_where(self, lost: list[Folder]) -> None:
+        """After a restore on another computer, the photos are somewhere else."""
+        for folder in lost:
+            text = f"{count(folder.files, 'photo was', 'photos were')} in {folder.path}, which is not on this computer."
+            if not confirm(self._window, "Where are the photos?", text, "Choose the folder…"):
+                continue
+            if new := pick_folder(self._window, f"Where is {folder.path.name} now?"):
+                move = partial(_move_folder, folder.path, new)
+                self._context.edit(self, move).ended.connect(self._context.folders_changed)
 
     def _step(self, step: Callable[[Workspace], str], done: str) -> None:
         def failed(error: Exception) -> None:
@@ -100,7 +134,7 @@ class _LibraryActions(QObject):
             shown = self._window.fontMetrics().elidedText(title or "", Qt.TextElideMode.ElideRight, 360)
             action.setText(f"{verb}: {shown.replace('&', '&&')}" if title else verb)
 
-    def _run(self, title: str, work: Callable[[Workspace, Progress], Any], report: Callable[[Any], str]) -> None:
+    def _run(self, title: str, work: Callable[[Workspace, Progress], Any], report: Callable[[Any], str]) -> QDialog:
         """In a dialog that shows the progress, and then how it went."""
         dialog, bar, message = QDialog(self._window), JobBar(), label(wrap=True)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -122,11 +156,18 @@ class _LibraryActions(QObject):
         job.ended.connect(self._context.library_edited)
         dialog.rejected.connect(job.cancel)
         dialog.open()
+        return dialog
 
 
-def _sidecar_report(results: list[Sidecar]) -> str:
+def _move_folder(old: Path, new: Path, workspace: Workspace) -> None:
+    folders.move_folder(workspace, old, new)
+
+
+def _sidecar_report(left_out: str, results: list[Sidecar]) -> str:
     written, failed = sum(result.written for result in results), [result for result in results if result.error]
-    lines = [f"Wrote {count(written, 'sidecar')}; {len(results) - written - len(failed):,} already up to date."]
+    lines = [
+        f"Wrote {count(written, 'sidecar')}; {len(results) - written - len(failed):,} already up to date.{left_out}"
+    ]
     if taken := sum(len(result.taken) for result in results):
         lines.append(f"Took {count(taken, 'name')} that another program had corrected.")
     if failed:

@@ -66,6 +66,18 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
     return f" {conjunction} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def erasure_report(name: str, faces: int, unnamed: int, stays: bool) -> str:
+    more = f", and {count(unnamed, 'unnamed face')} that may have been theirs" if unnamed else ""
+    if stays:
+        return f"Erased {count(faces, 'face')} of {name}{more}. They stay in the register, to be ticked by hand."
+    return f"Erased {name} and {count(faces, 'face')}{more}."
+
+
+def erased_again(names: Sequence[str]) -> str:
+    """After a restore."""
+    return f"{count(len(names), 'person was', 'people were')} erased again: {', '.join(names)}." if names else ""
+
+
 def explain(error: BaseException) -> str:
     """An error in plain words."""
     if isinstance(error, FaceLensError):

@@ -18,10 +18,10 @@ from facelens.features.occlusion import is_covered
 from facelens.features.side_on import profile_share
 from facelens.library import faces as library_faces
 from facelens.library.answers import name_faces, vouch_for_faces
-from facelens.library.erasure import erased_name
+from facelens.library.erased import ErasedPictures, erased_name
 from facelens.library.faces import SMALLEST_ENROLLED, FoundBy, PackedFace
 from facelens.library.history import Edit, editing
-from facelens.library.people import find_person, near_names, person_name
+from facelens.library.people import find_person, is_recognised, near_names, person_name
 from facelens.library.photo_files import PhotoFile, PhotoRecord, file_stamp
 from facelens.library.photos import add_photo, photo_size
 from facelens.metadata.dates import photo_date
@@ -88,6 +88,7 @@ def enrol_each(
     with index.library.read() as db:
         known = library_faces.enrolled_photos(db)
         names = {name: _resolved(db, name, name in vouched) for name in {name for _, name in photos}}
+        erased = ErasedPictures(db)
     sure = {names[name].name for name in vouched if name in names}
     models = index.models
 
@@ -106,6 +107,8 @@ def enrol_each(
                 raise PhotoError("No face was found.")
         except PhotoError as error:
             return _Read(Enrolment(path, name, str(error)))
+        if name not in sure and not (faces := [face for face in faces if not erased.shown_by(face, photo.size)]):
+            return _Read(Enrolment(path, name, "It shows someone who was erased from this library.", held=True))
         packed = zip(index.pack(faces), map(_remark, faces), strict=True)
         return _Read(Enrolment(path, name), record, tuple(packed))
 
@@ -152,7 +155,10 @@ def _resolved(db: Connection, written: str | None, vouched: bool) -> _Name:
         return _Name(None, refusal="It is not in a person's folder, so it has no name.")
     try:
         if person := find_person(db, written):
-            return _Name(person_name(db, person), person)
+            name = person_name(db, person)
+            if is_recognised(db, person):
+                return _Name(name, person)
+            return _Name(name, refusal=f"{name} is not to be recognised, so their photos are left out.")
     except FaceLensError as error:
         return _Name(written, refusal=str(error))
     name = clean_name(written)

@@ -11,7 +11,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from facelens.library.answers import name_faces
-from facelens.library.erasure import ErasedName, erased_name
+from facelens.library.erased import ErasedName, erased_name
 from facelens.library.faces import FaceRecord, Status, faces_in_photo, people_rejected_for
 from facelens.library.file_names import FileName, file_name, file_names_of, put_file_name
 from facelens.library.history import Edit

@@ -10,16 +10,17 @@ from sqlite3 import Connection
 from typing import Any
 
 from facelens.archive import name_sync
+from facelens.archive.erasure.files import remove_erased_names
 from facelens.archive.finding import Search, timeline
 from facelens.compute.parallel import batches
 from facelens.errors import PhotoError
-from facelens.files import rewrite_file
+from facelens.files import remove_scratch_sidecars, rewrite_file
 from facelens.library.database import Library
 from facelens.library.faces import FaceRecord, faces_in_photo
 from facelens.library.file_names import photos_with_file_names, waiting_names
 from facelens.library.history import Edit, editing
 from facelens.library.people import Who, person_name
-from facelens.library.photos import MISSING, StoredPhoto, photos_with_ids
+from facelens.library.photos import MISSING, StoredPhoto, note_own_sidecars, photos_with_ids
 from facelens.metadata.xmp.files import read_sidecar, sidecars_to_write
 from facelens.metadata.xmp.packet import XmpError
 from facelens.metadata.xmp.regions import PhotoXmp, Region
@@ -74,6 +75,8 @@ def write_sidecars(library: Library, people: Sequence[Who], progress: Progress) 
         photos = photos_with_ids(db, found.rows["id"].tolist())
         photos |= photos_with_ids(db, photos_with_file_names(db, [person_name(db, who) for who in people]))
     stills = [photo for photo in photos.values() if photo.duration is None]
+    for folder in {path.parent for photo in stills for path in photo.paths}:
+        remove_scratch_sidecars(folder)
     step = None
     for number, batch in enumerate(batches(stills, _PHOTOS_AT_ONCE)):
         progress(Step("Writing sidecars", number * _PHOTOS_AT_ONCE, len(stills)))
@@ -86,7 +89,7 @@ def write_sidecars(library: Library, people: Sequence[Who], progress: Progress) 
                 names = {file.photo.id: _names(edit.db, file.photo.id) for file in readable}
             step = edit.step
             for file in readable:
-                _write(file, names[file.photo.id])
+                _write(library, file, names[file.photo.id])
             with library.write() as db:
                 for file in readable:
                     _note_written(db, file, names[file.photo.id])
@@ -136,7 +139,7 @@ def _names(db: Connection, photo: int) -> _Names:
     return _Names(faces, settled, any(each.current for each in waiting))
 
 
-def _write(file: _File, names: _Names) -> None:
+def _write(library: Library, file: _File, names: _Names) -> None:
     result = file.result
     file.xmp = None
     targets = sidecars_to_write(result.photo)
@@ -144,7 +147,7 @@ def _write(file: _File, names: _Names) -> None:
     try:
         # The newest is read first next time, so the one that is noted here comes last.
         for target in reversed(targets):
-            xmp, changed = _write_sidecar(result.photo, file.photo, target, names)
+            xmp, changed = _write_sidecar(library, result.photo, file.photo, target, names)
             written = written or changed
     except XmpError as error:
         file.result = replace(result, path=target, error=f"{error} It was left as it is.")
@@ -156,7 +159,9 @@ def _write(file: _File, names: _Names) -> None:
         file.result = replace(result, path=targets[0], written=written, error=_WAITING if names.disputed else None)
 
 
-def _write_sidecar(path: Path, photo: StoredPhoto, sidecar: Path, names: _Names) -> tuple[PhotoXmp, bool]:
+def _write_sidecar(
+    library: Library, path: Path, photo: StoredPhoto, sidecar: Path, names: _Names
+) -> tuple[PhotoXmp, bool]:
     """What the file says afterwards, and whether it had to change."""
     # Read again, since another program may have written meanwhile.
     xmp = _read(path, photo, sidecar)
@@ -164,6 +169,8 @@ def _write_sidecar(path: Path, photo: StoredPhoto, sidecar: Path, names: _Names)
         raise XmpError(xmp.problem)
     packet = starting_packet(xmp, [face.detection for face in names.faces])
     before = packet.to_bytes()
+    with library.read() as db:
+        remove_erased_names(db, packet, xmp.frame, photo.id, xmp.embedded.texts() if xmp.embedded else ())
     settled = list(names.settled.values())
     write_names(packet, xmp.frame, settled, [face.detection for face in names.faces if face.id not in names.settled])
     changed = packet.to_bytes() != before or (not xmp.sidecar and any(face.name for face in settled))
@@ -173,6 +180,8 @@ def _write_sidecar(path: Path, photo: StoredPhoto, sidecar: Path, names: _Names)
 
 
 def _note_written(db: Connection, file: _File, names: _Names) -> None:
+    if file.result.written:
+        note_own_sidecars(db, file.photo.id)
     if file.xmp:
         regions, _ = _regions(db, file.xmp, names.faces)
         told = [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
 from facelens.attendance.members import find_list, numbered_name, own_name, same_number
-from facelens.library.erasure import erased_name
+from facelens.library.erased import erased_name
 from facelens.library.members import Member, member_numbers
 from facelens.library.people import find_person, near_names, respelt
 from facelens.names import name_key

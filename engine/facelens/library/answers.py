@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from facelens.library.faces import CLEAR_ENOUGH, Status
 from facelens.library.file_names import answer_file_names
 from facelens.library.history import Edit
-from facelens.library.people import NAMED, Who, drop_if_empty, ensure_person
+from facelens.library.people import NAMED, Who, drop_if_empty, ensure_person, require_recognised
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
 
@@ -17,6 +17,7 @@ def name_faces(edit: Edit, faces: Sequence[int], who: Who, new: bool = False) ->
     if not (owners := dict(edit.db.execute(query, (json.dumps(faces),)))):
         return
     person = ensure_person(edit, who, new)
+    require_recognised(edit.db, person)
     _answer(edit, [face for face, owner in owners.items() if owner not in (None, person)], vouched=False)
     _answer(edit, [face for face, owner in owners.items() if owner != person], step=edit.step)
     _answer(edit, faces, CLEAR_ENOUGH, person_id=person, status=Status.ENROLLED)

@@ -46,8 +46,9 @@ def write_backup(library: Library, target: Path, progress: Progress) -> None:
                 os.fsync(file.fileno())
 
 
-def restore_backup(library: Library, source: Path, progress: Progress) -> None:
-    """The library is not touched until the whole backup has proved sound."""
+@contextmanager
+def checked_backup(library: Library, source: Path, progress: Progress) -> Iterator[sqlite3.Connection]:
+    """The backup, opened to read, once the whole of it has proved sound."""
     damaged = f"The backup {source} is damaged"
     with _explained(f"The backup {source} cannot be read"):
         if not (checksum := _checksum_of(source, library)):
@@ -61,7 +62,8 @@ def restore_backup(library: Library, source: Path, progress: Progress) -> None:
             raise LibraryError(f"{source} was made by a newer FaceLens. Update FaceLens to restore it.")
         if application != APPLICATION_ID or version < 1 or not _is_sound(db, version):
             raise LibraryError(f"{damaged}. Nothing was changed.")
-        library.replace_with(db, progress)
+    with _explained("The backup could not be restored"), closing(_open_backup(source)) as db:
+        yield db
 
 
 def _open_backup(path: Path) -> sqlite3.Connection:

@@ -46,9 +46,9 @@ class Library:
     connection, and SQLite removes the log when the last one closes, so a library at rest is a single file.
     """
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, file_name: str = FILE_NAME) -> None:
         self.folder = folder
-        self.path = folder / FILE_NAME
+        self.path = folder / file_name
         self._checked = False
         self._in_memory: tuple[int, sqlite3.Connection] | None = None
 
@@ -116,7 +116,7 @@ class Library:
             with self._explained(), scratch_copy(self.folder, self.path) as scratch:
                 copy_to_file(source, scratch, "Restoring", progress)
                 for ending in ("journal", "wal", "shm"):
-                    self.path.with_name(f"{FILE_NAME}-{ending}").unlink(missing_ok=True)
+                    self.path.with_name(f"{self.path.name}-{ending}").unlink(missing_ok=True)
         else:
             with self._explained():
                 self._create_file()
@@ -174,7 +174,7 @@ class Library:
             return db
         except sqlite3.Error as error:
             db.close()
-            logs = (self.path.with_name(f"{FILE_NAME}-{ending}") for ending in ("journal", "wal"))
+            logs = (self.path.with_name(f"{self.path.name}-{ending}") for ending in ("journal", "wal"))
             if _code(error) not in _UNWRITABLE or any(log.exists() and log.stat().st_size for log in logs):
                 raise
         return sqlite3.connect(read_only_uri(self.path.absolute()), uri=True, isolation_level=None)

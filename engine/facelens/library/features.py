@@ -45,6 +45,13 @@ def _unpack_alike(header: bytes, files: list[bytes]) -> list[Arrays]:
     return [dict(zip(first, arrays, strict=True)) for arrays in zip(*columns, strict=True)]
 
 
+def has_features_of_other_models(db: Connection, embedder: str) -> bool:
+    """Whether the default method has described faces with an embedder other than the one of this identity."""
+    family = embedder.partition("-")[0]
+    query = "SELECT 1 FROM feature_keys WHERE key LIKE 'embedding/%' AND NOT instr(key, ?)"
+    return db.execute(query, (f" {family}-",)).fetchone() is not None
+
+
 def store_features(db: Connection, key: str, features: Mapping[int, Arrays]) -> None:
     """Faces that were erased meanwhile are passed over."""
     db.execute("INSERT OR IGNORE INTO feature_keys (key) VALUES (?)", (key,))

@@ -55,18 +55,37 @@ def path_key(stored: bytes) -> bytes:
 def hide_names(db: Connection, spelt: re.Pattern[str]) -> None:
     """In every stored path, now and from now on. The folders down to the user's home may not be listable, and stay."""
     salt, home = _salt(db), Path.home()
-    for table, column in _PATH_COLUMNS:
-        for (stored,) in db.execute(f"SELECT {column} FROM {table} WHERE {column} NOT NULL").fetchall():
-            if not spelt.search(unicodedata.normalize("NFC", os.fsdecode(stored))):
-                continue
-            path = Path(os.fsdecode(stored))
-            own = path.relative_to(home).parts if path.is_relative_to(home) else path.parts[1:]
-            telling = [part for part in own if part[0] != _HIDDEN and spelt.search(unicodedata.normalize("NFC", part))]
-            hashes = [(_hashed(part, salt).encode(),) for part in telling]
-            db.executemany("INSERT OR IGNORE INTO hidden_path_parts VALUES (?)", hashes)
-            db.execute(
-                f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", (stored_path(db, path), stored)
-            )
+    for table, column, stored in _stored_paths(db):
+        if not spelt.search(unicodedata.normalize("NFC", os.fsdecode(stored))):
+            continue
+        path = Path(os.fsdecode(stored))
+        own = path.relative_to(home).parts if path.is_relative_to(home) else path.parts[1:]
+        telling = [part for part in own if part[0] != _HIDDEN and spelt.search(unicodedata.normalize("NFC", part))]
+        hashes = [(_hashed(part, salt).encode(),) for part in telling]
+        db.executemany("INSERT OR IGNORE INTO hidden_path_parts VALUES (?)", hashes)
+        _store_again(db, table, column, stored)
+
+
+def hide_as_in(source: Connection, db: Connection) -> None:
+    """Hide in a backup's paths the names that its library, the `source`, has hidden since."""
+    hashes = source.execute("SELECT hash FROM hidden_path_parts")
+    if db.executemany("INSERT OR IGNORE INTO hidden_path_parts VALUES (?)", hashes).rowcount > 0:
+        for table, column, stored in _stored_paths(db):
+            _store_again(db, table, column, stored)
+
+
+def _stored_paths(db: Connection) -> list[tuple[str, str, bytes]]:
+    """Each with its table and column."""
+    return [
+        (table, column, stored)
+        for table, column in _PATH_COLUMNS
+        for (stored,) in db.execute(f"SELECT {column} FROM {table} WHERE {column} NOT NULL")
+    ]
+
+
+def _store_again(db: Connection, table: str, column: str, stored: bytes) -> None:
+    if (hidden := stored_path(db, Path(os.fsdecode(stored)))) != stored:
+        db.execute(f"UPDATE OR REPLACE {table} SET {column} = ? WHERE {column} = ?", (hidden, stored))
 
 
 def _salt(db: Connection) -> str:

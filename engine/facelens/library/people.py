@@ -99,6 +99,18 @@ def respelt(db: Connection, name: str) -> str:
     return found[0][0] if len(found) == 1 else clean_name(name)
 
 
+def is_recognised(db: Connection, person: int) -> bool:
+    return db.execute("SELECT recognised FROM people WHERE id = ?", (person,)).fetchone() == (1,)
+
+
+def require_recognised(db: Connection, person: int) -> None:
+    if not is_recognised(db, person):
+        raise LibraryError(
+            f"{person_name(db, person)} is not to be recognised, so no face can be theirs. Allow it on their page, "
+            "or with “facelens stop-recognising NAME --resume”."
+        )
+
+
 def present_number(db: Connection, person: int) -> int | None:
     """The number that someone has now, which is another's after a merge. None if they have gone."""
     query = "SELECT id FROM people WHERE id = ?1 UNION ALL SELECT person_id FROM former_names WHERE former_id = ?1"
@@ -174,13 +186,17 @@ def merge_person(edit: Edit, person: int, into: int) -> None:
     if person == into:
         raise UsageError("A person cannot be merged with themselves.")
     db = edit.db
+    for one, other in ((person, into), (into, person)):
+        if db.execute("SELECT 1 FROM face_answers WHERE person_id = ?", (other,)).fetchone():
+            require_recognised(db, one)
     for table, column in _references(db):
         db.execute(f"UPDATE {table} SET {column} = ? WHERE {column} = ?", (into, person))
     db.execute("DELETE FROM different_people WHERE person_id = other_id")
     db.execute(
         """UPDATE people SET birthday = coalesce(people.birthday, other.birthday),
         member_number = coalesce(people.member_number, other.member_number),
-        favourite = people.favourite OR other.favourite, hidden = people.hidden OR other.hidden
+        favourite = people.favourite OR other.favourite, hidden = people.hidden OR other.hidden,
+        recognised = people.recognised AND other.recognised
         FROM people AS other WHERE people.id = ? AND other.id = ?""",
         (into, person),
     )

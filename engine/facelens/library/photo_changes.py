@@ -101,9 +101,10 @@ def merge_photos(db: Connection, photo: int, into: int, same_faces: dict[int, in
     if family := _family(db, photo):
         db.execute("UPDATE photos SET family = ? WHERE id = ? OR family = ?", (family, into, _family(db, into)))
         db.execute("UPDATE photos SET family = :into WHERE family = :photo", pair)
-    db.execute(
-        "UPDATE photos SET listed = listed OR (SELECT listed FROM photos WHERE id = :photo) WHERE id = :into", pair
-    )
+    for flag in ("listed", "has_own_sidecars"):
+        db.execute(
+            f"UPDATE photos SET {flag} = {flag} OR (SELECT {flag} FROM photos WHERE id = :photo) WHERE id = :into", pair
+        )
     db.execute("DELETE FROM photos WHERE id = :photo", pair)
 
 

@@ -158,6 +158,19 @@ def photos_with_ids(db: Connection, photos: Sequence[int]) -> dict[int, StoredPh
     return {photo.id: photo for photo in _photos(db, "id IN (SELECT value FROM json_each(?))", [json.dumps(photos)])}
 
 
+def note_own_sidecars(db: Connection, photo: int) -> None:
+    """FaceLens has written the photo's sidecars, so an erasure may change them."""
+    db.execute("UPDATE photos SET has_own_sidecars = 1 WHERE id = ?", (photo,))
+
+
+def photos_with_own_sidecars(db: Connection) -> set[int]:
+    return {photo for (photo,) in db.execute("SELECT id FROM photos WHERE has_own_sidecars")}
+
+
+def has_own_sidecars(db: Connection, photo: int) -> bool:
+    return db.execute("SELECT has_own_sidecars FROM photos WHERE id = ?", (photo,)).fetchone() == (1,)
+
+
 def _photos(db: Connection, condition: str, values: Sequence[object], rest: str = _BY_DATE) -> list[StoredPhoto]:
     rows = db.execute(
         f"""SELECT id, photos.digest, width, height, {_TAKEN}, scanned_by, duration, missing, path, stamp, paths.digest

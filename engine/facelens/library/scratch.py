@@ -14,7 +14,14 @@ _ABANDONED_SECONDS = 3600
 
 @contextmanager
 def scratch_copy(folder: Path, target: Path) -> Iterator[Path]:
-    """Like `atomic_path`, with a note of the scratch file in the library's `folder` for as long as it exists."""
+    """A `scratch_file` that replaces `target` once the block succeeds."""
+    with scratch_file(folder, target) as scratch, atomic_path(target, scratch):
+        yield scratch
+
+
+@contextmanager
+def scratch_file(folder: Path, target: Path) -> Iterator[Path]:
+    """A path beside `target`, with a note of it in the library's `folder` for as long as the file exists."""
     scratch = scratch_beside(target)
     _remove_unnoted(target)
     with ExitStack() as stack:
@@ -24,7 +31,8 @@ def scratch_copy(folder: Path, target: Path) -> Iterator[Path]:
             _remove_noted(folder)
             (folder / _NOTE).write_bytes(os.fsencode(scratch.absolute()))
             stack.callback((folder / _NOTE).unlink, missing_ok=True)
-        yield stack.enter_context(atomic_path(target, scratch))
+        stack.callback(_remove, scratch)
+        yield scratch
 
 
 @contextmanager
@@ -38,6 +46,13 @@ def scratch_new_library(target: Path) -> Iterator[Path]:
                 scratch.replace(target)
         finally:
             scratch.unlink(missing_ok=True)
+
+
+def remove_scratch_files(folder: Path) -> None:
+    """Those in the library's own folder, however new. An earlier FaceLens left them without a note."""
+    with suppress(OSError), _locked(folder, wait=False):
+        for scratch in folder.glob(SCRATCH_NAMES):
+            scratch.unlink()
 
 
 def remove_abandoned_copy(folder: Path) -> None:
@@ -61,8 +76,15 @@ def _remove_noted(folder: Path) -> None:
         scratch = Path(os.fsdecode((folder / _NOTE).read_bytes()))
         if scratch.parent.is_dir():
             if scratch.match(SCRATCH_NAMES):
-                scratch.unlink(missing_ok=True)
+                _remove(scratch)
             (folder / _NOTE).unlink()
+
+
+def _remove(scratch: Path) -> None:
+    """With the log that SQLite may have kept beside it."""
+    for ending in ("-journal", "-wal", "-shm", ""):
+        with suppress(FileNotFoundError, NotADirectoryError):
+            scratch.with_name(scratch.name + ending).unlink()
 
 
 def _remove_unnoted(target: Path) -> None:

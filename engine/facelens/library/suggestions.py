@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facelens.library.columns import read_integers
+from facelens.library.people import NAMED
 
 # Smaller faces are too blurred to tell apart, and would all fall into one group.
 SMALLEST_GROUPED = 32
@@ -114,6 +115,27 @@ def automatic_among(db: Connection, faces: Sequence[int]) -> dict[int, int]:
     chosen = "face_id IN (SELECT value FROM json_each(?))"
     query = f"SELECT face_id, person_id FROM valid_suggestions WHERE automatic AND {chosen}"
     return dict(db.execute(query, (json.dumps(faces),)))
+
+
+def automatic_faces(db: Connection) -> dict[int, list[int]]:
+    """The faces in stills that are named automatically, by person."""
+    found: dict[int, list[int]] = {}
+    query = "SELECT person_id, id FROM valid_suggestions JOIN faces ON id = face_id WHERE automatic AND moment IS NULL"
+    for person, face in db.execute(query):
+        found.setdefault(person, []).append(face)
+    return found
+
+
+def people_shown_in(db: Connection, photos: Sequence[int]) -> list[int]:
+    """Those who are named in these photos, by hand or automatically, the most frequent first."""
+    rows = db.execute(
+        f"""SELECT iif({NAMED}, faces.person_id, suggested.person_id) AS person FROM faces_with_answers AS faces
+        LEFT JOIN valid_suggestions AS suggested ON face_id = id AND automatic
+        WHERE photo_id IN (SELECT value FROM json_each(?)) AND person NOT NULL
+        GROUP BY person ORDER BY count(*) DESC""",
+        (json.dumps(photos),),
+    )
+    return [person for (person,) in rows]
 
 
 def suggested_faces(db: Connection, person: int) -> dict[int, bool]:

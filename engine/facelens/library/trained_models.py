@@ -123,16 +123,14 @@ def load_arrays(db: Connection, model: int) -> dict[str, np.ndarray]:
     return unpack_arrays(data)
 
 
-def methods_trained_on(db: Connection, person: int) -> list[str]:
-    """The methods whose models go when this person is erased."""
+def models_trained_on(db: Connection, person: int) -> set[int]:
+    """Those that name the person, or learnt one of their faces in the library."""
     rows = db.execute(
-        """SELECT DISTINCT method FROM models WHERE id IN (
-            SELECT model_id FROM model_people WHERE person_id = ?1 OR name = (SELECT name FROM people WHERE id = ?1)
-            UNION SELECT model_id FROM model_faces JOIN face_answers USING (face_id) WHERE person_id = ?1
-        ) ORDER BY 1""",
+        """SELECT model_id FROM model_people WHERE person_id = ?1
+        UNION SELECT model_id FROM model_faces JOIN face_answers USING (face_id) WHERE person_id = ?1""",
         (person,),
     )
-    return [method for (method,) in rows]
+    return {model for (model,) in rows}
 
 
 def still_there(db: Connection, epoch: int, faces: Mapping[int, int]) -> bool:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from facelens.vision.faces import Box, Face, overlap
+from facelens.vision.faces import Box, Detection, Face, overlap
 
 # In sides of the face's box. It takes in the hair and the ears, at any angle.
 HEAD_RADIUS = 0.75
 _BLURRED_SIDE = 4
+_FADE = 0.2
 _FREQUENCIES = 12
 # Of 144 bits. Resizing and saving again changed up to 12, and two people in one studio differed in 18 or more.
 _SAME_PICTURE_BITS = 12
@@ -54,18 +55,28 @@ def _in_crop(face: Face, box: Box) -> Box:
     return x - face.origin[0] / face.zoom, y - face.origin[1] / face.zoom, width, height
 
 
-def blurred_but_for(pixels: np.ndarray, others: Sequence[Box], kept: Sequence[Box]) -> np.ndarray:
-    """The photo with the heads at `others` blurred beyond recognition, and the faces at `kept` as they are."""
+def blurred_but_for(pixels: np.ndarray, blurred: Sequence[Detection], sharp: Sequence[Detection]) -> np.ndarray:
+    """The photo with some heads blurred beyond recognition. Where one reaches over a `sharp` face, that stays."""
     result = pixels.copy()
-    for x, y, width, height in others:
-        radius, centre = HEAD_RADIUS * max(width, height), np.array([x + width / 2, y + height / 2])
-        (left, top), (right, bottom) = (np.rint(centre + side * 1.2 * radius).clip(0).astype(int) for side in (-1, 1))
-        if (area := result[top:bottom, left:right]).size:
-            rows, columns = np.ogrid[top : top + area.shape[0], left : left + area.shape[1]]
-            share = ((1.2 - np.hypot(columns - centre[0], rows - centre[1]) / radius) * 5).clip(0, 1)[..., None]
-            coarse = cv2.resize(area, (_BLURRED_SIDE,) * 2, interpolation=cv2.INTER_AREA)
-            area[:] = area * (1 - share) + cv2.resize(coarse, area.shape[1::-1], interpolation=cv2.INTER_CUBIC) * share
-    mask = np.zeros(pixels.shape[:2], np.uint8)
-    for x, y, width, height in kept:
-        cv2.ellipse(mask, ((x + width / 2, y + height / 2), (width, height), 0), 1, -1)
-    return cv2.copyTo(pixels, mask, result)
+    for head in blurred:
+        area, share = _oval(pixels, head, (2 * HEAD_RADIUS * head.side,) * 2)
+        if share.size:
+            coarse = cv2.resize(result[area], (_BLURRED_SIDE,) * 2, interpolation=cv2.INTER_AREA)
+            smooth = cv2.resize(coarse, share.shape[::-1], interpolation=cv2.INTER_CUBIC)
+            result[area] = cv2.blendLinear(smooth, result[area], share, 1 - share)
+    for face in sharp:
+        area, share = _oval(pixels, face, face.box[2:])
+        if share.size:
+            result[area] = cv2.blendLinear(pixels[area], result[area], share, 1 - share)
+    return result
+
+
+def _oval(pixels: np.ndarray, place: Detection, size: Sequence[float]) -> tuple[tuple[slice, slice], np.ndarray]:
+    """The part of the picture round an oval at `place`, and a share that is 1 within the oval and fades outside it."""
+    reach = (1 + _FADE) * max(size) / 2
+    low, high = (np.rint(place.centre + side * reach).clip(0, pixels.shape[1::-1]).astype(int) for side in (-1, 1))
+    area = (slice(low[1], high[1]), slice(low[0], high[0]))
+    rows, columns = np.ogrid[area]
+    upright = (columns + 1j * rows - place.middle) * np.exp(-1j * np.radians(place.angle))
+    distance = 2 * np.hypot(upright.real / size[0], upright.imag / size[1])
+    return area, ((1 + _FADE - distance) / _FADE).clip(0, 1).astype(np.float32)

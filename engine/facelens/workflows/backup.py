@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from facelens.archive.erasure import restoring
 from facelens.errors import DamagedLibrary
-from facelens.library.backup import restore_backup, write_backup
+from facelens.library.backup import write_backup
 from facelens.progress import Progress, silent
 from facelens.workflows.workspace import Workspace
 
@@ -23,10 +24,17 @@ def would_replace_work(workspace: Workspace) -> bool:
     return workspace.library.path.exists()
 
 
-def restore(workspace: Workspace, file: str | Path, progress: Progress = silent) -> None:
-    """Replace the library, even a damaged one, with the backup. A bad backup changes nothing."""
-    restore_backup(workspace.library, Path(file), progress)
-    workspace.index.clear()
+def restore(
+    workspace: Workspace, file: str | Path, progress: Progress = silent, with_erased: bool = False
+) -> list[str]:
+    """Replace the library, even a damaged one, with the backup. A bad backup changes nothing.
+
+    People who were erased after it was made are erased again, unless `with_erased`. Returns their names.
+    """
+    try:
+        return restoring.restore(workspace.index, Path(file), with_erased, progress)
+    finally:
+        workspace.index.clear()
 
 
 def compact(workspace: Workspace) -> Path:

@@ -1,7 +1,9 @@
 """What workflows take and return, for the window and the command line, which import nothing below them."""
 
+from facelens.archive.blurring import Blurring, Head
 from facelens.archive.enrolment import Clash, Enrolment
-from facelens.archive.erasure import Erasure
+from facelens.archive.erasure.erasing import Erasure
+from facelens.archive.erasure.plan import ErasurePlan
 from facelens.archive.finding import Search, Timeline
 from facelens.archive.growing_up import Year
 from facelens.archive.places import FacePlace
@@ -61,6 +63,7 @@ __all__ = [
     "Attendance",
     "Attendee",
     "Basis",
+    "Blurring",
     "Clash",
     "Copy",
     "DateOrder",
@@ -68,6 +71,7 @@ __all__ = [
     "Duty",
     "Enrolment",
     "Erasure",
+    "ErasurePlan",
     "FacePlace",
     "FaceRecord",
     "Field",
@@ -75,6 +79,7 @@ __all__ = [
     "Folder",
     "Freshness",
     "GroupingState",
+    "Head",
     "History",
     "Hit",
     "Keeping",

@@ -3,13 +3,18 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QLabel, QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QCheckBox, QFrame, QLabel, QMessageBox, QProgressBar, QPushButton, QSizePolicy, QWidget
 
+from facelens.errors import DamagedLibrary
 from facelens.progress import Step
 from facelens_ui.jobs import Job
 from facelens_ui.phrases import explain
 from facelens_ui.theme import GAP, MARGIN, NAMED, UNNAMED, icon
 from facelens_ui.widgets.basics import Action, Paragraph, button, clear, column, label, row
+
+RESTORE_ACTION = "restore"
+"""The object name of the window's action that restores a backup."""
 
 
 class EmptyState(QWidget):
@@ -75,7 +80,8 @@ class Notice(_Strip):
             self.hide()
 
     def show_error(self, error: BaseException) -> None:
-        self.warn(explain(error))
+        restore = self.window().findChild(QAction, RESTORE_ACTION) if isinstance(error, DamagedLibrary) else None
+        self.warn(explain(error), *([("Restore a backup…", restore.trigger)] if restore else []))
 
     def _say(self, kind: str, text: str, actions: tuple[Action, ...]) -> None:
         self.setProperty("kind", kind)
@@ -189,10 +195,18 @@ class Toast(QFrame):
 
 def confirm(parent: QWidget, title: str, text: str, action: str) -> bool:
     """Ask before something that matters. Cancel is the default."""
+    return confirm_with_option(parent, title, text, action, None) is not None
+
+
+def confirm_with_option(parent: QWidget, title: str, text: str, action: str, option: str | None) -> bool | None:
+    """Whether the user ticked the `option`, or None if they cancelled."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, QMessageBox.StandardButton.Cancel, parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     accept = box.addButton(action.replace("&", "&&"), QMessageBox.ButtonRole.AcceptRole)
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    tick = QCheckBox(option or "")
+    if option:
+        box.setCheckBox(tick)
     box.exec()
     box.deleteLater()
-    return box.clickedButton() is accept
+    return tick.isChecked() if box.clickedButton() is accept else None

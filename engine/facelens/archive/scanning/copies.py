@@ -3,7 +3,7 @@
 import math
 from sqlite3 import Connection
 
-from facelens.library import erasure, photos
+from facelens.library import erased, photos
 from facelens.library.crops import load_crops
 from facelens.library.faces import SAME_FACE, FaceRecord, faces_in_photo
 from facelens.library.photo_changes import merge_photos, rescale_photo
@@ -92,7 +92,7 @@ def _merge(db: Connection, photo: int, other: int) -> int:
     rescale_photo(db, copy, photos.photo_size(db, kept))
     pairs = _same_places(faces_in_photo(db, copy), faces_in_photo(db, kept))
     merge_photos(db, copy, kept, {old.id: new.id for old, new in pairs})
-    erasure.remove_erased(db, kept)
+    erased.remove_erased(db, kept)
     return kept
 
 

@@ -10,7 +10,7 @@ from sqlite3 import Connection
 import numpy as np
 
 from facelens.archive.scanning.copies import same_moment
-from facelens.library import erasure, photos
+from facelens.library import erased, photos
 from facelens.library.crops import load_crops
 from facelens.library.faces import FaceRecord, face_qualities, faces_in_photo
 from facelens.library.features import load_features
@@ -91,8 +91,8 @@ def _inherit_erased(db: Connection, photo: int, earlier: int, before: FaceRecord
     )
     matrix = np.column_stack([matrix, now.detection.centre - matrix @ before.detection.centre])
     size = photos.photo_size(db, photo)
-    for box in erasure.erased_boxes(db, earlier):
+    for box in erased.erased_boxes(db, earlier):
         moved = detection_from_box(box).mapped(matrix)
         if (moved.centre > 0).all() and (moved.centre < size).all():
-            erasure.note_erased(db, photo, moved.box, None)
-    erasure.remove_erased(db, photo)
+            erased.note_erased(db, photo, moved.box, None)
+    erased.remove_erased(db, photo)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from facelens.archive.index import FeatureIndex
 from facelens.library import photo_files
-from facelens.library.erasure import ErasedName, erased_name
+from facelens.library.erased import is_barred
 from facelens.library.faces import FaceRecord, PackedFace, faces_in_photo
 from facelens.library.file_names import file_name
 from facelens.metadata.xmp.regions import Conflict, PhotoXmp, Region, coincides, pair_up
@@ -62,9 +62,7 @@ class NameReader:
         banned = []
         if regions:
             with self._index.library.read() as db:
-                banned = [
-                    each for each in regions if any(erased_name(db, name) is ErasedName.LAST for name in each.names)
-                ]
+                banned = [each for each in regions if any(is_barred(db, name) for name in each.names)]
             regions = [region for region in regions if region not in banned]
             probes = self._probes(regions, [*found, *marked], stored)
             regions = self._checked_against_people(regions, probes)

@@ -13,7 +13,8 @@ from facelens.archive.scanning.marked_names import MarkedNames, NameReader
 from facelens.archive.scanning.results import Outcome, ScannedPhoto
 from facelens.archive.scanning.stamps import Stamper
 from facelens.errors import PhotoError
-from facelens.library import erasure, photo_files, photos
+from facelens.library import photo_files, photos
+from facelens.library.erased import ErasedPictures, boxes_without_fingerprint, erased_boxes
 from facelens.library.faces import FaceRecord, PackedFace, faces_in_photo
 from facelens.library.photo_files import KnownFile, PhotoFile, PhotoRecord
 from facelens.library.signatures import StoredSignature, signature_of
@@ -80,7 +81,7 @@ class Reader:
         with index.library.read() as db:
             self._files = photo_files.known_files(db)
             self._digests = photo_files.known_digests(db)
-            self._erased = erasure.ErasedPictures(db)
+            self._erased = ErasedPictures(db)
 
     def read(self, path: Path, check: Callable[[], object] = lambda: None) -> Reading:
         """A video calls `check` often, which may raise to stop it."""
@@ -177,8 +178,8 @@ class Reader:
                 or (bool(stored.scanned_by) and stored.duration is not None),
                 signature_of(db, photo) is not None,
                 [face.scaled(scale) for face in faces_in_photo(db, photo)],
-                [scaled_box(box, scale) for box in erasure.erased_boxes(db, photo)],
-                [scaled_box(box, scale) for box in erasure.boxes_without_fingerprint(db, photo)],
+                [scaled_box(box, scale) for box in erased_boxes(db, photo)],
+                [scaled_box(box, scale) for box in boxes_without_fingerprint(db, photo)],
             )
 
 

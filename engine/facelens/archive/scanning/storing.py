@@ -11,7 +11,7 @@ from facelens.archive.scanning.edits import inherit
 from facelens.archive.scanning.reading import FoundFace, Reading
 from facelens.archive.scanning.results import ScannedPhoto
 from facelens.archive.upkeep import follow_files
-from facelens.library import erasure, photo_files, photos
+from facelens.library import erased, photo_files, photos
 from facelens.library.faces import (
     FoundBy,
     Status,
@@ -68,11 +68,11 @@ class Storer:
             drop_unanswered(db, [face.id for face in faces_in_photo(db, photo) if not coincides(face.box, found)])
         photos.mark_scanned(db, photo, self._detector)
         for box, shown in reading.erased:
-            erasure.note_erased(db, photo, scaled_box(box, scale), shown.scaled(scale))
+            erased.note_erased(db, photo, scaled_box(box, scale), shown.scaled(scale))
         result = replace(reading.result, faces=_add_faces(db, photo, reading.faces or (), scale))
         if reading.signature:
             store_signature(db, photo, reading.signature)
-        erasure.remove_erased(db, photo)
+        erased.remove_erased(db, photo)
 
         merged = merge_with_copies(db, photo) if reading.signature else None
         photo = merged or photo
@@ -87,7 +87,7 @@ class Storer:
         if reading.names:
             _add_marked_faces(db, photo, reading, _scale(db, photo, record))
         follow_files(db, {photo, earlier or photo})
-        erasure.drop_paths_if_nobody_left(db, photo)
+        erased.drop_paths_if_nobody_left(db, photo)
         return result
 
     def _inherit(self, db: Connection, photo: int, earlier: int | None) -> int:
@@ -119,7 +119,7 @@ def _add_faces(db: Connection, photo: int, faces: Sequence[FoundFace], scale: fl
         at_that_moment = [each for each in stored if each.moment == face.moment]
         if same := same_face(at_that_moment, packed.in_photo.box):
             note_found_by_scan(db, same.id)
-        elif not coincides(packed.in_photo.box, erasure.erased_boxes(db, photo)):
+        elif not coincides(packed.in_photo.box, erased.erased_boxes(db, photo)):
             add_face(db, photo, packed, FoundBy.SCAN, face.moment)
             added += 1
     return added
@@ -136,7 +136,7 @@ def _pass_on_ignored(db: Connection, photo: int, faces: Sequence[FoundFace], sca
 def _add_marked_faces(db: Connection, photo: int, reading: Reading, scale: float) -> None:
     assert reading.names
     for face in (each.scaled(scale) for each in reading.names.faces):
-        taken = [each.box for each in faces_in_photo(db, photo)] + erasure.erased_boxes(db, photo)
+        taken = [each.box for each in faces_in_photo(db, photo)] + erased.erased_boxes(db, photo)
         if not coincides(face.in_photo.box, taken):
             add_face(db, photo, face, FoundBy.REGION)
 

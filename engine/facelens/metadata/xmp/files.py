@@ -43,6 +43,10 @@ def sidecars_to_write(photo: Path) -> list[Path]:
     return list(dict.fromkeys([*own, *[short] * free, *existing])) or [long]
 
 
+def existing_sidecars(photo: Path) -> list[Path]:
+    return _existing_sidecars(photo, pictures_beside(photo))
+
+
 def possible_sidecars(photo: Path) -> list[Path]:
     return [photo.with_name(f"{photo.name}.xmp"), photo.with_suffix(".xmp"), photo.with_suffix(".XMP")]
 

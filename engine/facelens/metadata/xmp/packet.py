@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
@@ -28,6 +29,7 @@ _NAMESPACES = {
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
     "acdsee-rs": "http://ns.acdsee.com/regions/",
     "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "photoshop": "http://ns.adobe.com/photoshop/1.0/",
 }
 MWG, MICROSOFT, ACDSEE = "mwg-rs:RegionList", "MPRI:Regions", "acdsee-rs:RegionList"
 # The lists of keywords that photo managers keep in step with their faces. Some hold paths, such as People/Ada.
@@ -40,6 +42,8 @@ _REGIONS = """<rdf:Description xmlns:rdf="{rdf}" xmlns:mwg-rs="{mwg-rs}" xmlns:s
   <mwg-rs:RegionList/>
  </mwg-rs:Regions>
 </rdf:Description>"""
+_DATE = '<rdf:Description xmlns:rdf="{rdf}" xmlns:photoshop="{photoshop}" photoshop:DateCreated=""/>'
+_VALUES = "//rdf:RDF//text() | //rdf:RDF//@*"
 _BAG = '<rdf:Bag xmlns:rdf="{rdf}">\n</rdf:Bag>'
 _ITEMS = {
     MWG: """<rdf:li xmlns:rdf="{rdf}" xmlns:mwg-rs="{mwg-rs}" xmlns:stArea="{stArea}">
@@ -109,9 +113,7 @@ class Packet:
         if not self._all(f"//{schema}"):
             for listless in self._all("//mwg-rs:Regions"):
                 listless.getparent().remove(listless)
-            # All of a packet's descriptions must be about the same thing.
-            about = next(iter(self._all("//rdf:RDF/*/@rdf:about")), "")
-            _append(self._all("//rdf:RDF")[0], _REGIONS, *size).set(f"{{{_NAMESPACES['rdf']}}}about", about)
+            self._describe(_REGIONS, *size)
         if not self._all(f"//{schema}/*"):
             _append(self._all(f"//{schema}")[0], _BAG)
         mark = Mark(schema, None, area, _append(self._all(f"//{schema}/*")[0], _ITEMS[schema]))
@@ -159,6 +161,30 @@ class Packet:
             before, after = (category.format(html.escape(name, quote=False)) if name else "" for name in (old, new))
             if before in (categories := _field(holder, "categories")):
                 _set_field(holder, "categories", categories.replace(before, after))
+
+    def texts(self) -> set[str]:
+        """Every value: captions, keywords and names among them."""
+        return {str(text) for text in self._all(_VALUES) if text.strip()}
+
+    def rewrite_texts(self, rewritten: Mapping[str, str]) -> None:
+        for text in self._all(_VALUES):
+            if text in rewritten and text.is_attribute:
+                text.getparent().set(text.attrname, rewritten[text])
+            elif text in rewritten and text.is_text:
+                text.getparent().text = rewritten[text]
+
+    def set_date(self, date: str) -> None:
+        """When the photo was taken, in ISO 8601."""
+        if not (stated := self._all("//*[photoshop:DateCreated or @photoshop:DateCreated]")):
+            stated = [self._describe(_DATE)]
+        _set_field(stated[0], "DateCreated", date)
+
+    def _describe(self, template: str, *values: int) -> Element:
+        """Add a description. All of a packet's must be about the same thing."""
+        about = next(iter(self._all("//rdf:RDF/*/@rdf:about")), "")
+        description = _append(self._all("//rdf:RDF")[0], template, *values)
+        description.set(f"{{{_NAMESPACES['rdf']}}}about", about)
+        return description
 
     def _all(self, path: str) -> list[Element]:
         return self._tree.xpath(path, namespaces=_NAMESPACES)

@@ -140,6 +140,9 @@ class PhotoXmp:
                 problem = problem or str(error)
         return cls(Frame.of(image, size), packets[0], packets[1], problem, picasa_marks(path), is_raw(path))
 
+    def without_sidecar(self) -> "PhotoXmp":
+        return replace(self, sidecar=None, problem=None)
+
     def regions(self, faces: Sequence[Detection]) -> tuple[list[Region], str | None]:
         """The sidecar's named regions, then those inside the photo that lie elsewhere; and why any were left out."""
         regions, problem = list[Region](), self.problem

@@ -2,8 +2,8 @@
 
 import typer
 
-from facelens_ui.cli.archive import files, people, photos, review
+from facelens_ui.cli.archive import erasing, files, people, photos, review
 
 commands = typer.Typer()
-for module in (people, review, photos, files):
+for module in (people, erasing, review, photos, files):
     commands.add_typer(module.commands)

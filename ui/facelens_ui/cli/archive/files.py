@@ -10,7 +10,7 @@ from facelens.errors import UsageError
 from facelens_ui.cli.archive.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
-from facelens_ui.phrases import count
+from facelens_ui.phrases import count, erased_again
 
 if TYPE_CHECKING:
     from facelens.workflows.workspace import Workspace
@@ -22,13 +22,28 @@ BackupFile = Annotated[Path, typer.Argument(metavar="FILE", readable=False)]
 
 
 @commands.command()
-def xmp(context: typer.Context, names: Names = None, as_json: JsonOption = False) -> None:
+def xmp(
+    context: typer.Context,
+    names: Names = None,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Confirm the automatic names, and write them too.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
     """Write names into XMP sidecars, beside every named photo or only those of these people."""
-    from facelens.workflows.export import write_sidecars
+    from facelens.workflows.export import unconfirmed_faces, write_sidecars
+    from facelens.workflows.people import name_each
 
+    workspace = library_workspace(context)
+    automatic = unconfirmed_faces(workspace, names or [])
+    faces = count(sum(map(len, automatic.values())), "automatic name")
+    if automatic and not (confirm or as_json) and sys.stdin.isatty():
+        confirm = typer.confirm(f"Sidecars get only confirmed names. Confirm {faces} first?", err=True)
+    if automatic and confirm:
+        name_each(workspace, automatic)
     results = []
     with progress_bar() as progress:
-        for result in write_sidecars(library_workspace(context), names or [], progress):
+        for result in write_sidecars(workspace, names or [], progress):
             results.append(result)
             if as_json:
                 print_json(result.as_json())
@@ -40,6 +55,8 @@ def xmp(context: typer.Context, names: Names = None, as_json: JsonOption = False
         print(f"Wrote {count(written, 'sidecar')}; {current:,} already up to date; {len(failed):,} failed.")
         if taken := sum(len(result.taken) for result in results):
             print(f"Took {count(taken, 'name')} that another program had corrected.")
+    if automatic and not confirm:
+        say(f"Left out {faces}. Add --confirm to confirm and write them.")
     raise typer.Exit(1 if failed else 0)
 
 
@@ -54,7 +71,13 @@ def backup(context: typer.Context, file: BackupFile, as_json: JsonOption = False
 
 
 @commands.command()
-def restore(context: typer.Context, file: BackupFile, yes: YesOption = False, as_json: JsonOption = False) -> None:
+def restore(
+    context: typer.Context,
+    file: BackupFile,
+    with_erased: Annotated[bool, typer.Option("--with-erased", help="Bring back the people erased since.")] = False,
+    yes: YesOption = False,
+    as_json: JsonOption = False,
+) -> None:
     """Replace the library with a backup. A bad backup changes nothing."""
     from facelens.workflows import backup as workflow
 
@@ -62,8 +85,10 @@ def restore(context: typer.Context, file: BackupFile, yes: YesOption = False, as
     if not yes and workflow.would_replace_work(workspace):
         ask_first(f"Replace everything in the library at {workspace.library_folder}?")
     with progress_bar() as progress:
-        workflow.restore(workspace, file, progress)
+        erased = workflow.restore(workspace, file, progress, with_erased)
     _report_file("Restored the library from", file, as_json)
+    if erased:
+        say(f"{erased_again(erased)} To have them back, restore with --with-erased.")
     _ask_where_photos_are(workspace)
 
 

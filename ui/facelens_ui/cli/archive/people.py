@@ -5,10 +5,8 @@ from typing import Annotated
 
 import typer
 
-from facelens_ui.cli.archive.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
-from facelens_ui.phrases import count
 
 commands = typer.Typer()
 
@@ -172,32 +170,6 @@ def redo(context: typer.Context, as_json: JsonOption = False) -> None:
     from facelens.workflows import people as workflow
 
     report_edit(workflow.redo(library_workspace(context)), as_json, "Redone")
-
-
-@commands.command()
-def forget(context: typer.Context, name: str, yes: YesOption = False, as_json: JsonOption = False) -> None:
-    """Erase a person for good, with their sightings and the models trained on them."""
-    from facelens.workflows.erase import erase
-
-    workspace = library_workspace(context)
-    if not yes:
-        ask_first(f"Erase {name}, their faces and sightings, every model trained on them, and the undo history?")
-    with progress_bar() as progress:
-        result = erase(workspace, name, progress)
-    holders, erased = result.holders, result.faces
-    if as_json:
-        lists = {"still_in": holders.files, "not_checked": holders.unreachable}
-        print_json({"name": name, "faces": erased} | {key: list(map(str, paths)) for key, paths in lists.items()})
-    else:
-        print(f"Erased {name} and {count(erased, 'face')}.")
-    for heading, paths in (
-        ("These files still hold the name in their XMP:", holders.files),
-        ("These photos were out of reach, so their sidecars may still hold the name:", holders.unreachable),
-    ):
-        if paths:
-            say("\n  ".join([heading, *map(str, paths)]))
-    if result.problem:
-        raise result.problem
 
 
 def report_edit(title: str, as_json: bool, verb: str = "Done") -> None:

@@ -32,6 +32,8 @@ def find(
     folder: Annotated[str | None, typer.Option(metavar="TEXT", help="In a folder whose name holds this.")] = None,
     export: Annotated[Path | None, typer.Option(metavar="DIR", help="Copy the photos into this folder.")] = None,
     blur: Annotated[bool, typer.Option("--blur-others", help="Blur everybody else in the copies.")] = False,
+    sharp: Annotated[list[str] | None, typer.Option(metavar="NAME", help="This person is not blurred either.")] = None,
+    with_names: Annotated[bool, typer.Option("--with-names", help="Put the names and dates in the copies.")] = False,
     as_json: JsonOption = False,
 ) -> None:
     """List the photos and videos that show all of these people, by capture date."""
@@ -40,8 +42,10 @@ def find(
     from facelens.workflows.export import export_photos
     from facelens.workflows.records import Search
 
-    if blur and not export:
-        raise UsageError("--blur-others goes with --export. Your own photos are never changed.")
+    if (blur or with_names) and not export:
+        raise UsageError("--blur-others and --with-names go with --export. Your own photos are never changed.")
+    if sharp and not blur:
+        raise UsageError("--sharp goes with --blur-others.")
     names = names or []
     workspace = ready_workspace(context) if blur else library_workspace(context)
     search = Search(names, any_of, without or [], age, since and since.date(), until and until.date(), folder)
@@ -49,7 +53,8 @@ def find(
     lines = [workflow.describe_photo(photo) for photo in photos]
     if export:
         with progress_bar() as progress:
-            copies = export_photos(workspace, [each.id for each in photos], export, progress, names if blur else None)
+            only = [*names, *(sharp or ())] if blur else None
+            copies = export_photos(workspace, [each.id for each in photos], export, progress, only, with_names)
             for line, copy in zip(lines, copies, strict=True):
                 line |= {"copy": str(copy.target) if copy.target else None, "error": copy.error}
 

@@ -14,6 +14,7 @@ from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.agenda import Section
 from facelens_ui.tabs.gallery.page import Desk, Page
 from facelens_ui.tabs.gallery.person import actions
+from facelens_ui.tabs.gallery.person.erasing import erase
 from facelens_ui.tabs.gallery.review.questions import pile_tile
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
 from facelens_ui.theme import MARGIN, PAGE_MARGIN
@@ -67,7 +68,7 @@ class PeoplePage(Page):
         self.grid.add_action("Favourite or not", "Ctrl+D", self._toggle_favourite)
         self.grid.add_action("Hide or show", "Ctrl+Shift+H", self._toggle_hidden)
         self.grid.add_action("Rename or merge…", "F2", lambda name: actions.rename(desk, name, lambda _: None))
-        self.grid.add_action("Erase…", "Del", partial(actions.erase, desk))
+        self.grid.add_action("Erase…", "Del", partial(erase, desk))
 
         self.waiting = TileGrid("Groups that wait for a name", desk.faces, lines=1, side=88, round=True)
         self.waiting.open_on_tap(lambda _: desk.review.emit(self._waiting_piles[self.waiting.currentIndex().row()]))

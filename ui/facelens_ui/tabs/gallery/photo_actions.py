@@ -9,15 +9,9 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from facelens.dates import Dating
-from facelens.workflows.export import export_photos
 from facelens.workflows.find import file_of, photo_dating, set_date, stored_photo
-from facelens.workflows.records import Copy
-from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.date_dialog import DateDialog
-from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.page import Desk
-from facelens_ui.widgets.feedback import confirm
-from facelens_ui.widgets.pickers import pick_folder
 
 _REVEALERS = {"win32": ("explorer", "/select,"), "darwin": ("open", "-R")}
 
@@ -48,28 +42,6 @@ def ask_date(desk: Desk, photos: Sequence[int]) -> None:
 
     workspace = desk.context.workspace
     desk.context.jobs.run(desk, lambda _: photo_dating(workspace, photos[0]), ask, desk.notice.show_error)
-
-
-def share(desk: Desk, photos: list[int], people: list[str]) -> None:
-    """Copy them to a folder. Everybody but `people` may be blurred."""
-    workspace = desk.context.workspace
-    question = f"Blur everybody but {', '.join(people)} in the copies? Cancel copies the photos as they are."
-    only = people if people and confirm(desk.tab, "Share", question, "Blur the others") else None
-    if not (folder := pick_folder(desk.tab, f"Copy {count(len(photos), 'photo')} to")):
-        return
-
-    def report(copies: list[Copy]) -> None:
-        check = " Look through them before you share them, since a face can be missed." * (only is not None)
-        desk.notice.inform(f"Copied {count(sum(bool(c.target) for c in copies), 'photo')} to {folder}.{check}")
-        desk.files.show_remarks("Not copied", [Remark(c.source or Path("No file"), c.error) for c in copies if c.error])
-
-    job = desk.context.jobs.run(
-        desk,
-        lambda progress: list(export_photos(workspace, photos, folder, progress, only)),
-        report,
-        desk.notice.show_error,
-    )
-    desk.job_bar.follow(job)
 
 
 def _with_file(desk: Desk, photo: int, act: Callable[[Path], object]) -> None:

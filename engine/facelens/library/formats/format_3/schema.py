@@ -62,6 +62,7 @@ CREATE TABLE different_people (
 -- Dates are ISO 8601 text that stops where knowledge does. The files say `taken`, and perhaps a `rival`
 -- date that disagrees with it. The user says `dated`. A photo and the edits that were saved over it have one `family`.
 -- `scanned_by` is empty if those faces may be wrong. `digest` is that of the first file that showed it.
+-- FaceLens has written the sidecars of one that `has_own_sidecars`.
 CREATE TABLE photos (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     digest TEXT NOT NULL,
@@ -75,7 +76,8 @@ CREATE TABLE photos (
     rival TEXT,
     rival_source TEXT,
     dated TEXT,
-    family INTEGER
+    family INTEGER,
+    has_own_sidecars INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX photos_by_family ON photos (family) WHERE family NOT NULL;
 
@@ -159,12 +161,10 @@ CREATE TABLE changes (
 CREATE INDEX changes_by_face ON changes (face_id) WHERE face_id NOT NULL;
 CREATE INDEX changes_by_sighting ON changes (sighting_id) WHERE sighting_id NOT NULL;
 
--- Salted hashes of the names of erased people, each with the number that its `person` had, where that is known.
--- A `former` name may have been a mistake, and so may be somebody else's.
+-- Salted hashes of the names of erased people. A `former` name may have been a mistake, and so may be somebody else's.
 CREATE TABLE erased_names (
     salt BLOB NOT NULL,
     hash BLOB NOT NULL,
-    person INTEGER,
     former INTEGER NOT NULL DEFAULT 0
 );
 
@@ -249,6 +249,7 @@ CREATE TRIGGER person_changed AFTER UPDATE ON people BEGIN UPDATE state SET revi
 CREATE TRIGGER person_removed AFTER DELETE ON people BEGIN UPDATE state SET revision = random(); END;
 
 CREATE TRIGGER sighting_unnamed AFTER UPDATE OF person_id ON sightings
-WHEN new.person_id IS NULL AND NOT (SELECT strangers_pictures FROM sighting_settings)
+WHEN (new.person_id IS NULL AND NOT (SELECT strangers_pictures FROM sighting_settings))
+    OR new.person_id IN (SELECT id FROM people WHERE NOT recognised)
 BEGIN DELETE FROM sighting_thumbnails WHERE sighting_id = new.id; END;
 """

@@ -8,11 +8,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from facelens.workflows import people
+from facelens.workflows.erase import resume_recognising
 from facelens.workflows.records import Person
 from facelens_ui.search.terms import face_term, person_term
 from facelens_ui.tabs.gallery.adding import Adder
 from facelens_ui.tabs.gallery.page import Desk
 from facelens_ui.tabs.gallery.person import actions
+from facelens_ui.tabs.gallery.person.erasing import erase
 from facelens_ui.tabs.gallery.thumbnails import FacePicture
 from facelens_ui.theme import GAP, colours, set_icon
 from facelens_ui.widgets.basics import Line, button, clear, column, frame, label, plain_tip, row, set_caption
@@ -44,7 +46,8 @@ class PersonHeader(QWidget):
         menu.addAction("Add photos…", lambda: adder.choose_photos(self._name))
         menu.addSeparator()
         self._hide = menu.addAction("Hide", "Ctrl+Shift+H", self._toggle_hidden)
-        menu.addAction("Erase…", lambda: actions.erase(desk, self._name))
+        self._recognising = menu.addAction("Stop recognising…", self._toggle_recognised)
+        menu.addAction("Erase…", lambda: erase(desk, self._name))
         more.setMenu(menu)
         self.addActions(menu.actions())
 
@@ -60,12 +63,14 @@ class PersonHeader(QWidget):
         self._portrait.show_face(person.portrait)
         self.title.setText(person.name)
         born = f"Born {person.birthday.in_words()}" if person.birthday else ""
-        self.facts.setText("  ·  ".join(filter(None, ["Hidden" * person.hidden, born, contents])))
+        states = ["Hidden" * person.hidden, "Not recognised" * (not person.recognised)]
+        self.facts.setText("  ·  ".join(filter(None, [*states, born, contents])))
         self._add_birthday.setVisible(bool(contents) and not person.birthday)
         set_icon(self._star, "star" if person.favourite else "star-outline")
         self._star.setAccessibleDescription("On" if person.favourite else "Off")
         self._unhide.setVisible(person.hidden)
         self._hide.setText("Show again" if person.hidden else "Hide")
+        self._recognising.setText("Stop recognising…" if person.recognised else "Allow recognising")
 
     def show_companions(self, companions: Sequence[Person]) -> None:
         clear(self._companions)
@@ -94,6 +99,12 @@ class PersonHeader(QWidget):
 
     def _toggle_favourite(self) -> None:
         self._desk.edit(partial(people.set_favourite, name=self._name, favourite=not self._person.favourite))
+
+    def _toggle_recognised(self) -> None:
+        if self._person.recognised:
+            erase(self._desk, self._name, stays=True)
+        else:
+            self._desk.edit(partial(resume_recognising, name=self._name))
 
     def _toggle_hidden(self) -> None:
         if self._person.hidden:

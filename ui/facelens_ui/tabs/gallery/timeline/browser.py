@@ -12,6 +12,7 @@ from facelens.workflows.records import Timeline
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery import photo_actions
 from facelens_ui.tabs.gallery.page import Desk, Reel
+from facelens_ui.tabs.gallery.sharing.dialog import ShareDialog
 from facelens_ui.tabs.gallery.timeline.scrubber import Scrubber
 from facelens_ui.tabs.gallery.timeline.view import TimelineView
 from facelens_ui.widgets.basics import button, frame, label, row
@@ -84,7 +85,7 @@ class PhotoBrowser(QWidget):
     def share(self) -> None:
         """The selected photos, or else all."""
         if photos := self.view.selected or self.view.ids:
-            photo_actions.share(self._desk, photos, self._people)
+            ShareDialog(self._desk, photos, self._people).open()
 
     def showEvent(self, event: QShowEvent) -> None:
         """The size is one for all timelines."""

@@ -15,6 +15,7 @@ from facelens_ui.tabs.gallery.box_view import BoxView, Marked
 from facelens_ui.tabs.gallery.page import Desk, Page, Reel
 from facelens_ui.tabs.gallery.player import Player
 from facelens_ui.tabs.gallery.scene import Scene, scene_of, scene_of_face
+from facelens_ui.tabs.gallery.sharing.dialog import ShareDialog
 from facelens_ui.tabs.gallery.viewer.film_strip import FilmStrip
 from facelens_ui.tabs.gallery.viewer.panel import WHO, ViewerPanel, prominent
 from facelens_ui.theme import MARGIN, keep_dark
@@ -260,7 +261,7 @@ class Viewer(Page):
     def _share(self) -> None:
         if self.scene:
             named = [face.name for face in self.scene.faces if face.name]
-            photo_actions.share(self.desk, [self.scene.photo.id], list(self.reel.people) or named)
+            ShareDialog(self.desk, [self.scene.photo.id], list(self.reel.people) or named).open()
 
     def _name_box(self, name: str) -> None:
         scene = self.scene

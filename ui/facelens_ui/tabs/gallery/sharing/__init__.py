@@ -1,0 +1,1 @@
+"""Copying photos to a folder, with faces blurred if the user wishes."""
