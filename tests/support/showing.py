@@ -23,7 +23,7 @@ class Showing:
     def show(self, frame):
         namer = self.pipeline.namer
         self.scene = scene = self.pipeline.track(frame)
-        self.pipeline.use(self.workspace.index.recognizer(self.method))
+        namer.use(self.workspace.index.recognizer(self.method))
         while namer.update(scene):
             pass
         self.sightings += self.pipeline.log(scene)

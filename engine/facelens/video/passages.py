@@ -179,7 +179,12 @@ class SightingLog:
         seen_together = any(theirs.track in ours.neighbours for ours, theirs in pairs)
         if len(people) > 1 or seen_together or passage.place is not other.place or (passage.kept and other.kept):
             return -math.inf
-        return max(link_margin(self._observer, ours, theirs) for ours, theirs in pairs)
+        nameless = (other if passage.identity else passage).pieces if passage.identity or other.identity else []
+        if any(piece.maybe for piece in nameless) and _absence(passage, other) < ABSENCE_SECONDS:
+            return math.inf  # It nearly has the name of someone who surely was there.
+        # A clear view of the named person would have been named.
+        doubted = any(piece.clear for piece in nameless)
+        return max(link_margin(self._observer, ours, theirs, doubted) for ours, theirs in pairs)
 
     def _merge(self, kept: Passage, gone: Passage) -> None:
         kept.absorb(gone)
@@ -188,9 +193,12 @@ class SightingLog:
 
 def _continues(passage: Passage, other: Passage) -> bool:
     """Whether one person, by name, was never away between the two. Two that may be in the library stay two."""
-    absence = max(passage.start, other.start) - min(passage.end, other.end)
     same = passage.identity == other.identity and passage.place is other.place
-    return same and absence < ABSENCE_SECONDS and not (passage.kept and other.kept)
+    return same and _absence(passage, other) < ABSENCE_SECONDS and not (passage.kept and other.kept)
+
+
+def _absence(passage: Passage, other: Passage) -> float:
+    return max(passage.start, other.start) - min(passage.end, other.end)
 
 
 def _is_over(passage: Passage, now: float) -> bool:

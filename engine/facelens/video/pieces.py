@@ -23,7 +23,7 @@ _MOST_NEIGHBOURS = 200
 _MEETING_SECONDS = 0.7
 # In sides of a face: how far one is from where it was at once, and how much further with each second.
 _REACH = 0.75
-_SPEED = 1.5
+_SPEED = 3.0
 _SIZE_RATIO = 1.6
 # The mean difference between the colours of two views of one head, in doublings of brightness.
 _COLOUR_STOPS = 0.6
@@ -79,6 +79,10 @@ class Piece:
         """None while it has no name."""
         return (self.person or self.name) if self.name else None
 
+    @property
+    def clear(self) -> bool:
+        return any(each.clear for each in self.glimpses)
+
     def goes_on_with(self, judgement: Judgement) -> bool:
         """False if the track has lost its name to another face, or has passed to another person."""
         verdict = judgement.verdict
@@ -122,8 +126,8 @@ def joined_trails(*trails: Sequence[Spot]) -> list[Spot]:
     return sorted({spot for trail in trails for spot in trail})[:_TRAIL_SPOTS]
 
 
-def link_margin(observer: Observer, first: Piece, second: Piece) -> float:
-    """At 0 or more, the two pieces show one person."""
+def link_margin(observer: Observer, first: Piece, second: Piece, doubted: bool) -> float:
+    """At 0 or more, the two pieces show one person. A link that is `doubted` needs as much as two clear faces do."""
     absence = max(max(first.start, second.start) - min(first.end, second.end), 0)
     if absence >= LINK_SECONDS:
         return -math.inf
@@ -132,8 +136,8 @@ def link_margin(observer: Observer, first: Piece, second: Piece) -> float:
     margin = max(observer.margin(ours, theirs), observer.margin(means[0], means[1]))
     if not any(one.reaches(other) for one, other in _meeting(first, second)):
         return margin - AFTER_BREAK
-    clear = all(any(each.clear for each in piece.glimpses) for piece in (first, second))
-    return margin - (_NEAR_CLEAR_MARGIN if clear else _NEAR_MARGIN + _MARGIN_PER_SECOND * absence)
+    strict = doubted or (first.clear and second.clear)
+    return margin - (_NEAR_CLEAR_MARGIN if strict else _NEAR_MARGIN + _MARGIN_PER_SECOND * absence)
 
 
 def _meeting(first: Piece, second: Piece) -> list[tuple[_Glimpse, _Glimpse]]:

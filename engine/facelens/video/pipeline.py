@@ -3,8 +3,6 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from facelens.methods.embedding import EmbeddingModel
-from facelens.methods.recognizer import Recognizer
 from facelens.video.frames import Frame
 from facelens.video.hosts import Keeper, Recognizers
 from facelens.video.observation import Observer
@@ -32,7 +30,6 @@ class Pipeline:
     ) -> None:
         observer = Observer(recognizers.default_method())
         self.namer = Namer(observer.method.feature_key, recognizers.nearest_enrolled)
-        self._observer = observer
         self.turn_asked = False
         """Whether a person counts only once they have turned their head."""
         self.ongoing: dict[int, Sighting] = {}
@@ -48,12 +45,6 @@ class Pipeline:
         self._ended: list[Sighting] = []
         self._now = 0.0
         self._take = 0
-
-    def use(self, recognizer: Recognizer | None) -> None:
-        """It gives the names from now on. What its library has shown of the embedder also helps to follow faces."""
-        self.namer.use(recognizer)
-        if recognizer and isinstance(recognizer.model, EmbeddingModel):
-            self._observer.scorer = recognizer.model.templates.scorer
 
     def track(self, frame: Frame) -> Scene:
         if frame.take != self._take:

@@ -208,12 +208,12 @@ class Session:
             self.preparing = step
 
         try:
-            pipeline.use(self.recognizers.recognizer(method, progress))
+            pipeline.namer.use(self.recognizers.recognizer(method, progress))
             self.naming_error = None
         except Cancelled:
             pass
         except FaceLensError as error:
-            pipeline.use(None)
+            pipeline.namer.use(None)
             self.naming_error = error
             self._stopped.wait(_RETRY_SECONDS)
         finally:
