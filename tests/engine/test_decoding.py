@@ -17,6 +17,7 @@ from facelens.video.digest import picture_digest
 from facelens.video.reader import frame_at, open_reader
 from facelens.video.sources import VideoFile
 from facelens.video.survey import survey
+from tests.support.clips import Actor, Clip, swaying
 from tests.support.data import SHARED, needs_shared
 from tests.support.videos import CODECS, RATE, number_of, numbered, write
 
@@ -120,6 +121,14 @@ def test_bare_frames_without_a_container_are_read(tmp_path):
     path = write(tmp_path / "bare.h264", codec="libx264", bf="0")
     assert [number_of(frame.pixels) for frame in read(path)[0]] == list(range(200))
     assert number_of(frame_at(path, 3)) == 75
+
+
+def test_a_survey_gives_each_person_once_from_when_they_came(workspace, orl, tmp_path):
+    actors = [Actor(4, swaying(90, 96)), Actor(7, (326, 96), 1.5, 3.5), Actor(13, (326, 96), 3.5)]
+    clip = Clip(orl, actors, 6, rate=10)
+    people = survey(workspace.method(), clip.save(tmp_path / "party.mp4")).people
+    firsts = {name: first for seen, first in people for name in clip.actors_at(seen.face.in_photo, seen.spot.seconds)}
+    assert (len(people), firsts) == (3, pytest.approx({"s4": 0, "s7": 2, "s13": 4}, abs=0.6))
 
 
 def test_a_survey_tells_what_it_could_not_see(workspace, tmp_path):

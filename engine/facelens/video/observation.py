@@ -2,13 +2,14 @@
 
 import itertools
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from facelens.features.occlusion import is_covered
 from facelens.methods.base import Features
 from facelens.methods.embedding import Embedding
-from facelens.recognition.scoring import can_be_judged
+from facelens.recognition.scoring import LEAST_QUALITY
 from facelens.video.frames import Frame
 from facelens.vision.faces import Face
 from facelens.vision.quality import pose
@@ -34,15 +35,33 @@ class Observation:
     spot: Spot
     number: int = field(default_factory=lambda: next(_numbers))
 
-    @property
+    @cached_property
     def worth(self) -> float:
-        """Higher for a frame by which the face is better recognised."""
-        return float(self.features["quality"]) * min(self.face.in_photo.side / _SHARP_SIDE, 1) + self.good
+        return worth_of(self.face)
 
     @property
     def clear(self) -> bool:
         """Good, and large and sharp enough that a low score means another person."""
         return is_clear(self.worth)
+
+
+def spot_of(face: Face, frame: Frame) -> Spot:
+    spot = (frame.time, *(face.in_photo.centre / frame.size).tolist(), face.in_photo.side / frame.size[1])
+    return Spot(*(round(each, 3) for each in spot))
+
+
+def is_good(face: Face) -> bool:
+    """Frontal, uncovered, and neither blurred nor tiny."""
+    assert face.reading is not None
+    frontal = np.abs(pose(face.detection)).max() <= _GOOD_POSE
+    visible = not is_covered(face) and face.reading.quality >= LEAST_QUALITY
+    return bool(frontal and visible and face.in_photo.side >= _GOOD_SIDE)
+
+
+def worth_of(face: Face) -> float:
+    """Higher for a frame by which the face is better recognised."""
+    assert face.reading is not None
+    return face.reading.quality * min(face.in_photo.side / _SHARP_SIDE, 1) + is_good(face)
 
 
 def is_clear(worth: float) -> bool:
@@ -56,16 +75,12 @@ class Observer:
         self.method, self.models, self.scorer = method, method.models, method.scorer
 
     def observe(self, face: Face, frame: Frame) -> Observation:
+        return self.observe_at(face, spot_of(face, frame))
+
+    def observe_at(self, face: Face, spot: Spot) -> Observation:
         (features,) = self.method.describe([face])
-        good = (
-            not is_covered(face)
-            and can_be_judged(features)
-            and face.in_photo.side >= _GOOD_SIDE
-            and np.abs(pose(face.detection)).max() <= _GOOD_POSE
-        )
-        spot = (frame.time, *(face.in_photo.centre / frame.size).tolist(), face.in_photo.side / frame.size[1])
         template = self.scorer.templates([features])[0]
-        return Observation(face, features, template, bool(good), Spot(*(round(each, 3) for each in spot)))
+        return Observation(face, features, template, is_good(face), spot)
 
     def margin(self, first: np.ndarray, second: np.ndarray) -> float:
         """Of two templates, or of the best pair from two sets of them.

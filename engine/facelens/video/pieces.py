@@ -6,29 +6,20 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from facelens.video.glimpses import Glimpse
 from facelens.video.observation import Observation, Observer
 from facelens.video.signs import Signs
 from facelens.video.tracks import AFTER_BREAK, TrackedFace
 from facelens.video.voting import Judgement
-from facelens.vision.alignment import Crop, crop_face
-from facelens.vision.faces import Detection
 from facelens.vision.spots import Spot
 
 LINK_SECONDS = 2.0
 """Pieces that lie further apart in time are never joined by their looks."""
 
 _TRAIL_SPOTS = 24
-_GLIMPSES_AT_EACH_END = 6
+_VIEWS_AT_EACH_END = 6
 _MOST_NEIGHBOURS = 200
 _MEETING_SECONDS = 0.7
-# In sides of a face: how far one is from where it was at once, and how much further with each second.
-_REACH = 0.75
-_SPEED = 3.0
-_SIZE_RATIO = 1.6
-# The mean difference between the colours of two views of one head, in doublings of brightness.
-_COLOUR_STOPS = 0.6
-_COLOUR_GRID = (4, 4)
-_BLACK_LEVEL = 10.0
 # Few people can be where a piece ended, so little likeness is needed there, and more with each second between.
 # Two clear faces must show more.
 _NEAR_MARGIN = -4.5
@@ -37,21 +28,12 @@ _NEAR_CLEAR_MARGIN = 0.0
 
 
 @dataclass(frozen=True, eq=False)
-class _Glimpse:
-    """An observation without its picture, but with the `colour` of each part of the head, hair included."""
+class _View:
+    """An observation without its picture."""
 
-    time: float
-    place: Detection
+    glimpse: Glimpse
     template: np.ndarray
     clear: bool
-    colour: np.ndarray
-
-    def reaches(self, other: "_Glimpse") -> bool:
-        seconds = abs(self.time - other.time)
-        smaller, larger = sorted((self.place.side, other.place.side))
-        near = math.dist(self.place.centre, other.place.centre) <= (_REACH + _SPEED * seconds) * larger
-        alike = larger <= _SIZE_RATIO * smaller and np.abs(self.colour - other.colour).mean() <= _COLOUR_STOPS
-        return near and alike
 
 
 @dataclass(eq=False)
@@ -71,7 +53,7 @@ class Piece:
     asked_to_turn: bool = False
     trail: list[Spot] = field(default_factory=list)
     neighbours: set[int] = field(default_factory=set)
-    glimpses: list[_Glimpse] = field(default_factory=list)
+    views: list[_View] = field(default_factory=list)
     _last_observation: int = 0
 
     @property
@@ -81,7 +63,7 @@ class Piece:
 
     @property
     def clear(self) -> bool:
-        return any(each.clear for each in self.glimpses)
+        return any(each.clear for each in self.views)
 
     def goes_on_with(self, judgement: Judgement) -> bool:
         """False if the track has lost its name to another face, or has passed to another person."""
@@ -114,12 +96,9 @@ class Piece:
         self._last_observation = observation.number
         self.best = max(self.best, observation, key=lambda each: each.worth)
         self.trail = joined_trails(self.trail, [observation.spot])
-        face = observation.face
-        colour = np.log2(crop_face(face, Crop.LOOSE, _COLOUR_GRID) + _BLACK_LEVEL)
-        self.glimpses.append(
-            _Glimpse(observation.spot.seconds, face.in_photo, observation.template, observation.clear, colour)
-        )
-        del self.glimpses[_GLIMPSES_AT_EACH_END:-_GLIMPSES_AT_EACH_END]
+        glimpse = Glimpse.of(observation.face, observation.spot.seconds)
+        self.views.append(_View(glimpse, observation.template, observation.clear))
+        del self.views[_VIEWS_AT_EACH_END:-_VIEWS_AT_EACH_END]
 
 
 def joined_trails(*trails: Sequence[Spot]) -> list[Spot]:
@@ -131,7 +110,7 @@ def link_margin(observer: Observer, first: Piece, second: Piece, doubted: bool) 
     absence = max(max(first.start, second.start) - min(first.end, second.end), 0)
     if absence >= LINK_SECONDS:
         return -math.inf
-    ours, theirs = (np.array([each.template for each in piece.glimpses]) for piece in (first, second))
+    ours, theirs = (np.array([each.template for each in piece.views]) for piece in (first, second))
     means = observer.scorer.centres(np.array([ours.sum(axis=0), theirs.sum(axis=0)]))
     margin = max(observer.margin(ours, theirs), observer.margin(means[0], means[1]))
     if not any(one.reaches(other) for one, other in _meeting(first, second)):
@@ -140,8 +119,9 @@ def link_margin(observer: Observer, first: Piece, second: Piece, doubted: bool) 
     return margin - (_NEAR_CLEAR_MARGIN if strict else _NEAR_MARGIN + _MARGIN_PER_SECOND * absence)
 
 
-def _meeting(first: Piece, second: Piece) -> list[tuple[_Glimpse, _Glimpse]]:
+def _meeting(first: Piece, second: Piece) -> list[tuple[Glimpse, Glimpse]]:
     """The pairs of their glimpses that are nearest in time."""
-    pairs = [(abs(one.time - other.time), one, other) for one in first.glimpses for other in second.glimpses]
+    ours, theirs = ([view.glimpse for view in piece.views] for piece in (first, second))
+    pairs = [(abs(one.time - other.time), one, other) for one in ours for other in theirs]
     least = min(seconds for seconds, _, _ in pairs)
     return [(one, other) for seconds, one, other in pairs if seconds <= least + _MEETING_SECONDS]

@@ -18,7 +18,7 @@ _READ_AHEAD_BYTES = 48 * 2**20
 class Playback:
     """Gives the first `seconds` of the file: every frame, or one about `every` so many seconds.
 
-    `time` is that of the last frame given.
+    `time` is that of the last frame given, and `size` that of the first.
     """
 
     def __init__(
@@ -31,6 +31,7 @@ class Playback:
         self.state = State.CONNECTING
         self.duration = 0.0
         self.time = -math.inf
+        self.size = (0, 0)
         self._seconds = seconds
         self._every = every
 
@@ -45,6 +46,7 @@ class Playback:
             for frame in frames:
                 if frame.time > self._seconds:
                     break
+                self.size = self.size if self.time >= 0 else frame.size
                 self.time = frame.time
                 yield replace(frame, pixels=self.stretch(frame.pixels)) if self.stretch else frame
         self.gaps = [gap for gap in reader.gaps if gap[0] < self._seconds]
