@@ -4,30 +4,28 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QListWidget, QListWidgetItem
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from facelens.workflows import folders as workflow
 from facelens.workflows.records import Folder
 from facelens.workflows.workspace import Workspace
 from facelens_ui.phrases import count
 from facelens_ui.tabs.gallery.page import Desk
-from facelens_ui.theme import MARGIN, icon
-from facelens_ui.widgets.basics import button, column, label, row, set_caption
+from facelens_ui.theme import icon
+from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, set_caption
 from facelens_ui.widgets.feedback import Notice, confirm
 from facelens_ui.widgets.pickers import pick_folder
 
 _KEPT = "Its photos leave the library, with their unnamed faces. Named faces stay, and no file is changed."
 
 
-class FoldersDialog(QDialog):
+class FoldersDialog(Dialog):
     def __init__(self, desk: Desk) -> None:
-        super().__init__(desk.tab)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Folders")
-        self.resize(720, 420)
+        super().__init__(desk.tab, "Folders", 680)
         self._context = desk.context
         self._folders: list[Folder] = []
-        self._notice, self.list = Notice(), QListWidget()
+        self._notice = Notice()
+        self.list = QListWidget()
         self.list.setSpacing(3)
         self.list.setIconSize(QSize(26, 26))
         self.list.setAccessibleName("Scanned folders")
@@ -37,13 +35,13 @@ class FoldersDialog(QDialog):
         self._move = button("It has moved…", "folder-move-outline", self._move_folder)
         self._remove = button("Remove", "folder-remove-outline", self._remove_folder)
         self._clear = button("Clear out", "delete-sweep-outline", self._clear_missing)
-        self._missing = label(kind="muted", wrap=True)
+        self._missing = label(kind="muted")
         words = label("FaceLens scans these folders again when it starts and when they change.", "muted", wrap=True)
         exclude = button("Exclude a folder…", "folder-cancel-outline", self._exclude_folder)
-        bottom = row(self._missing, self._clear, button("Close", on_click=self.reject))
-        bottom.setStretch(0, 1)
-        actions = row(self._move, self._remove, None, exclude)
-        self.setLayout(column(self._notice, words, self.list, actions, bottom, margin=MARGIN))
+        self._deleted = frame("", row(self._missing, None, self._clear))
+        actions = row(self._move, self._remove, exclude, None, button("Close", on_click=self.reject, kind="primary"))
+        parts = (label("Folders", "subtitle"), words, self._notice, self.list, self._deleted, actions)
+        self.setLayout(column(*parts, margin=24, gap=12))
         self._show(([], 0))
         self._context.jobs.run(self, lambda _: _state(desk.context.workspace), self._show, self._notice.show_error)
 
@@ -53,19 +51,12 @@ class FoldersDialog(QDialog):
         for folder in self._folders:
             absent = "" if folder.present else ". It is not there now, so its photos are kept as they are."
             detail = "Excluded" if folder.excluded else count(folder.files, "file") + absent
-            name = (
-                "folder-cancel-outline"
-                if folder.excluded
-                else "folder-outline"
-                if folder.present
-                else "folder-alert-outline"
-            )
-            self.list.addItem(QListWidgetItem(icon(name), f"{folder.path}\n{detail}"))
+            self.list.addItem(QListWidgetItem(icon(_icon_name(folder)), f"{folder.path}\n{detail}"))
         self.list.setCurrentRow(0)
         self._missing.setText(
             f"{count(missing, 'photo has', 'photos have')} been deleted from them." if missing else ""
         )
-        self._clear.setVisible(bool(missing))
+        self._deleted.setVisible(bool(missing))
         self._enable()
 
     @property
@@ -107,6 +98,12 @@ class FoldersDialog(QDialog):
             self, "Clear out", "Take the deleted photos out of the library? Their named faces stay.", "Clear out"
         ):
             self._change(workflow.clear_missing)
+
+
+def _icon_name(folder: Folder) -> str:
+    if folder.excluded:
+        return "folder-cancel-outline"
+    return "folder-outline" if folder.present else "folder-alert-outline"
 
 
 def _state(workspace: Workspace) -> tuple[list[Folder], int]:

@@ -18,7 +18,7 @@ _ERASE = "This erases their name, {faces}, their sightings and their place on ev
 _STOP = "This erases {faces} and their pictures at the door. They stay on their lists, and you tick them by hand."
 _FOR_GOOD = "It cannot be undone, and no scan or restore brings the faces back. Your photos are not changed."
 _UNSEARCHED = "The library was not searched, so unnamed faces of theirs may be left."
-_GRID_WIDTH = 700
+_GRID_WIDTH = 690
 _MOST_ROWS = 3
 
 
@@ -73,7 +73,6 @@ class EraseDialog(Dialog):
         grid.setMinimumWidth(_GRID_WIDTH)
         grid.show_tiles([Tile(face, face, f"Face {face}") for face in reversed(self._plan.unnamed)])
         grid.setMinimumHeight(min(grid.rows_needed(_GRID_WIDTH), _MOST_ROWS) * grid.cell(_GRID_WIDTH).height() + 4)
-        grid.rows_wanted = 0
         grid.selection_changed.connect(self._count)
         grid.selectAll()
 

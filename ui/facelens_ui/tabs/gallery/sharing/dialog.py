@@ -48,7 +48,9 @@ class ShareDialog(Dialog):
         options = (title, self.with_names, self.blur, scrolling(column(self._sharp, None)), buttons)
         foot = column(self._remark, self.strip)
         foot.setContentsMargins(MARGIN, GAP, MARGIN, GAP)
-        self.setLayout(row(column(self.preview, foot, gap=0), side_panel(*options), gap=0))
+        stage = column(self.preview, foot, gap=0)
+        stage.setStretch(0, 1)
+        self.setLayout(row(stage, side_panel(*options), gap=0))
         self.resize(desk.tab.window().size() * 0.85)
 
         self.strip.selectionModel().currentChanged.connect(self._load)
