@@ -14,6 +14,7 @@ import time
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 from facelens_ui.cli import tune_process
 
@@ -175,10 +176,18 @@ def erase(folder):
     for suggestions in ("up to date", "out of date"):
         workspace = Workspace(folder, MODELS)
         name = people(workspace)[-1].name
-        wall, cpu = time.perf_counter(), time.process_time()
-        forget(workspace, name)
-        wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
-        print(f"Erasing a person, with suggestions {suggestions}: {wall:.2f} s, {cpu:.2f} s of CPU")
+        library = workspace.library
+        checking = seconds(library.verify)
+        with patch.object(library, "compact"):
+            erasing = seconds(partial(forget, workspace, name))
+        print(f"Erasing a person, with suggestions {suggestions}: {erasing}")
+        print(f"Checking the file for that: {checking}. Compacting it: {seconds(library.compact)}")
+
+
+def seconds(work):
+    wall, cpu = time.perf_counter(), time.process_time()
+    work()
+    return f"{time.perf_counter() - wall:.2f} s, {time.process_time() - cpu:.2f} s of CPU"
 
 
 if __name__ == "__main__":

@@ -100,7 +100,8 @@ class Library:
         """Rewrite the file and empty its log, so that no page keeps a stale copy of anything deleted."""
         if not self.path.exists():
             raise LibraryError(f"There is no library in {self.folder}.")
-        self.verify()
+        with self.read() as db:
+            self._format(db, check=True)
         with self._explained(), closing(self._connect()) as db:
             db.execute("VACUUM")
             if db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
