@@ -296,7 +296,7 @@ def test_the_mirror_case_is_one_pile(workspace):
 @needs_shared
 def test_real_profiles_are_suggested_at_their_event_and_explained(cli, tmp_path):
     (photos := tmp_path / "photos").mkdir()
-    for day, folder in enumerate(sorted(SHARED.glob("data/london/*/"))[:6], 1):
+    for day, folder in enumerate(sorted(SHARED.glob("data/london/*/"))[:12], 1):
         cli("enroll", folder / "neutral_front.jpg", "--name", f"No {folder.name}")
         for view in ("smiling_front", "neutral_left_profile", "smiling_right_profile"):
             save_dated(folder / f"{view}.jpg", photos / f"{folder.name} {view}.jpg", datetime(2012, 4, day, 12))

@@ -6,6 +6,7 @@ import numpy as np
 
 from facelens.recognition.context import People, Unnamed, beaten_by_groups, in_batches, mean_faces
 from facelens.recognition.events import NO_EVENT
+from facelens.recognition.population import Population
 from facelens.recognition.prior import crowd_likeness, is_beaten, needed_score
 from facelens.recognition.scoring import clarity
 from facelens.recognition.shortlists import NOBODY
@@ -15,13 +16,15 @@ _EVENT_SHARE_OF_RISK = 0.8
 # In a crowd, so many unnamed groups are one candidate, so that its many faces do not bring many wrong suggestions.
 _GROUPS_PER_CANDIDATE = 4
 # Relatives at an event are mostly its rivals too, or show in its crowd likeness. This share of the allowance is left.
-_RELATIVES_SHARE = 0.6
+_RELATIVES_SHARE = 0.4
 # A person's looks on the day are a second chance to match, and must make a false match so many times rarer.
 _LOOKS_OF_THE_DAY_FACTOR = 3
 # A poorer group may be the candidate too, so it is no rival.
-_RIVAL_CLARITY = 0.5
+_RIVAL_CLARITY = 0.8
 # Somebody is no candidate if their mean face is only as alike as this share of strangers' are.
 _HOPELESS_RATE = 0.2
+_MOST_CANDIDATES = 3
+_SAMPLED_FACES = 200
 
 
 class Candidacy(NamedTuple):
@@ -57,7 +60,7 @@ class Presence:
         if not self._scorer.embedder.knows_people:
             return found
         places, labels, scores = self._candidates(rows, only)
-        margins = self._scorer.impostors.margin(scores, self._needed(rows[places], labels))
+        margins = self._scorer.impostors.margin(scores, self._needed(rows[places], labels) + self._excess(rows))
         best_first = np.lexsort((-scores, places))
         best = best_first[np.diff(places[best_first], prepend=-1) > 0]
         # The crowd and the rivals can only make it harder, so they are consulted for the faces that have a chance.
@@ -88,7 +91,7 @@ class Presence:
         return np.searchsorted(appearances, [first * self._base, (last + 1) * self._base])
 
     def _candidates(self, rows: np.ndarray, only: int | None) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Each face and person there who are at all alike: the place among `rows`, the label and the score."""
+        """Each face with the few people there who are most like it: its place, the label and the score."""
         faces = self._unnamed.faces.templates
         events = self._unnamed.seen.events[rows]
         present = self._present if only is None else self._present[self._present % self._base == only]
@@ -98,9 +101,12 @@ class Presence:
         for batch in in_batches(dated[np.argsort(events[dated], kind="stable")]):
             near = present[slice(*self._span(present, events[batch[0]], events[batch[-1]]))]
             scores = self._scorer(faces[rows[batch]], self._people.templates.centres[near % self._base])
-            alike = (events[batch, None] == near // self._base) & (scores >= impostors.score_at(_HOPELESS_RATE))
-            face, appearance = np.nonzero(alike)
-            found.append((batch[face], near[appearance], scores[face, appearance]))
+            scores[events[batch, None] != near // self._base] = -np.inf
+            for _ in range(_MOST_CANDIDATES):
+                best = np.arange(len(batch)), scores.argmax(axis=1)
+                alike = scores[best] >= impostors.score_at(_HOPELESS_RATE)
+                found.append((batch[alike], near[best[1][alike]], scores[best][alike]))
+                scores[best] = -np.inf
         places, appearances, lifelong = map(np.concatenate, zip(*found, strict=True))
         on_the_day = self._as_on_the_day(faces[rows[places]], appearances) - impostors.step(_LOOKS_OF_THE_DAY_FACTOR)
         return places, appearances % self._base, np.maximum(lifelong, on_the_day)
@@ -130,6 +136,17 @@ class Presence:
         shown = _RELATIVES_SHARE * clarity(self._unnamed.faces.templates)[rows]
         risk = _EVENT_SHARE_OF_RISK * self._people.risk
         return needed_score(self._scorer.impostors, risk, candidates, shown) + self._people.raised[labels]
+
+    def _excess(self, rows: np.ndarray) -> float:
+        """How much higher than usual such faces score against the mean faces of people whom they do not show.
+
+        With some embedders, a profile and a mean face both lie nearer to everybody.
+        """
+        templates = self._people.templates
+        sample = self._unnamed.faces.templates[rows[:: len(rows) // _SAMPLED_FACES + 1]]
+        others = np.sort(self._scorer(sample, templates.centres[templates.counts > 0][:_SAMPLED_FACES]))[:, :-1]
+        usual = Population.of_model(self._scorer.impostors).score(0)
+        return max(float(np.median(others)) - usual, 0) if others.size else 0
 
     def _opposition(
         self, rows: np.ndarray, labels: np.ndarray, scores: np.ndarray, runners_up: np.ndarray
