@@ -22,7 +22,6 @@ analysis = Analysis(
     binaries=collect_dynamic_libs("onnxruntime_ep_webgpu"),
     datas=[
         *collect_data_files("facelens_resources"),
-        *collect_data_files("chardet"),
         *collect_data_files("cv2", includes=["data/haarcascade_frontalface_alt2.xml"]),
         *collect_data_files("qtawesome", includes=["fonts/*"]),
     ],

@@ -1,10 +1,14 @@
 """Which meetings the register counts, and what it says of each person at them. People are single letters."""
 
+import tempfile
 from datetime import UTC, date, datetime, time, timedelta
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import facelens
+from facelens.attendance.meetings import Basis
 from facelens.attendance.timetables import parse_times, parse_weekdays
 from facelens.errors import FaceLensError, UsageError
 from facelens.workflows.members import remove_members, rename_list
@@ -109,8 +113,17 @@ def test_lateness_goes_by_the_minute_and_the_lists_limit(planned):
         ([("17:00", "18:40"), ("18:55", "20:00")], "plaaaa", ["18:40 to 18:55"]),
         ([("17:00", "17:56"), ("18:20", "20:00")], "ppuuuu", ["17:56 to 18:20"]),
         ([("17:00", "18:00")], "ppuuuu", ["18:00 to 19:30"]),
+        ([("17:00", "18:00"), ("18:02", "18:02:05"), ("18:04", "20:00")], "ppuuuu", ["18:00 to 18:04"]),
     ],
-    ids=["throughout", "from the start", "a restart", "an outage later", "an outage at the start", "a crash"],
+    ids=[
+        "throughout",
+        "from the start",
+        "a restart",
+        "an outage later",
+        "an outage at the start",
+        "a crash",
+        "flapping",
+    ],
 )
 def test_nobody_is_absent_or_late_unless_the_arrivals_were_watched(planned, spans, expected, outages):
     for start, end in spans:
@@ -261,6 +274,11 @@ def test_clearing_days_leaves_the_watch_of_the_others(planned):
     assert statuses(planned) == {"2 18:00": "aaaaaa", "4 18:00": "uuuuuu", "9 18:00": "aaaaaa"}
 
 
+def test_a_mistyped_year_is_refused(planned, cli):
+    for command in (["register", "--week"], ["tick", "A"], ["meetings", "Club", "--at", "23-1", "--add"]):
+        assert "and not 9999" in cli(*command, "9999-12-31").err
+
+
 def test_days_and_times_are_read_as_people_type_them():
     assert {tuple(parse_weekdays(text)) for text in ("mon,wed", "Monday, Wednesdays", "we mo")} == {(0, 2)}
     assert parse_weekdays("fri - mon") == [0, 4, 5, 6]
@@ -268,3 +286,34 @@ def test_days_and_times_are_read_as_people_type_them():
     for text in ("18:00", "6-7pm", "25:00-26:00", "18:60-19"):
         with pytest.raises(UsageError, match="Write"):
             parse_times(text)
+
+
+_MOMENTS = st.integers(0, 4 * 24 * 4).map(lambda quarters: march("2 00:00") + timedelta(minutes=15 * quarters))
+_NAMES = st.sampled_from("ABCD")
+
+
+@given(
+    st.lists(st.tuples(_NAMES, _MOMENTS, st.sampled_from([2, 2, 9000])), max_size=25),
+    st.lists(st.tuples(_MOMENTS, st.sampled_from([1, 3, 20])), max_size=4),
+    st.tuples(_NAMES, st.integers(0, 99), st.sampled_from(["present", "late", "excused", "unknown"])),
+)
+def test_any_days_give_the_same_cells_alone_as_together_and_a_mark_changes_its_cell(visits, meetings, mark):
+    with tempfile.TemporaryDirectory() as folder:
+        workspace = facelens.Workspace(folder)
+        put_list(workspace, "Club", "ABCD")
+        for name, moment, seconds in visits:
+            seen(workspace, name, moment, seconds=seconds)
+        for start, hours in meetings:
+            facelens.add_meeting(workspace, "Club", start.date(), start.time(), (start + timedelta(hours=hours)).time())
+        whole = facelens.register(workspace)
+        for day, cells in whole.items():
+            assert facelens.register(workspace, day, day) == {day: cells}
+            assert all(timedelta() <= cell.stay <= timedelta(hours=40) for cell in cells)
+        name, place, status = mark
+        if planned := [each for each in facelens.sheet(workspace).meetings if each.basis is Basis.PLANNED]:
+            meeting = planned[place % len(planned)]
+            facelens.tick(workspace, name, meeting.day, status=status, members="Club", at=meeting.starts)
+            cells = facelens.register(workspace)[meeting.day]
+            assert [each.status for each in cells if (each.name, each.meeting.start) == (name, meeting.start)] == [
+                status
+            ]

@@ -3,7 +3,7 @@
 import os
 import shutil
 import threading
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
@@ -160,15 +160,14 @@ def test_a_renamed_recording_follows_its_new_name(clip, club, cli, tmp_path):
         assert (only.file, only.started) == (path, datetime(2026, 3, *started))
 
 
-def test_a_damaged_part_is_an_outage_on_the_sheet(clip, club, cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("facelens.attendance.outages._SHORTEST_SHOWN", timedelta(seconds=1))
+def test_a_damaged_part_is_an_outage_on_the_sheet(clip, club, cli, tmp_path):
     data = bytearray((path := encode(clip, tmp_path / "door 2026-03-02 18.00.mp4")).read_bytes())
     data[len(data) // 2 : len(data) * 8 // 10] = bytes(len(data) * 8 // 10 - len(data) // 2)
     path.write_bytes(data)
     cli("members", "Club", "--add", "s4")
     cli("meetings", "Club", "--every", "mon", "--at", "18:00-19:00")
     cli("watch", path)
-    assert "Mon 2 Mar, 18:00: No camera was watching from 18:00 to 18:01." in cli("register").out
+    assert "Mon 2 Mar, 18:00: No camera was watching from 18:00:0" in cli("register").out
 
 
 @needs_shared

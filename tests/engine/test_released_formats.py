@@ -4,10 +4,11 @@ import json
 import lzma
 import sqlite3
 from contextlib import closing
-from datetime import date
+from datetime import date, time
 
 import pytest
 
+import facelens
 from facelens.errors import LibraryError
 from facelens.library.crops import load_crops
 from facelens.library.database import empty_database
@@ -150,3 +151,10 @@ def test_two_people_whose_names_differ_only_in_case_are_kept_and_offered_for_mer
     (pile,) = [pile for pile in label_audit(format_2) if pile.kind is Kind.DUPLICATE]
     people.merge(format_2, pile.name, pile.other)
     assert len(people.faces_of(format_2, "ADA QUILL")) == 3
+
+
+def test_a_sheet_from_before_the_doors_spans_keeps_its_absences_under_a_timetable(format_2):
+    facelens.put_members(format_2, "Juniors", [facelens.Member("Never")])
+    facelens.add_weekly(format_2, "Juniors", [0], time(9), time(10))
+    statuses = {each.name: each.status for each in register(format_2, members="Juniors")[date(2026, 3, 2)]}
+    assert [statuses[name] for name in ("Bob", "Dee", "Never")] == ["present", "present", "absent"]

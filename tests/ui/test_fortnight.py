@@ -101,7 +101,7 @@ def test_a_fortnight_through_the_window(fortnight, start, workspace, tmp_path):
 
     user.drop(fortnight / "recordings")
     user.click("Watch them")
-    user.click("Show it")
+    user.click("Show the register")
     page.period.ask_for_dates()
     user.wait()
     fill(user, First_day="2026-03-02", Last_day="2026-03-15")

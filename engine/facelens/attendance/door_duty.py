@@ -21,7 +21,6 @@ from facelens.library.members import list_titles
 from facelens.library.timetables import read_timetable
 
 RETRY_SECONDS = 15.0
-_LOOK_AHEAD = timedelta(days=370)
 
 
 class Duty(NamedTuple):
@@ -56,7 +55,7 @@ class DoorDuty:
         now = datetime.now()
         if plan.by_timetable:
             with self._library.read() as db:
-                next_at = _next_watch(db, now)
+                next_at = _next_watch(db, now, days=8) or _next_watch(db, now, days=370)
             if not next_at or next_at > now:
                 self._failures.clear()
                 return Duty(plan, next_at=next_at)
@@ -89,13 +88,13 @@ class DoorDuty:
             return False
 
 
-def _next_watch(db: Connection, now: datetime) -> datetime | None:
-    """When the doors open for the meeting that is going on, or else for the next one of any list."""
+def _next_watch(db: Connection, now: datetime, days: int) -> datetime | None:
+    """When the doors open for the meeting that is going on, or else for any list's next one within so many days."""
     first = now.date() - timedelta(days=2)
     meetings = (
         meeting
         for title in list_titles(db)
-        for meeting in planned_meetings(title, read_timetable(db, title), first, now.date() + _LOOK_AHEAD)
+        for meeting in planned_meetings(title, read_timetable(db, title), first, now.date() + timedelta(days))
     )
     coming = (each for each in meetings if not each.cancelled and each.end + each.reach > now)
     return min((each.start - each.reach for each in coming), default=None)

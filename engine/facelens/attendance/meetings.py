@@ -6,8 +6,10 @@ from datetime import date, datetime, time, timedelta
 from enum import Enum, auto
 from typing import NamedTuple
 
+from facelens.errors import UsageError
 from facelens.library.timetables import Single, Timetable
 
+_YEARS = range(1900, 2200)
 _SHORTEST_REACH = timedelta(hours=1)
 
 
@@ -73,6 +75,12 @@ class Meeting:
 
     def overlaps(self, other: "Meeting") -> bool:
         return self.start < other.end and other.start < self.end
+
+
+def check_days(*days: date | None) -> None:
+    """A mistyped year would stretch a timetable over centuries."""
+    if wrong := [day for day in days if day and day.year not in _YEARS]:
+        raise UsageError(f"The register knows the years {_YEARS[0]} to {_YEARS[-1]}, and not {wrong[0].year}.")
 
 
 def planned_meetings(title: str, timetable: Timetable, first: date, last: date) -> list[Meeting]:

@@ -7,13 +7,14 @@ from datetime import datetime, timedelta
 from facelens.attendance.meetings import Meeting, Outage
 from facelens.library.door_spans import DoorSpan
 
-_EARLY_ARRIVALS = timedelta(minutes=15)
+_COMING_AND_GOING = timedelta(minutes=15)
 _LATE_ARRIVALS = timedelta(minutes=10)
 # As long as a restart takes.
 _FORGIVEN = timedelta(minutes=2)
 # A watch that is going on notes its span only now and then.
 _LAG = timedelta(minutes=1)
-_SHORTEST_SHOWN = timedelta(seconds=30)
+_SHORTEST_SHOWN = timedelta(seconds=2)
+_SHORTEST_RECOVERY = timedelta(seconds=30)
 
 _Span = tuple[datetime, datetime]
 
@@ -25,7 +26,8 @@ def with_outages(
     if not meeting.timed:
         return meeting
     opens = meeting.start - meeting.reach
-    near = [span for span in spans if span.timed and span.end >= opens and span.start <= meeting.end]
+    closes = meeting.end + _COMING_AND_GOING
+    near = [span for span in spans if span.timed and span.end >= opens and span.start <= closes]
     live = [(span.start, span.end) for span in near if span.door and not span.outage]
     recorded = [(span.start, span.end) for span in near if not span.door and not span.outage]
     all_day = any(not span.timed and span.start.date() == meeting.day for span in spans)
@@ -35,7 +37,7 @@ def with_outages(
         return replace(meeting, upcoming=True)
 
     # Nobody is missed before the user opens the door and starts the camera, if that is by the start.
-    since = max(meeting.start - _EARLY_ARRIVALS, min([meeting.start, *(span.start for span in near)]))
+    since = max(meeting.start - _COMING_AND_GOING, min([meeting.start, *(span.start for span in near)]))
     until = min(meeting.end, now - _LAG) if meeting.start <= now else meeting.end
     deadline = min(meeting.start + max(late, _LATE_ARRIVALS), meeting.end)
     unwatched = _gaps(live + recorded, since, until)
@@ -55,10 +57,21 @@ def with_outages(
 
     outages = [Outage(None, start, end) for start, end in unwatched]
     for fault in (span for span in faults if span.door):
-        parts = _gaps(unwatched, max(fault.start, since), min(fault.end, meeting.end))
+        parts = _gaps(unwatched, max(fault.start, since), min(fault.end, closes))
         outages += [Outage(fault.door, start, end) for start, end in parts]
-    shown = [each for each in outages if each.end - each.start >= _SHORTEST_SHOWN]
+    shown = [each for each in _joined(outages) if each.end - each.start >= _SHORTEST_SHOWN]
     return replace(meeting, watched=watched, outages=tuple(sorted(shown, key=lambda each: each.start)))
+
+
+def _joined(outages: Iterable[Outage]) -> list[Outage]:
+    """A stream that comes and goes is told as one outage."""
+    joined: list[Outage] = []
+    for outage in sorted(outages, key=lambda each: (each.door or "", each.start)):
+        if joined and joined[-1].door == outage.door and outage.start - joined[-1].end < _SHORTEST_RECOVERY:
+            joined[-1] = joined[-1]._replace(end=outage.end)
+        else:
+            joined.append(outage)
+    return joined
 
 
 def _gaps(spans: Iterable[_Span], start: datetime, end: datetime) -> list[_Span]:

@@ -8,7 +8,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 
 from facelens.attendance.cells import Attendance
-from facelens.attendance.meetings import Meeting
+from facelens.attendance.meetings import Meeting, check_days
 from facelens.attendance.members import member_lists, require_list
 from facelens.attendance.roll import Column, Evidence, Roll, day_columns
 from facelens.errors import UsageError
@@ -106,12 +106,11 @@ def work_out_sheet(db: Connection, first: date, last: date, title: str | None) -
 
 
 def _bounded(db: Connection, first: date, last: date) -> tuple[date, date]:
-    if last - first > _LONGEST_PERIOD or first.year < 1900 or last.year > 9000:
+    if last - first > _LONGEST_PERIOD:
         earliest, latest = stored.days_on_record(db) or (date.today(), date.today())
         first = max(first, min(earliest, last))
         last = min(last, max(latest, first))
-    if first.year < 1900 or last.year > 9000:
-        raise UsageError("The register begins in 1900. Write the year with four digits.")
+    check_days(first, last)
     return first, last
 
 

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date, time, timedelta
 
-from facelens.attendance.meetings import meant, planned_meetings
+from facelens.attendance.meetings import check_days, meant, planned_meetings
 from facelens.errors import LibraryError, UsageError
 from facelens.library.timetables import Cancellation, Single, Timetable, Weekly
 
@@ -59,6 +59,7 @@ def with_weekly(timetable: Timetable, new: Sequence[Weekly], replaced: Collectio
     if not new or not all(0 <= each.weekday < len(WEEKDAYS) for each in new):
         raise UsageError("The days of the week are 0 for Monday to 6 for Sunday.")
     first = new[0].first
+    check_days(first)
     _check_times(new[0].starts, new[0].ends)
     if first and first > (new[0].last or date.max):
         raise UsageError("The timetable ends before it begins.")
@@ -74,6 +75,7 @@ def without_weekly(
     timetable: Timetable, weekdays: Collection[int], starts: time | None, first: date | None
 ) -> Timetable:
     """From the `first` day on, or else as if they had never been. Without `starts`, all of those weekdays go."""
+    check_days(first)
     gone = [each for each in timetable.weekly if each.weekday in weekdays and starts in (None, each.starts)]
     if not gone:
         raise LibraryError("The timetable has no such weekly meeting.")
@@ -82,6 +84,7 @@ def without_weekly(
 
 
 def with_single(timetable: Timetable, day: date, starts: time, ends: time) -> Timetable:
+    check_days(day)
     _check_times(starts, ends)
     new = Single(day, starts, ends)
     kept = [each for each in timetable.single if not _overlap(each, new)]
@@ -136,6 +139,7 @@ def _check_times(starts: time, ends: time) -> None:
 
 
 def _days(first: date, last: date) -> Iterator[date]:
+    check_days(first, last)
     if not timedelta() <= last - first <= _LONGEST_BREAK:
         raise UsageError("The last day must lie within a year after the first.")
     return (first + timedelta(offset) for offset in range((last - first).days + 1))

@@ -6,6 +6,7 @@ import calendar
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date, datetime, time, timedelta
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from facelens_ui.phrases import count
@@ -26,12 +27,12 @@ if TYPE_CHECKING:
 LEGEND = "* Changed by hand. ? May be a picture. “unknown” means that no camera was watching."
 TOTALS = ("Came", "Hours")
 
-_MOST_PASSERS_BY = 4
+_MOST_DAYS_TOLD = 3
 
 
 def week_of(day: date) -> tuple[date, date]:
     monday = day - timedelta(day.weekday())
-    return monday, monday + timedelta(6)
+    return monday, monday + min(timedelta(6), date.max - monday)
 
 
 def month_of(day: date) -> tuple[date, date]:
@@ -95,7 +96,7 @@ def remark_on(row: Row) -> str:
 def headcount(cells: Iterable[Attendance]) -> str:
     """Of one person's meetings, or of one meeting. Empty where nothing is known."""
     known = [cell for cell in cells if cell.meeting.held and cell.status and cell.status != "unknown"]
-    return f"{sum(cell.present for cell in known)} of {len(known)}" if known else ""
+    return f"{sum(cell.present for cell in known):,} of {len(known):,}" if known else ""
 
 
 def turnout(cells: Sequence[Attendance]) -> str:
@@ -128,16 +129,22 @@ def sheet_table(sheet: Sheet) -> tuple[list[str], list[list[str]]]:
     return header, [*rows, ["Present", *[""] * numbered, *(turnout(sheet.column(at)) for at in places), "", ""]]
 
 
-def outage_text(outage: Outage) -> str:
-    what = f"{outage.door} sent no picture" if outage.door else "No camera was watching"
-    return f"{what} from {clock_text(outage.start)} to {clock_text(outage.end + timedelta(seconds=59))}."
+def outage_times(outage: Outage) -> str:
+    if outage.end - outage.start < timedelta(minutes=1):
+        return f"from {outage.start:%H:%M:%S} to {outage.end:%H:%M:%S}"
+    return f"from {clock_text(outage.start)} to {clock_text(outage.end + timedelta(seconds=59))}"
 
 
 def watching_text(meeting: Meeting) -> str:
     """Empty if nothing was missed."""
-    if meeting.outages or meeting.watched:
-        return " ".join(map(outage_text, meeting.outages))
-    return "No camera was watching."
+    if not (meeting.outages or meeting.watched):
+        return "No camera was watching."
+    times = defaultdict(list)
+    for outage in meeting.outages:
+        times[f"{outage.door} sent no picture" if outage.door else "No camera was watching"].append(
+            outage_times(outage)
+        )
+    return " ".join(f"{what} {', '.join(own)}." for what, own in times.items())
 
 
 def meeting_name(meeting: Meeting, with_list: bool = False) -> str:
@@ -157,9 +164,13 @@ def footnotes(sheet: Sheet) -> list[str]:
 
 
 def passers_by_text(passers_by: Sequence[PasserBy]) -> str:
-    shown = [f"{name} on {day_text(seen.date())} at {clock_text(seen)}" for name, seen in passers_by[:_MOST_PASSERS_BY]]
-    more = f", and {len(passers_by) - len(shown):,} more" if len(passers_by) > len(shown) else ""
-    return f"Seen outside the meetings: {', '.join(shown)}{more}." if passers_by else ""
+    days = []
+    for day, group in groupby(passers_by, lambda each: each.seen.date()):
+        first, *others = group
+        who = f"{1 + len(others):,} people" if len(others) > 1 else " and ".join(each.name for each in (first, *others))
+        days.append(f"{who} on {day_text(day)} {'from' if others else 'at'} {clock_text(first.seen)}")
+    more = [count(len(days) - _MOST_DAYS_TOLD, "more day")] * (len(days) > _MOST_DAYS_TOLD)
+    return f"Seen outside the meetings: {'; '.join(days[:_MOST_DAYS_TOLD] + more)}." if days else ""
 
 
 def weekly_groups(timetable: Timetable) -> list[list[Weekly]]:

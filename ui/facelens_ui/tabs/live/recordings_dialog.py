@@ -60,9 +60,11 @@ class RecordingsDialog(Dialog):
         self._watch = button("Watch them", "play", self._start, "primary")
         self._watch.setEnabled(False)
         self._watch.setDefault(True)
+        self._show_register = button("Show the register", None, self.accept, "primary")
+        self._show_register.hide()
         hint = "Check when each one began. Watching one again replaces its earlier result."
         head = column(label("Add recordings", "title"), label(hint, "muted", wrap=True), gap=4)
-        buttons = row(None, button("Close", on_click=self.reject), self._watch)
+        buttons = row(None, button("Close", on_click=self.reject), self._watch, self._show_register)
         parts = (head, scrolling(self._listing), self.notice, self._progress, buttons)
         self.setLayout(column(*parts, margin=MARGIN + 8, gap=14))
         self.finished.connect(self._progress.cancel)
@@ -79,6 +81,8 @@ class RecordingsDialog(Dialog):
                 self.lines.append(
                     _Line(path, recording, MomentField(recording.started), AspectPicker(remembered=True), remark)
                 )
+                self.lines[-1].time.textEdited.connect(self._offer_watch)
+                self.lines[-1].aspect.activated.connect(self._offer_watch)
                 line.addWidget(self.lines[-1].time)
                 line.addWidget(self.lines[-1].aspect)
                 remark.setText(f"It began at this time, {origin(recording)}.")
@@ -88,9 +92,16 @@ class RecordingsDialog(Dialog):
 
     def _ready(self, _: object = None) -> None:
         self._enable(True)
-        self._watch.setFocus()
+        (self._show_register if self._watch.isHidden() else self._watch).setFocus()
+
+    def _offer_watch(self) -> None:
+        self._show_register.hide()
+        self._watch.show()
+        self._watch.setDefault(True)
 
     def _enable(self, on: bool) -> None:
+        # Or the focus would run down the list as each field is disabled, and scroll it.
+        self.setFocus()
         self._watch.setEnabled(on and bool(self.lines))
         for line in self.lines:
             line.time.setEnabled(on)
@@ -128,7 +139,9 @@ class RecordingsDialog(Dialog):
                 f"{count(left, 'recording needs', 'recordings need')} your attention. The others are in the register."
             )
         else:
-            self.notice.inform("They are in the register.", ("Show it", self.accept))
+            self._watch.hide()
+            self._show_register.show()
+            self._show_register.setDefault(True)
 
 
 def _found(workspace: Workspace, path: Path) -> tuple[Path, Recording | FaceLensError]:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QWidget
 
 from facelens.errors import PhotoError
@@ -18,7 +18,7 @@ from facelens_ui.phrases import explain
 from facelens_ui.sheets.words import clock_text, day_text, picture_doubt
 from facelens_ui.tabs.live.fields import check_box
 from facelens_ui.tabs.live.log_model import place_of
-from facelens_ui.theme import MARGIN
+from facelens_ui.theme import MARGIN, colours, font
 from facelens_ui.widgets.basics import Dialog, button, column, frame, label, row, set_caption
 from facelens_ui.widgets.images import rounded, to_qimage
 from facelens_ui.widgets.name_field import NameField
@@ -43,7 +43,7 @@ class SightingCard(QWidget):
         self._question = label(kind="heading", wrap=True)
         self._account = label(kind="muted", wrap=True)
         self._problem = label(kind="warning", wrap=True)
-        self._pictures = (label(kind="caption", wrap=True), label(kind="caption", wrap=True))
+        self._pictures = (label(), label())
         self._captions = (label(kind="caption"), label(kind="caption"))
         for picture in self._pictures:
             picture.setFixedSize(_SIDE, _SIDE)
@@ -99,7 +99,8 @@ class SightingCard(QWidget):
 
     def _show(self, images: list[QImage | None]) -> None:
         for picture, image, missing in zip(self._pictures, images, ("No picture was kept", "No photo"), strict=True):
-            picture.setPixmap(rounded(image, _SIDE, 10)) if image else picture.setText(missing)
+            picture.setPixmap(rounded(image or _blank(missing), _SIDE, 10))
+            picture.setAccessibleName("" if image else missing)
         self._pictures[1].setVisible(bool(self._guess))
         self.enrol.setVisible(images[0] is not None)
         self.enrol.setChecked(images[0] is not None and images[1] is None)
@@ -146,3 +147,13 @@ def _pictures(workspace: Workspace, sighting: SightingRecord, guess: str | None)
         seen = best_frame(workspace, sighting)[1]
     known = best_portraits(workspace, guess, 1, 2 * _SIDE) if guess else []
     return [to_qimage(portrait(seen, 2 * _SIDE)) if seen else None, to_qimage(known[0]) if known else None]
+
+
+def _blank(text: str) -> QImage:
+    image = QImage(2 * _SIDE, 2 * _SIDE, QImage.Format.Format_RGB32)
+    image.fill(QColor(colours().hover))
+    with QPainter(image) as painter:
+        painter.setFont(font(24))
+        painter.setPen(QColor(colours().muted))
+        painter.drawText(image.rect(), Qt.AlignmentFlag.AlignCenter, text)
+    return image

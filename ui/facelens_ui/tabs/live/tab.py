@@ -53,6 +53,7 @@ class LiveTab(Tab):
         self.watching.log.jump_wanted.connect(self._jump)
         self.list.register.details.question.jump_wanted.connect(self._jump)
         self.watching.keeper.status_changed.connect(self._show_duty)
+        self.list.register.list_wanted.connect(self.ask_for_list)
         self.list.renamed.connect(self._expect)
         context.library_changed.connect(self._reload)
         self._show_places()

@@ -45,9 +45,13 @@ class Details(QFrame):
         self.show()
         self.changed.emit()
 
+    def hide_card(self) -> None:
+        self.current = None
+        self.hide()
+        self.changed.emit()
+
     def put_away(self) -> None:
+        """And give the focus back."""
         if self.current:
-            self.current = None
-            self.hide()
-            self.changed.emit()
+            self.hide_card()
             self.closed.emit()

@@ -3,6 +3,7 @@
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from facelens.workflows.enroll import enroll
@@ -20,6 +21,8 @@ _MOST_PROBLEMS = 5
 
 class Importing(QWidget):
     """A strip that shows the progress, the questions and the outcome."""
+
+    photos_wanted = Signal()
 
     def __init__(self, context: AppContext, notice: Notice) -> None:
         super().__init__()
@@ -53,7 +56,8 @@ class Importing(QWidget):
                 return
             remarks = [f"{count(len(found.members), 'member')} imported.", faceless(found.faceless)]
             say = self._notice.warn if found.problems else self._notice.inform
-            say(" ".join(filter(None, [*remarks, *found.problems[:_MOST_PROBLEMS]])))
+            offers = [("Import photos…", self.photos_wanted.emit)] if found.faceless else []
+            say(" ".join(filter(None, [*remarks, *found.problems[:_MOST_PROBLEMS]])), *offers)
 
         def ask(questions: list[NameQuestion]) -> None:
             question, *others = questions

@@ -53,6 +53,7 @@ class ListPage(QWidget):
         self.register.shown_changed.connect(self._show_actions)
         self.register.recordings_wanted.connect(self.choose_recordings)
         self.register.timetable_wanted.connect(lambda: self.pages.setCurrentIndex(TIMETABLE))
+        self.importing.photos_wanted.connect(self.members.choose_folder)
         self.members.import_wanted.connect(self.take_in)
         for source in (self.members, self.register.details.cell):
             source.photo_wanted.connect(self.importing.add_photos)
@@ -99,8 +100,7 @@ class ListPage(QWidget):
         self.title = title
         self._heading.setText(title or "Everybody")
         self._summary.setText(_summary(shown))
-        for page in (MEMBERS, TIMETABLE):
-            self.pages.setTabVisible(page, bool(shown))
+        self.pages.setVisible(bool(shown))
         for action in self._more.menu().actions()[:2]:
             action.setVisible(bool(shown))
         self.register.show_list(title)
@@ -139,6 +139,9 @@ class ListPage(QWidget):
 
     def _turn_to(self, page: int) -> None:
         self._stage.setCurrentIndex(page)
+        # A question or a problem waits for its answer.
+        if self.notice.property("kind") == "info":
+            self.notice.hide()
         self.register.controls.setVisible(page == REGISTER)
         self.members.controls.setVisible(page == MEMBERS)
         self._show_actions()

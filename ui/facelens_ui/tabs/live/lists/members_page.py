@@ -117,7 +117,7 @@ class MembersPage(QWidget):
         self.members = MembersModel()
         self.name = NameField(context, "Add a member by name")
         self.name.setFixedWidth(220)
-        imports = (("From a spreadsheet (CSV)…", self._choose_file), ("From a folder of photos…", self._choose_folder))
+        imports = (("From a spreadsheet (CSV)…", self._choose_file), ("From a folder of photos…", self.choose_folder))
         self.controls = frame("", row(self.name, with_menu(button("Import", "import"), *imports)))
         self.table = self._table(faces)
         self._photo = button("Add a photo…", "camera-plus-outline", self._add_photo)
@@ -130,7 +130,7 @@ class MembersPage(QWidget):
             "Who is on this list?",
             "Photos that are named after their people, such as “Bo Lind.jpg”, let FaceLens recognise them. "
             "A spreadsheet gives names, numbers and dates. You can use both.",
-            button("Import photos…", "folder-open-outline", self._choose_folder, "primary"),
+            button("Import photos…", "folder-open-outline", self.choose_folder, "primary"),
             button("Import a spreadsheet…", "table", self._choose_file),
         )
         self._stage = QStackedWidget()
@@ -200,7 +200,7 @@ class MembersPage(QWidget):
         if path := pick_file(self, "Import members", "CSV (*.csv *.tsv *.txt)"):
             self.import_wanted.emit(path)
 
-    def _choose_folder(self) -> None:
+    def choose_folder(self) -> None:
         if path := pick_folder(self, "Photos that are named after people"):
             self.import_wanted.emit(path)
 

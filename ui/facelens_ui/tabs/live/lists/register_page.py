@@ -1,6 +1,7 @@
 """The register of a period and a list: showing it, correcting it, and answering its questions."""
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from datetime import date
 from functools import partial
@@ -20,6 +21,7 @@ from facelens_ui.tabs.live.lists.period_picker import PeriodPicker
 from facelens_ui.tabs.live.lists.portraits import Portraits
 from facelens_ui.tabs.live.lists.sheet import SheetView
 from facelens_ui.tabs.live.lists.sheet_model import NOTHING, ShownSheet
+from facelens_ui.tabs.live.lists.timetable_forms import ask_for_meeting
 from facelens_ui.tabs.live.log_panel import POLL_MILLISECONDS
 from facelens_ui.theme import MARGIN
 from facelens_ui.widgets.basics import button, column, frame, label, row, set_caption
@@ -35,6 +37,7 @@ class RegisterPage(QWidget):
     failed = Signal(object)
     recordings_wanted = Signal()
     timetable_wanted = Signal()
+    list_wanted = Signal()
 
     def __init__(self, context: AppContext, faces: Portraits) -> None:
         super().__init__()
@@ -44,6 +47,8 @@ class RegisterPage(QWidget):
         self._question = 0
         self._meeting = 0
         self._reviewing = False
+        self._reading = False
+        self._outdated = False
         self._changes: list[Callable[[Workspace], str]] = []
         self.period = PeriodPicker(context)
         self.search = QLineEdit(placeholderText="Find a name or number", clearButtonEnabled=True)
@@ -54,8 +59,9 @@ class RegisterPage(QWidget):
         self.details = Details(context)
         self._lay_out()
 
-        self.search.textChanged.connect(self.sheet.cells.keep_only)
+        self.search.textChanged.connect(self._find)
         self.sheet.opened.connect(self.open_cell)
+        self.sheet.entered.connect(self._enter_cell)
         self.sheet.meeting_opened.connect(self.open_meeting)
         self.sheet.selectionModel().currentChanged.connect(self._follow_keyboard)
         for source in (self.sheet, self.details.cell):
@@ -72,23 +78,27 @@ class RegisterPage(QWidget):
             signal.connect(self.reload)
         context.person_erased.connect(self.details.put_away)
         self._poll = QTimer(self, interval=POLL_MILLISECONDS)
-        self._poll.timeout.connect(self.reload)
+        self._poll.timeout.connect(lambda: None if self._reading else self.reload())
         self._poll.start()
 
     def _lay_out(self) -> None:
         self._go_to_latest = button("Latest", None, lambda: self.period.go_to(self._latest or date.today()), "primary")
         self._set_timetable = button("Set a timetable", "calendar-outline", self.timetable_wanted.emit)
+        self._make_list = button("Make a list…", "plus", self.list_wanted.emit)
         self._empty = EmptyState(
             "calendar-blank-outline",
             "No meeting in this period",
             "",
             self._go_to_latest,
+            self._make_list,
             self._set_timetable,
             button("Add recordings…", "filmstrip", self.recordings_wanted.emit),
         )
         self._passers_by = label(kind="caption", wrap=True)
         self._back_to_latest = button("Latest", None, self._go_to_latest.click, "link")
-        foot = column(self._passers_by, row(self._back_to_latest, None), gap=4)
+        self._was_meeting = button("Add a meeting…", None, self._add_meeting, "link")
+        foot = row(self._passers_by, self._was_meeting, self._back_to_latest, gap=MARGIN)
+        foot.setStretch(0, 1)
         self._stage = QStackedWidget()
         for page in (frame("", column(self.sheet, foot)), self._empty):
             self._stage.addWidget(page)
@@ -116,6 +126,11 @@ class RegisterPage(QWidget):
     def reload(self) -> None:
         if not (self._poll.isActive() and self.isVisible()):
             return
+        # A large sheet takes a second, so one is read at a time, and only once the user's changes are in.
+        self._outdated = self._reading or bool(self._changes)
+        if self._outdated:
+            return
+        self._reading = True
         workspace = self._context.workspace
         period = self.period.days
         title = self.title
@@ -126,11 +141,18 @@ class RegisterPage(QWidget):
             shown = ShownSheet.of(found, open_questions(workspace, found))
             return shown, None if shown.filled else latest_day(workspace), time.monotonic() - began
 
-        self._context.jobs.run(self, read, lambda found: self._show(*found), self.failed.emit, "reload")
+        def show(found: tuple[ShownSheet, date | None, float]) -> None:
+            if not (self._outdated or self._changes):
+                self._show(*found)
+
+        def ended() -> None:
+            self._reading = False
+            if self._outdated:
+                self.reload()
+
+        self._context.jobs.run(self, read, show, self.failed.emit).ended.connect(ended)
 
     def open_cell(self) -> None:
-        if self.details.current is self.details.cell and self.sheet.hasFocus() and not self.sheet.underMouse():
-            self.details.cell.take_focus()
         self._show_cell()
         # The card takes room from the sheet.
         QTimer.singleShot(0, self, lambda: self.sheet.scrollTo(self.sheet.currentIndex()))
@@ -149,6 +171,7 @@ class RegisterPage(QWidget):
         if not questions:
             self.details.put_away()
             return
+        self.search.clear()
         self._question = place % len(questions)
         sighting, cell = questions[self._question]
         first = self.details.current is not self.details.question
@@ -161,6 +184,22 @@ class RegisterPage(QWidget):
         self.sheet.select(cell.person, self.shown.sheet.meetings.index(cell.meeting))
         if first:
             self.details.question.take_focus()
+
+    def _find(self, text: str) -> None:
+        if self.details.current is self.details.cell:
+            self.details.hide_card()
+        self.sheet.cells.keep_only(text)
+        self.sheet.verticalScrollBar().setValue(0)
+
+    def _enter_cell(self) -> None:
+        """The first Enter opens it, and leaves the arrow keys to the sheet."""
+        self.details.cell.take_focus() if self.details.current is self.details.cell else self.open_cell()
+
+    def _add_meeting(self) -> None:
+        """On the day on which most were seen outside the meetings."""
+        days = Counter(each.seen.date() for each in self.shown.sheet.passers_by)
+        if self.title and days:
+            ask_for_meeting(self._context, self, self.title, days.most_common(1)[0][0])
 
     def _show_cell(self) -> None:
         cell = self.sheet.cell
@@ -204,7 +243,7 @@ class RegisterPage(QWidget):
         self.search.setVisible(len(found.rows) > _ROWS_WITHOUT_SEARCH)
         passers_by = words.passers_by_text(found.passers_by)
         self._passers_by.setText(passers_by)
-        self._passers_by.setVisible(bool(passers_by))
+        self._was_meeting.setVisible(bool(passers_by and self.title))
         self._show_empty(latest, passers_by)
         self._stage.setCurrentIndex(not found.meetings)
 
@@ -225,7 +264,8 @@ class RegisterPage(QWidget):
             if latest:
                 set_caption(each, f"Go to {words.day_text(latest)} {latest.year}")
         self._set_timetable.setVisible(bool(self.title))
-        rule = "Without a timetable, it is a meeting when more than a quarter of the list come."
+        self._make_list.setVisible(not self.title)
+        rule = "Without a timetable, it is a meeting only when more than a quarter of the list come."
         self._empty.text.setText(f"{passers_by} {rule}" if passers_by else "Watch a door, or add its recordings.")
 
     def _scroll_to_latest(self) -> None:
@@ -238,6 +278,7 @@ class RegisterPage(QWidget):
     def _tick(self, cell: Attendance, options: dict) -> None:
         meeting = cell.meeting
         if not meeting.cancelled:
+            self.sheet.cells.anticipate(cell, options)
             where = {"name": cell.person, "day": meeting.day, "members": meeting.title, "at": meeting.starts}
             self._change(partial(tick, **where, **options))  # type: ignore[arg-type]
 
@@ -252,5 +293,7 @@ class RegisterPage(QWidget):
             self._changes.pop(0)
             if self._changes:
                 self._make_next_change()
+            else:
+                self.reload()
 
         self._context.edit(self, self._changes[0], self._context.edited.emit, self.failed.emit).ended.connect(ended)

@@ -34,9 +34,10 @@ _HEADS_HEIGHT = 66
 
 
 class SheetView(QTableView):
-    """A cell is `opened` by a click or Enter. Space or a double click ticks it, and P, L, A and E set its status."""
+    """A cell is `opened` by a click, and `entered` by Enter. Space ticks it, and P, L, A and E set its status."""
 
     opened = Signal()
+    entered = Signal()
     meeting_opened = Signal(int)
     ticked = Signal(object, dict)
     """The cell, and the options of `tick`."""
@@ -77,7 +78,7 @@ class SheetView(QTableView):
         if not cell or event.modifiers() & ~Qt.KeyboardModifier.KeypadModifier:
             super().keyPressEvent(event)
         elif key in (Key.Key_Return, Key.Key_Enter):
-            self.opened.emit()
+            self.entered.emit()
         elif key == Key.Key_Space:
             self._toggle()
         elif key in _KEYS:

@@ -1,6 +1,6 @@
 """The register as Qt's table wants it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, Qt
 
 from facelens.names import folded
-from facelens.workflows.records import Attendance, Basis, Meeting, Question, Row, Sheet
+from facelens.workflows.records import Attendance, Basis, Meeting, Presence, Question, Row, Sheet
 from facelens_ui.sheets import words
 from facelens_ui.tabs.live.log_model import ROOT, Index, Role
 from facelens_ui.widgets.basics import plain_tip
@@ -65,6 +65,16 @@ class SheetModel(QAbstractTableModel):
         """The people whose name or number holds the text."""
         self._wanted = folded(text)
         self.show(self.shown)
+
+    def anticipate(self, cell: Attendance, options: Mapping[str, Any]) -> None:
+        """Show at once the status that a `tick` with these options will give."""
+        status = options.get("status")
+        if "present" in options:
+            status = Presence.PRESENT if options["present"] else Presence.ABSENT
+        cells = next((row.cells for row in self.rows if row.person == cell.person), [])
+        if status and cell in cells:
+            cells[cells.index(cell)] = cell._replace(status=status)
+            self.layoutChanged.emit()
 
     def cell(self, index: Index) -> Attendance | None:
         return self.rows[index.row()].cells[index.column()] if index.isValid() else None
