@@ -24,7 +24,7 @@ from facelens_ui.preferences import Preferences
 from facelens_ui.search.terms import person_term
 from facelens_ui.theme import apply_theme
 from facelens_ui.window import MainWindow
-from tests.support.clips import Actor, Clip
+from tests.support.clips import Actor, Clip, swaying
 from tests.support.fortnight import compose_fortnight
 from tests.support.ui import click
 
@@ -107,7 +107,7 @@ def main(models: str, output: Path, scratch: Path) -> None:
     save("training")
     people = ((5, 0, 0), (21, 0.5, 20), (35, 1, 0), (10, 1.5, 0))
     actors = [
-        Actor(person, (170 + 310 * place, 360), start, angle=angle, photo=7, scale=2.4)
+        Actor(person, swaying(170 + 310 * place, 360), start, angle=angle, photo=7, scale=2.4)
         for place, (person, start, angle) in enumerate(people)
     ]
     window.show_tab("Live").open_files([Clip(orl, actors, 12, (1280, 720), 10).save(scratch / "club.avi")])

@@ -9,9 +9,7 @@ import facelens
 from facelens.attendance.members_file import AmbiguousDates, FileChoices, read_members
 from facelens.attendance.sightings import keep_sighting
 from facelens.errors import FaceLensError
-from facelens.library.history import editing
 from facelens.library.members import Member
-from facelens.library.people import describe_person, require_person
 from facelens.library.sightings import SightingRecord
 from facelens.workflows.members import remove_members, set_dates
 
@@ -203,8 +201,7 @@ def test_lists_follow_undo_merging_and_erasure(workspace):
 
 def test_someone_who_is_not_to_be_recognised_is_marked_and_no_photo_is_asked_for(workspace, tmp_path, cli):
     imported(workspace, tmp_path, "Red", "Ada,7\nBo,8")
-    with editing(workspace.library, "") as edit:
-        describe_person(edit, require_person(edit.db, "Ada"), recognised=False)
+    facelens.stop_recognising(workspace, "Ada")
     assert facelens.import_members(workspace, "Red", tmp_path / "list.csv").faceless == ["Bo"]
     facelens.tick(workspace, "Ada", JOINED, True)
     assert all(text in cli("register").out for text in ("Ada (ticked by hand)", "Bo (no photo)"))

@@ -1,5 +1,6 @@
 """The side panel: a day's sightings."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QListView, QWidget
 
 from facelens.progress import Progress
 from facelens.workflows import sightings as log
-from facelens.workflows.explain import sighting_question
+from facelens.workflows.explain import WhyQuestion, sighting_question
 from facelens.workflows.records import SightingRecord
 from facelens_ui.context import AppContext
 from facelens_ui.phrases import explain
@@ -130,15 +131,16 @@ class LogPanel(QWidget):
             dialog.open()
 
     def _explain(self) -> None:
-        if sighting := self._chosen():
-            workspace = self._context.workspace
-            method = self._methods.method
-            self._context.jobs.run(
-                self,
-                lambda _: sighting_question(workspace, sighting, method),
-                self._context.show_why.emit,
-                self.failed.emit,
-            )
+        if not (sighting := self._chosen()):
+            return
+        workspace = self._context.workspace
+        method = self._methods.method
+
+        def question(progress: Progress) -> WhyQuestion:
+            asked = sighting_question(workspace, sighting, method)
+            return replace(asked, confirm=lambda own, name: log.assign_sighting(own, sighting.id, name, new=True))
+
+        self._context.jobs.run(self, question, self._context.show_why.emit, self.failed.emit)
 
     def _step(self, days: int) -> None:
         self.show_day(self.day + timedelta(days))

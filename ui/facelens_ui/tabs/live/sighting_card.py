@@ -103,7 +103,7 @@ class SightingCard(QWidget):
             picture.setAccessibleName("" if image else missing)
         self._pictures[1].setVisible(bool(self._guess))
         self.enrol.setVisible(images[0] is not None)
-        self.enrol.setChecked(images[0] is not None and images[1] is None)
+        self.enrol.setChecked(self.enrol.isChecked() and images[0] is not None)
 
     def _caption(self) -> None:
         typed = self.name.text().strip()

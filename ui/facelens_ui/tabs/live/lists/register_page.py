@@ -273,7 +273,7 @@ class RegisterPage(QWidget):
         filled = self.shown.filled
         self.sheet.doItemsLayout()
         room = self.sheet.viewport().width() // self.sheet.columnWidth(0) if filled else 0
-        self.sheet.horizontalScrollBar().setValue(max(filled - room, 0) * self.sheet.columnWidth(0))
+        self.sheet.horizontalScrollBar().setValue(max(filled - room, 0))
 
     def _tick(self, cell: Attendance, options: dict) -> None:
         meeting = cell.meeting

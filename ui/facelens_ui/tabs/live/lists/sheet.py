@@ -28,8 +28,8 @@ Weight = QFont.Weight
 Align = Qt.AlignmentFlag
 
 _KEYS = {Key.Key_P: Presence.PRESENT, Key.Key_L: Presence.LATE, Key.Key_A: Presence.ABSENT, Key.Key_E: Presence.EXCUSED}
-_CELL = QSize(112, 46)
-_NAMES_WIDTH = 250
+_CELL = QSize(109, 46)
+_NAMES_WIDTH = 236
 _HEADS_HEIGHT = 66
 
 
@@ -51,7 +51,7 @@ class SheetView(QTableView):
         self.setProperty("kind", "sheet")
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
-        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
+        self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerItem)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.setHorizontalHeader(_Meetings(self.cells))
         self.setVerticalHeader(_People(self.cells, faces))
