@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 
 from facelens.attendance.recorder import Recorder
+from facelens.recognition.decision import Verdict
 from facelens.video.cameras import Camera
 from facelens.video.guided_enrolment import POSES, Guide
 from facelens.video.pipeline import Pipeline
 from facelens.video.search import RECORDED
+from facelens.video.voting import Judgement
 from facelens.workflows.enroll import enroll_faces, find_clash
 from facelens.workflows.erase import forget
 from facelens.workflows.people import rename
@@ -104,6 +106,19 @@ def test_a_piece_too_poor_to_name_joins_the_named_one_that_follows(club, orl):
 def test_look_alikes_who_were_in_view_together_stay_two(club, orl):
     actors = [Actor(13, swaying(*LEFT), 0, 1), Actor(13, swaying(190, 96), 0.5, 1.5, photo=3)]
     assert len(Showing(club).play(Clip(orl, actors, 1.5, rate=10)).spans(None)) == 2
+
+
+def test_a_withdrawn_name_becomes_a_question_in_the_library_too(club, orl, monkeypatch):
+    showing = Showing(club)
+    for frame in Clip(orl, [Actor(4, swaying(88, 80))], 1.5, ONE_FACE, rate=10).frames():
+        if frame.time == 1:
+            assert [each.name for each in sightings(club, date.today())] == ["s4"]
+            monkeypatch.setattr(showing.pipeline.namer, "_judgement", lambda _: Judgement(Verdict(), withdrawn=True))
+        showing.show(frame)
+        showing.recorder.flush()
+    (ended,) = showing.pipeline.finish()
+    showing.recorder.flush()
+    assert [(each.name, each.maybe) for each in (ended, *sightings(club, date.today()))] == [(None, "s4")] * 2
 
 
 def test_an_arrival_is_told_once_and_long_before_the_sighting_ends(club, orl):
