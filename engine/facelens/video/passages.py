@@ -184,7 +184,8 @@ class SightingLog:
             return math.inf  # It nearly has the name of someone who surely was there.
         # A clear view of the named person would have been named.
         doubted = any(piece.clear for piece in nameless)
-        return max(link_margin(self._observer, ours, theirs, doubted) for ours, theirs in pairs)
+        others = [piece for each in self._open for piece in each.pieces]
+        return max(link_margin(self._observer, ours, theirs, doubted, others) for ours, theirs in pairs)
 
     def _merge(self, kept: Passage, gone: Passage) -> None:
         kept.absorb(gone)

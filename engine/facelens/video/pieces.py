@@ -105,18 +105,33 @@ def joined_trails(*trails: Sequence[Spot]) -> list[Spot]:
     return sorted({spot for trail in trails for spot in trail})[:_TRAIL_SPOTS]
 
 
-def link_margin(observer: Observer, first: Piece, second: Piece, doubted: bool) -> float:
-    """At 0 or more, the two pieces show one person. A link that is `doubted` needs as much as two clear faces do."""
+def link_margin(observer: Observer, first: Piece, second: Piece, doubted: bool, others: Sequence[Piece]) -> float:
+    """At 0 or more, the two pieces show one person. A link that is `doubted` needs as much as two clear faces do.
+
+    One camera makes all its faces alike. So they must also be more alike than either is to those of the `others` that
+    were in view with it.
+    """
     absence = max(max(first.start, second.start) - min(first.end, second.end), 0)
     if absence >= LINK_SECONDS:
         return -math.inf
+    if not any(one.reaches(other) for one, other in _meeting(first, second)):
+        needed = AFTER_BREAK
+    elif doubted or (first.clear and second.clear):
+        needed = _NEAR_CLEAR_MARGIN
+    else:
+        needed = _NEAR_MARGIN + _MARGIN_PER_SECOND * absence
+    likeness = _likeness(observer, first, second)
+    if likeness < needed:
+        return likeness - needed
+    strangers = [(piece, other) for piece in (first, second) for other in others if other.track in piece.neighbours]
+    return likeness - max([needed, *(_likeness(observer, *pair) for pair in strangers)])
+
+
+def _likeness(observer: Observer, first: Piece, second: Piece) -> float:
+    """The margin of their best pair of views, or of their means."""
     ours, theirs = (np.array([each.template for each in piece.views]) for piece in (first, second))
     means = observer.scorer.centres(np.array([ours.sum(axis=0), theirs.sum(axis=0)]))
-    margin = max(observer.margin(ours, theirs), observer.margin(means[0], means[1]))
-    if not any(one.reaches(other) for one, other in _meeting(first, second)):
-        return margin - AFTER_BREAK
-    strict = doubted or (first.clear and second.clear)
-    return margin - (_NEAR_CLEAR_MARGIN if strict else _NEAR_MARGIN + _MARGIN_PER_SECOND * absence)
+    return max(observer.margin(ours, theirs), observer.margin(means[0], means[1]))
 
 
 def _meeting(first: Piece, second: Piece) -> list[tuple[Glimpse, Glimpse]]:
