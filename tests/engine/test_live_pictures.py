@@ -1,5 +1,6 @@
 """Portraits on the wall and photos in the hand, beside people who sit still or turn their heads."""
 
+import math
 from datetime import date
 
 import pytest
@@ -62,6 +63,15 @@ def test_someone_who_sits_still_counts_from_when_they_came(life, club, photo):
     first = min((each for each in shown.sightings if each.name == "s7"), key=lambda each: each.start)
     assert (first.start, first.counts) == (0, True)
     assert sightings(club, date.today(), "s7")
+
+
+def test_people_who_sway_together_before_a_plain_wall_are_no_trembling_camera(club, orl):
+    def in_step(x):
+        return lambda time: (x + 2 * math.sin(2 * time), 96)
+
+    actors = [Actor(4, in_step(70)), Actor(13, in_step(240)), Actor(21, in_step(350))]
+    (arrival,) = watched(club, Clip(orl, actors, 2, rate=10)).arrivals
+    assert arrival.end < 1
 
 
 def test_a_portrait_takes_no_name_from_its_sitter(club, orl):

@@ -7,6 +7,7 @@ in another place while the camera stays put, and a change in both eyes while the
 import math
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cache
 
 import numpy as np
 
@@ -57,7 +58,7 @@ class _Look(Enum):
 class Place:
     """Where a face has been without a sign of life. It outlasts tracks, which passers-by break."""
 
-    def __init__(self, frame: Frame, detection: Detection, from_start: bool) -> None:
+    def __init__(self, frame: Frame, detection: Detection, backdrop: Backdrop, from_start: bool) -> None:
         self.seconds = 0.0
         """How long the face has been seen there."""
         self.last_there = frame.time
@@ -66,7 +67,12 @@ class Place:
         self._scene_changed = False
         self._found = frame.time
         self._looked = frame.time
-        self._anchor(frame, detection)
+        self._anchor(frame, detection, backdrop)
+
+    @property
+    def stayed(self) -> bool:
+        """Whether it is more than where a scrap of a track began."""
+        return self.seconds >= _EAGER_SECONDS
 
     @property
     def proven(self) -> bool:
@@ -91,7 +97,7 @@ class Place:
         self.last_there = self._looked = now
 
     def expired(self, now: float) -> bool:
-        patience = _LONG_HIDDEN_SECONDS if self.suspect or self._from_start else _HIDDEN_SECONDS
+        patience = _LONG_HIDDEN_SECONDS if self.suspect or (self._from_start and self.stayed) else _HIDDEN_SECONDS
         return not self.proven and now - self.last_there > patience
 
     def holds(self, detection: Detection) -> bool:
@@ -111,12 +117,12 @@ class Place:
                 self._scene_changed = self._backdrop.changed(frame)
         return look
 
-    def _anchor(self, frame: Frame, detection: Detection) -> None:
+    def _anchor(self, frame: Frame, detection: Detection, backdrop: Backdrop) -> None:
         self.detection = detection
         self._patch = Patch.at(frame.pixels, detection)
         self._origin = self._patch.find(frame.pixels).detection.centre
         self._eyes = BlinkCheck(frame.pixels, detection)
-        self._backdrop = Backdrop(frame)
+        self._backdrop = backdrop
 
     def _compare(self, frame: Frame, near: Detection | None) -> _Look:
         side = self.detection.side
@@ -129,14 +135,15 @@ class Place:
         shift = found.detection.centre - self._origin
         sway = max((_PROVEN_SWAY if self.proven else _SWAY) * side, _LEAST_SWAY_PIXELS)
         if np.hypot(*shift) >= sway:
-            camera = self._backdrop.shift(frame, self.detection)
+            camera = self._backdrop.shift(frame, self._origin)
             if camera is None:
                 return _Look.HIDDEN
             if np.hypot(*(shift - camera)) >= sway + _CAMERA_ERROR * np.hypot(*camera):
                 # Something in front of a part of the face can seem to shift it.
                 return _Look.SWAYED if correlation >= STEADY else _Look.HIDDEN
-        if np.hypot(*shift) >= _PROVEN_SWAY * side:
-            self._anchor(frame, found.detection)
+        if self.suspect and np.hypot(*shift) >= _PROVEN_SWAY * side:
+            # The camera has been knocked.
+            self._anchor(frame, found.detection, Backdrop(frame, [found.detection]))
         elif not self.proven and self._eyes.blinked(frame.pixels, found.detection):
             return _Look.BLINKED
         return _Look.THERE
@@ -170,9 +177,10 @@ class Stillness:
                 place.resume(frame.time)
         self._stays = {track: stay for track, stay in self._stays.items() if track in scene.known}
         occupied = []
+        backdrop = cache(lambda: Backdrop(frame, [face.detection for face in scene.faces]))
         for face in scene.faces:
             if face.track not in self._stays:
-                self._stays[face.track] = _Stay(self._place_of(frame, face.detection, self._began))
+                self._stays[face.track] = _Stay(self._place_of(frame, face.detection, backdrop(), self._began))
             if stay := self._stays[face.track]:
                 occupied.append(stay.place)
                 if stay.place.due(frame.time) and self._is_alive(stay, face, frame):
@@ -196,11 +204,11 @@ class Stillness:
         self._stays = {}
         self._began = None
 
-    def _place_of(self, frame: Frame, detection: Detection, began: float) -> Place:
+    def _place_of(self, frame: Frame, detection: Detection, backdrop: Backdrop, began: float) -> Place:
         # Not by its pixels, since a picture's new track begins while a passer-by still hides a part of it.
-        place = next((each for each in self._places if each.seconds >= _EAGER_SECONDS and each.holds(detection)), None)
+        place = next((each for each in self._places if each.stayed and each.holds(detection)), None)
         if place is None:
-            place = Place(frame, detection, from_start=frame.time - began <= _OPENING_SECONDS)
+            place = Place(frame, detection, backdrop, from_start=frame.time - began <= _OPENING_SECONDS)
             self._places.append(place)
         return place
 
