@@ -1,9 +1,13 @@
 import sys
+from importlib.util import find_spec
 
 import pytest
 
 from facelens.compute.device import Device, choose_device
 from tests.gpu.strict_cupy import StrictCupy
+
+# The tests of the array code also run where onnxruntime is not installed.
+collect_ignore = [] if find_spec("onnx") and find_spec("onnxruntime") else ["test_offload.py", "test_webgpu.py"]
 
 
 @pytest.fixture

@@ -49,8 +49,8 @@ def test_yunet_finds_the_cpus_faces(adapter, tmp_path):
     shutil.copy(next(SHARED.glob("models/*yunet*")), tmp_path)
     on_gpu, on_cpu = (Models.load(tmp_path, choose_device(device)) for device in ("gpu", "cpu"))
     photo = read_photo(min(SHARED.glob("data/scenes/*.jpg")))
-    found, expected = ([face.in_photo.landmarks for face in each.detector.find(photo)] for each in (on_gpu, on_cpu))
-    assert len(found) > 0 and np.array(found) == pytest.approx(np.array(expected), abs=0.05)
+    found, expected = ([face.landmarks for face in each.detector.propose(photo, 640)] for each in (on_gpu, on_cpu))
+    assert len(found) > 0 and np.array(found) == pytest.approx(np.array(expected), abs=0.01)
     assert f"Detector: on {adapter} through WebGPU." in on_gpu.device.status
 
 
