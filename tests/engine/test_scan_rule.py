@@ -116,13 +116,15 @@ class Archive:
         photos = [photo for photo in find(workspace) if not photo.missing]
         self.chance.shuffle(photos)
         pictures = (self.files[photo.paths[0].relative_to(self.folder).as_posix()] for photo in photos)
-        faces = (sorted(faces_shown(workspace, photo.id), key=lambda face: face.box) for photo in photos)
+        faces = ([face.record for face in faces_shown(workspace, photo.id)] for photo in photos)
         return list(zip(pictures, faces, strict=True))
 
 
 def outline(workspace):
     def places(photo):
-        return sorted(int(face.detection.centre[0] / photo.size[0] * 3.3) for face in faces_shown(workspace, photo.id))
+        return sorted(
+            int(face.record.detection.centre[0] / photo.size[0] * 3.3) for face in faces_shown(workspace, photo.id)
+        )
 
     return sorted((photo.paths, photo.size, str(photo.date), places(photo)) for photo in find(workspace))
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QByteArray, QMimeData, QSize, Qt
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QStackedWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMainWindow, QMessageBox, QStackedWidget, QTabBar
 
 from facelens import __version__
 from facelens.compute.model_files import WEIGHTS_SUFFIXES
@@ -100,7 +100,7 @@ class MainWindow(QMainWindow):
         self._current = name
         self.top_bar.mark(name)
         # Qt hands the keyboard to the tab's first button, whose ring would puzzle someone who uses the mouse.
-        if isinstance(self.focusWidget(), QAbstractButton):
+        if isinstance(self.focusWidget(), QAbstractButton | QTabBar):
             self._tabs[name].setFocus()
         return self._tabs[name]
 

@@ -14,7 +14,7 @@ from facelens.methods.settings import Setting, Value
 from facelens_ui.figures.match_row import GRADES, Layers
 from facelens_ui.figures.matches import OUTCOMES
 from facelens_ui.tabs.matches.detail import DetailView
-from facelens_ui.theme import GAP, MARGIN, PANEL_WIDTH
+from facelens_ui.theme import MARGIN, PANEL_WIDTH
 from facelens_ui.widgets.basics import button, column, frame, label, plain_tip, row, scrolling
 
 _TURN = Setting("turn", "Turn", 0, "Turn the second face after it has been aligned.", (-180, 180))
@@ -63,8 +63,9 @@ class ControlPanel(QWidget):
         self._method: type[Method] | None = None
         self._with_points = True
         self._moved: dict[tuple[str, str], Value] = {}
-        self.verdict, self.counts = label(kind="heading", wrap=True), label(kind="muted")
-        self._decided_by = label(kind="muted", wrap=True)
+        self.verdict = label(kind="subtitle", wrap=True)
+        self.counts = label(kind="caption")
+        self._decided_by = label(kind="caption", wrap=True)
         self.verdict.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.paper = QCheckBox("The paper's settings")
         self.paper.setAccessibleName(self.paper.text())
@@ -87,14 +88,14 @@ class ControlPanel(QWidget):
         self.switches["cover"].setShortcut("Ctrl+M")
         self.detail, self.outcome = DetailView(), label(kind="heading")
 
-        card = frame("card", column(self.verdict, self._decided_by, margin=GAP, gap=1))
+        card = frame("card", column(self.verdict, self._decided_by, margin=12, gap=3))
         steps = (
             button("Previous match", "chevron-up", lambda: self.stepped.emit(-1), "quiet", "PgUp", show_text=False),
             button("Next match", "chevron-down", lambda: self.stepped.emit(1), "quiet", "PgDown", show_text=False),
         )
         parts = self._slider_grid(), self._switch_grid(), row(self.outcome, None, *steps, gap=0), self.detail
-        content = column(card, self.counts, *parts, None, gap=8)
-        content.setContentsMargins(MARGIN, GAP + 2, MARGIN, 0)
+        content = column(card, self.counts, *parts, None, gap=14)
+        content.setContentsMargins(MARGIN, MARGIN, MARGIN, 0)
         self.setLayout(column(frame("panel", column(scrolling(content)))))
         self.setFixedWidth(PANEL_WIDTH)
         self.show_detail(None)
