@@ -78,8 +78,32 @@ def fenced(pixels, rng):
     return np.where(wire[..., None], 200, cv2.GaussianBlur(pixels, (0, 0), 1.5))
 
 
-FOR_TUNING = (shaken_sideways, pixelated, doubled, striped, frosted, photocopied)
-HELD_OUT = (spun, zoomed, halftoned, smoothed, rippled, fenced)
+def posterised(pixels, rng):
+    step = int(rng.integers(70, 110))
+    return cv2.GaussianBlur(pixels, (0, 0), 2) // step * step + step // 3
+
+
+def combed(pixels, rng):
+    """As a still from interlaced video of something that moves."""
+    rows = np.arange(len(pixels))[:, None, None] // 2 % 2
+    return np.where(rows, pixels, np.roll(pixels, int(rng.integers(8, 16)), axis=1))
+
+
+def swirled(pixels, rng):
+    rows, columns = np.indices(pixels.shape[:2], np.float32) - 125
+    places = (
+        (columns + 1j * rows) * np.exp(1j * rng.uniform(0.9, 1.5) * np.exp(-np.hypot(rows, columns) / 40)) + 125 + 125j
+    )
+    return cv2.remap(pixels, places.real.astype(np.float32), places.imag.astype(np.float32), cv2.INTER_LINEAR)
+
+
+def bloomed(pixels, rng):
+    """As through a greasy lens, where the lights spread."""
+    return cv2.dilate(pixels, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(7, 12)),) * 2))
+
+
+FOR_TUNING = (shaken_sideways, pixelated, doubled, striped, frosted, photocopied, zoomed)
+HELD_OUT = (spun, halftoned, smoothed, rippled, fenced, posterised, combed, swirled, bloomed)
 
 
 def damaged(pixels, damage, seed):

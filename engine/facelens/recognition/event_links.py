@@ -66,6 +66,7 @@ class _Event:
         self._parties = parties
         self._anchored = anchored
         self._seen = seen
+        self._shots = np.cumsum(np.append(0, np.diff(seen.photos) != 0))
         self._clarity = clarity(self._faces)
         self._scores = scorer(self._faces, self._faces)
 
@@ -87,7 +88,7 @@ class _Event:
         """
         impostors = self._scorer.impostors
         seen = self._seen
-        shots = np.cumsum(np.append(0, np.diff(seen.photos) != 0))
+        shots = self._shots
         following = (shots[:, None] + 1 == shots) & (seen.latest - seen.earliest[:, None] <= _BURST_GAP_SECONDS)
         together = self._parties[:, None] == self._parties
         in_burst = np.isin(shots, shots[(following & together).any(axis=1)])
@@ -105,9 +106,11 @@ class _Event:
         return _passing(self._scores[first, second] - needed, first, second)
 
     def _party_links(self) -> list[tuple[float, int, int]]:
-        """A party's candidates are all the others, each by its mean face."""
+        """A party's candidates are all the others, each by its mean face. Those nearer in time get more of the risk."""
         impostors = self._scorer.impostors
         _, faces, parties, counts = np.unique(self._parties, return_index=True, return_inverse=True, return_counts=True)
+        if len(counts) == 1:
+            return []
         members = (parties == np.arange(len(counts))[:, None]).astype(np.float32)
         centres = self._scorer.centres(members @ self._faces)
         scores = self._scorer(centres, centres)
@@ -116,7 +119,14 @@ class _Event:
         handicap = mean_handicap(impostors, counts)
         first, second = np.triu_indices(len(counts), 1)
         shown = clear[first] * clear[second]
-        needed = needed_score(impostors, _RISK, len(counts) - 1, shown) + (handicap[first] + handicap[second]) * shown
+        arrivals = self._shots[faces]
+        departures = (members * self._shots).max(axis=1)
+        gaps = arrivals[:, None] - departures
+        nearness = 1 / np.maximum(gaps, gaps.T).clip(min=1)
+        np.fill_diagonal(nearness, 0)
+        totals = nearness.sum(axis=1)
+        candidates = (totals[first] + totals[second]) / 2 / nearness[first, second]
+        needed = needed_score(impostors, _RISK, candidates, shown) + (handicap[first] + handicap[second]) * shown
         margins = scores[first, second] - needed
         if not (margins >= 0).any():
             return []

@@ -20,6 +20,7 @@ _OWN_RUIN_SPREADS, _OWN_RUIN_GAIN = 2, 2
 
 # Between these mean clarities of the neighbours, what they share goes from being damage to being their looks.
 _CLARITIES = (0.85, 0.93)
+_CREDIBLE_CLARITY = 0.75
 
 
 def haze(scorer: Scorer, faces: np.ndarray, wanted: slice = slice(None)) -> np.ndarray:
@@ -45,6 +46,8 @@ def haze(scorer: Scorer, faces: np.ndarray, wanted: slice = slice(None)) -> np.n
         _LIKENESS_GAIN * (low - population.score(_LIKENESS_SPREADS)),
         _CROWD_RUIN_GAIN * (ruin[nearest].mean(axis=1) - population.score(_CROWD_RUIN_SPREADS)),
     )
-    crowd *= np.interp(clarity(faces)[nearest].mean(axis=1), _CLARITIES, (1, 0))
-    one_person = high >= scorer.impostors.threshold(1, DEFAULT_RISK)
+    shown = clarity(faces)[nearest].mean(axis=1)
+    crowd *= np.interp(shown, _CLARITIES, (1, 0))
+    # That some of the neighbours match shows one person only if they are clear enough to be believed.
+    one_person = np.where(shown >= _CREDIBLE_CLARITY, high, low) >= scorer.impostors.threshold(1, DEFAULT_RISK)
     return np.where(one_person, own, np.maximum(crowd, own))
