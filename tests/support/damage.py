@@ -102,8 +102,29 @@ def bloomed(pixels, rng):
     return cv2.dilate(pixels, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(7, 12)),) * 2))
 
 
-FOR_TUNING = (shaken_sideways, pixelated, doubled, striped, frosted, photocopied, zoomed)
-HELD_OUT = (spun, halftoned, smoothed, rippled, fenced, posterised, combed, swirled, bloomed)
+def scratched(pixels, rng):
+    """As a worn print."""
+    pixels = cv2.GaussianBlur(pixels, (0, 0), 1.2)
+    for _ in range(70):
+        cv2.line(pixels, *rng.integers(0, len(pixels), (2, 2)).tolist(), (235, 230, 220), 1, cv2.LINE_AA)
+    return pixels
+
+
+def fringed(pixels, rng):
+    """As when a print's three colours are out of register."""
+    reach = int(rng.integers(5, 10))
+    return np.dstack([np.roll(pixels[..., colour], (colour - 1) * reach, (0, 1)) for colour in range(3)])
+
+
+def sharpened(pixels, rng):
+    """As a tiny picture that was enlarged and then sharpened hard."""
+    small = cv2.resize(pixels, None, fx=(scale := rng.uniform(0.14, 0.22)), fy=scale, interpolation=cv2.INTER_AREA)
+    large = cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_CUBIC).astype(np.float32)
+    return large + 3 * (large - cv2.GaussianBlur(large, (0, 0), 4))
+
+
+FOR_TUNING = (shaken_sideways, pixelated, doubled, striped, frosted, photocopied, zoomed, posterised, combed, bloomed)
+HELD_OUT = (spun, halftoned, smoothed, rippled, fenced, swirled, scratched, fringed, sharpened)
 
 
 def damaged(pixels, damage, seed):
