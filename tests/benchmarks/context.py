@@ -149,23 +149,30 @@ def childhood(models, rng, children, known, birthdays, dates):
                     facelens.name_faces(workspace, theirs, name)
                 if answering and others:
                     facelens.reject_faces(workspace, others, name)
-    return len(right), sum(snap.person in names for snap in snaps), len(wrong), len(snaps)
+    strangers_named = sum(faces[face].person not in names for face in wrong)
+    return len(right), sum(snap.person in names for snap in snaps), len(wrong), strangers_named, len(snaps)
 
 
 def childhoods(models, tuning):
     photos = [each for each in labelled_photos()["fgnet"] if each[2] <= 18 and (int(each[1]) % 4 == 1) == tuning]
     children = by_person(photos)
-    for title, count, known, birthdays, dates in (
-        ("Six children among six others", 12, 6, True, "true"),
-        ("The same without birthdays", 12, 6, False, "true"),
-        ("The same with shuffled dates", 12, 6, True, "shuffled"),
-        ("Twenty children, all named", 20, 20, True, "true"),
+    for title, count, known, birthdays, dates, others_photos in (
+        ("Six children among six others", 12, 6, True, "true", None),
+        ("The same without birthdays", 12, 6, False, "true", None),
+        ("The same with shuffled dates", 12, 6, True, "shuffled", None),
+        ("Six children among 14 who are seen once", 20, 6, True, "true", 1),
+        ("Twenty children, all named", 20, 20, True, "true", None),
     ):
-        counts = np.zeros(4)
+        counts = np.zeros(5)
         for seed in range(LIBRARIES if known < count else 2):
             rng = np.random.default_rng(seed)
-            counts += childhood(models, rng, dict(drawn(rng, children.items())[:count]), known, birthdays, dates)
-        yield title, f"{counts[0] / counts[1]:.1%} rightly, {counts[2] / counts[3]:.2%} of all faces wrongly"
+            chosen = drawn(rng, children.items())[:count]
+            if others_photos:
+                chosen[known:] = [(name, drawn(rng, own)[:others_photos]) for name, own in chosen[known:]]
+            counts += childhood(models, rng, dict(chosen), known, birthdays, dates)
+        right, theirs, wrong, strangers_named, faces = counts
+        strangers = f"{strangers_named / max(faces - theirs, 1):.2%} of strangers"
+        yield title, f"{right / theirs:.1%} rightly, {wrong / faces:.2%} of all faces wrongly, {strangers}"
 
 
 def door_stills(first):

@@ -1,16 +1,22 @@
 """The named people and the unnamed faces with their circumstances, and what birthdays and other groups say of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from facelens.recognition.calibration import Thresholds
 from facelens.recognition.events import YEAR_SECONDS, Circumstances
+from facelens.recognition.impostors import DEFAULT_RISK
+from facelens.recognition.population import Population
 from facelens.recognition.prior import is_beaten, needed_score
 from facelens.recognition.scoring import FaceSet, Scorer
 from facelens.recognition.templates import Templates
 
 GROWN_UP_AGE = 20
+# Rivals turn away most of the other children who reach the threshold, so it may be reached so many times as often.
+_CHILDHOOD_RISK_FACTOR = 2
+# Relatives who are children are more alike than grown ones.
+_SIBLINGS_SHARE_OF_RISK = 0.4
 _FACES_AT_ONCE = 64
 
 
@@ -68,10 +74,23 @@ def in_childhood(
     grown_up = taken - GROWN_UP_AGE * YEAR_SECONDS
     children = np.searchsorted(births, taken, "right") - np.searchsorted(births, grown_up, "right")
     scorer = people.scorer
-    for_relatives = min(model.threshold(1, people.risk) for model in (scorer.manifest, scorer.impostors))
-    needed = np.maximum(needed_score(impostors, people.risk, children, 0), for_relatives) + people.raised[labels]
+    for_relatives = _needed_among_adults(scorer, _SIBLINGS_SHARE_OF_RISK * people.risk)
+    needed = (
+        np.maximum(needed_score(impostors, _CHILDHOOD_RISK_FACTOR * people.risk, children, 0), for_relatives)
+        + people.raised[labels]
+    )
     child = (people.births[labels] <= taken) & (people.births[labels] > grown_up) & scorer.embedder.knows_people
     return np.where(child, impostors.margin(scores, needed), -np.inf)
+
+
+def _needed_among_adults(scorer: Scorer, risk: float) -> float:
+    """The threshold that allows for relatives, without what children in the library may have added to it.
+
+    The manifest may put it too low, but no embedder's strangers score under 0 as a rule.
+    """
+    library = scorer.impostors
+    lowest = replace(Population.of_model(library), median=0).relatives_score + library.step(DEFAULT_RISK / risk)
+    return min(library.threshold(1, risk), max(scorer.manifest.threshold(1, risk), lowest))
 
 
 def beaten_by_groups(

@@ -52,5 +52,6 @@ def haze(scorer: Scorer, faces: np.ndarray, wanted: slice = slice(None)) -> np.n
     damage = np.maximum(poor, ruined) * np.interp(shown, _SOUND_CLARITIES, (1, 0))
     crowd = damage * _LIKENESS_GAIN * (low - population.score(_LIKENESS_SPREADS))
     # Neighbours who match are one person. If they are damaged, most of their pairs must match to show that.
-    one_person = np.where(damage > _MOSTLY_DAMAGED, low, high) >= scorer.impostors.threshold(1, DEFAULT_RISK)
+    threshold = scorer.impostors.threshold(1, DEFAULT_RISK)
+    one_person = np.where(damage > _MOSTLY_DAMAGED, low >= threshold, high >= threshold)
     return np.where(one_person, own, np.maximum(crowd, own))
