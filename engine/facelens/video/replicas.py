@@ -25,6 +25,7 @@ class ReplicaCheck:
     def __init__(self, person: int, nearest: NearestEnrolled) -> None:
         self.person = person
         self._nearest = nearest
+        self._photo: Surface | None = None
         self._views = 0
         self._matches: list[float] = []
 
@@ -43,10 +44,14 @@ class ReplicaCheck:
         if hopeless or self._views == _MOST_VIEWS or face.in_photo.side < SMALLEST_SIDE:
             return
         self._views += 1
+        self._photo = self._photo or self._look_up(observation)
+        fit = self._photo and self._photo.fit(face.image, face.detection)
+        if fit and fit.correlation >= _SAME_CORRELATION and fit.residual <= _SAME_RESIDUAL:
+            self._matches.append(observation.spot.seconds)
+
+    def _look_up(self, observation: Observation) -> Surface | None:
         try:
             enrolled = self._nearest(self.person, observation.features)
         except FaceLensError:
-            return  # A library that is busy must not end the watch.
-        fit = enrolled and Surface(enrolled.image, enrolled.detection).fit(face.image, face.detection)
-        if fit and fit.correlation >= _SAME_CORRELATION and fit.residual <= _SAME_RESIDUAL:
-            self._matches.append(observation.spot.seconds)
+            return None  # A library that is busy must not end the watch.
+        return Surface(enrolled.image, enrolled.detection) if enrolled else None
