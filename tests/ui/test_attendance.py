@@ -108,6 +108,14 @@ def test_watching_again_replaces_the_result_but_keeps_the_users_answers(week, cl
     assert seen() == {None, "Hans"} and len(sightings(workspace, date(2026, 3, 2))) == 2
 
 
+def test_watching_again_keeps_the_attendance_of_someone_who_is_no_longer_recognised(week, cli, workspace):
+    cli("members", "Club", "--import", week / "roster")
+    cli("watch", recording := week / "recordings" / "front 2026-03-02 18.00.00.mp4")
+    facelens.stop_recognising(workspace, "Ada")
+    cli("watch", recording)
+    assert sheet(workspace, "Club")[1][:2] == ["Ada (ticked by hand)", "18:00"]
+
+
 def test_an_assignment_is_undone_and_a_refused_guess_is_not_asked_again(week, cli, workspace):
     recording = week / "recordings" / "front 2026-03-04 18.00.00.mp4"
     cli("members", "Club", "--import", week / "roster")

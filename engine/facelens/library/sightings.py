@@ -131,9 +131,13 @@ def has_sightings(db: Connection, recording: int) -> bool:
 
 
 def delete_unanswered(db: Connection, recording: int, start: datetime, end: datetime) -> None:
-    """The recording's sightings that lie wholly within the span, but for those that the user has answered for."""
+    """The recording's sightings that lie wholly within the span, but for those that the user has answered for.
+
+    Those of someone who is no longer recognised stay too, since no watch can find them again.
+    """
     db.execute(
         f"""DELETE FROM sightings WHERE recording_id = :recording AND {_UNANSWERED}
+        AND NOT EXISTS (SELECT 1 FROM people WHERE id = person_id AND NOT recognised)
         AND julianday(started) >= julianday(:start) AND julianday(ended) <= julianday(:end)""",
         _span(start, end) | {"recording": recording},
     )
