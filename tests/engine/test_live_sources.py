@@ -203,10 +203,9 @@ def test_watch_quits_in_the_middle_of_a_frame(stalled, clip, workspace, models, 
     program = "import facelens.video.containers as c; c.SILENCE_SECONDS = 600; from facelens_ui.cli import main; main()"
     with MjpegServer(clip, "door:s3cret") as server:
         arguments = ["--library", workspace.library.folder, "--models", models, "watch", server.address, "--json"]
-        written = workspace.library.path.stat().st_mtime_ns
         with subprocess.Popen([sys.executable, "-c", program, *arguments], stdout=-1, stderr=-1, text=True) as watch:
             try:
-                wait_until(lambda: workspace.library.path.stat().st_mtime_ns != written)
+                wait_until(lambda: sightings(workspace, date.today(), "s4"))
                 if stalled:
                     server.flowing.clear()
                     wait_until(lambda: server.stalled)
