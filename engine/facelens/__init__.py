@@ -76,7 +76,7 @@ if TYPE_CHECKING:
     from facelens.workflows.watch import watch as watch
     from facelens.workflows.workspace import Workspace as Workspace
 
-__version__ = "0.1.0"
+__version__ = "0.3.0"
 
 configure_opencv()
 
