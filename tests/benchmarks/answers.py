@@ -12,6 +12,10 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from facelens_ui.cli import tune_process
+
+tune_process()
+
 import numpy as np
 
 import facelens
@@ -23,7 +27,6 @@ from facelens.library.photos import PhotoRecord, add_photo
 from facelens.vision.faces import detection_from_box
 from facelens.workflows.records import Freshness, Kind
 from facelens.workflows.review import piles, refresh_suggestions
-from facelens_ui.cli import tune_process
 from tests.benchmarks.grouping import synthetic_faces
 from tests.support.data import SHARED
 from tests.support.library import made_up_face
@@ -80,7 +83,6 @@ def measure(workspace):
 
 
 if __name__ == "__main__":
-    tune_process()
     library = Path(sys.argv[1])
     if not library.exists():
         build(first := facelens.Workspace(library, SHARED / "models"))

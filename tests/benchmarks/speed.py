@@ -10,6 +10,10 @@ import tempfile
 import time
 from pathlib import Path
 
+from facelens_ui.cli import tune_process
+
+tune_process()
+
 import cv2
 import numpy as np
 
