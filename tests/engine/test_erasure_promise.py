@@ -90,7 +90,7 @@ def written_files(tmp_path):
     return b"".join(path.read_bytes() for path in tmp_path.rglob("*.xmp")) + every_byte(tmp_path / "library")
 
 
-@pytest.mark.parametrize("then", ["nothing", "scan and xmp", "restore"])
+@pytest.mark.parametrize("then", ["nothing", "scan and xmp", "restore", "damage and restore"])
 def test_nothing_of_the_person_is_left_or_comes_back(workspace, home, orl, tmp_path, then):
     backup(workspace, tmp_path / "before.facelens")
     (killed := home / ".0123456789ab.part.xmp").write_text(NAME)
@@ -98,7 +98,9 @@ def test_nothing_of_the_person_is_left_or_comes_back(workspace, home, orl, tmp_p
     result = erase(workspace, plan_erasure(workspace, NAME))
     assert (result.faces, result.unnamed, killed.exists()) == (3, 6, False)
     assert sorted(path.name for path in result.holders.files) == ["bob.jpg", "both.jpg"]
-    if then == "restore":
+    if then == "damage and restore":
+        workspace.library.path.write_bytes(b"")
+    if then.endswith("restore"):
         assert restore(workspace, tmp_path / "before.facelens") == [NAME]
     if then != "nothing":
         for sidecar in home.glob("*.xmp"):
@@ -184,6 +186,21 @@ def test_a_restore_spares_someone_who_once_had_the_erased_name(workspace, home, 
     people.rename(workspace, NAME, "Bob")
     forget(workspace, "Bob")
     assert (restore(workspace, file), counts(workspace)) == ([NAME], {"Bob": 3})
+
+
+def test_a_lost_library_is_restored_with_someone_who_was_enrolled_again(workspace, home, tmp_path):
+    forget(workspace, NAME)
+    assert all(each.added for each in enroll(workspace, tmp_path / NAME, NAME, sure=True))
+    backup(workspace, file := tmp_path / "after.facelens")
+    workspace.library.path.unlink()
+    assert (restore(workspace, file), counts(workspace)) == ([], {"Bob": 3, NAME: 3})
+
+
+def test_a_damaged_library_is_restored_without_the_faces_of_someone_who_is_not_recognised(workspace, home, tmp_path):
+    backup(workspace, file := tmp_path / "before.facelens")
+    stop_recognising(workspace, NAME)
+    workspace.library.path.write_bytes(b"")
+    assert (restore(workspace, file), counts(workspace)) == ([NAME], {"Bob": 3, NAME: 0})
 
 
 def test_someone_who_is_not_recognised_stays_in_the_register(workspace, home, orl, tmp_path):

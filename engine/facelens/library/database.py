@@ -9,8 +9,9 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from facelens.errors import DamagedLibrary, LibraryError
+from facelens.files import atomic_path
 from facelens.library.formats import APPLICATION_ID, FORMAT_VERSION, migrate
-from facelens.library.scratch import remove_abandoned_copy, scratch_copy, scratch_new_library
+from facelens.library.scratch import remove_abandoned_copy, scratch_new_library
 from facelens.progress import Progress, Step, silent
 
 FILE_NAME = "library.sqlite3"
@@ -109,20 +110,29 @@ class Library:
                     f"The library in {self.folder} was not compacted: another program is still reading it."
                 )
 
-    def replace_with(self, source: sqlite3.Connection, progress: Progress) -> None:
-        """Become a copy of `source`, in one transaction. A damaged file can hold none, and is swapped whole."""
+    def is_sound(self) -> bool:
         try:
             self.verify()
         except DamagedLibrary:
-            with self._explained(), scratch_copy(self.folder, self.path) as scratch:
-                copy_to_file(source, scratch, "Restoring", progress)
-                for ending in ("journal", "wal", "shm"):
-                    self.path.with_name(f"{self.path.name}-{ending}").unlink(missing_ok=True)
-        else:
-            with self._explained():
-                self._create_file()
-                with closing(self._connect()) as db:
-                    _copy(source, db, "Restoring", progress)
+            return False
+        return True
+
+    def replace_with(self, source: sqlite3.Connection, progress: Progress) -> None:
+        """Become a copy of `source`, in one transaction."""
+        with self._explained():
+            self._create_file()
+            with closing(self._connect()) as db:
+                _copy(source, db, "Restoring", progress)
+        self._begin_epoch()
+
+    def swap_for(self, file: Path) -> None:
+        """A lost or damaged library can hold no transaction, so this `file` in its folder takes its place."""
+        with self._explained(), atomic_path(self.path, file):
+            for ending in ("journal", "wal", "shm"):
+                self.path.with_name(f"{self.path.name}-{ending}").unlink(missing_ok=True)
+        self._begin_epoch()
+
+    def _begin_epoch(self) -> None:
         with self.write() as db:
             db.execute("UPDATE state SET epoch = random()")
 

@@ -140,9 +140,14 @@ class ErasedPictures:
 
 
 def put_erased_box(db: Connection, photo: int, box: Box, mark: bytes | None) -> None:
+    delete_erased_box(db, photo, box)
+    row = (photo, *map(float, box), mark)
+    db.execute("INSERT INTO erased_boxes SELECT id, ?2, ?3, ?4, ?5, ?6 FROM photos WHERE id = ?1", row)
+
+
+def delete_erased_box(db: Connection, photo: int, box: Box) -> None:
     place = (photo, *map(float, box))
     db.execute("DELETE FROM erased_boxes WHERE (photo_id, x, y, width, height) = (?, ?, ?, ?, ?)", place)
-    db.execute("INSERT INTO erased_boxes SELECT id, ?2, ?3, ?4, ?5, ?6 FROM photos WHERE id = ?1", (*place, mark))
 
 
 def _resemble(first: str, second: str) -> bool:

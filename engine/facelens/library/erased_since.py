@@ -59,6 +59,16 @@ def carry_over(now: Connection, backup: Connection) -> None:
         erased.drop_paths_if_nobody_left(backup, own)
 
 
+def drop_boxes_named_again(now: Connection, other: Connection) -> None:
+    """Take from the `other` library's erased boxes those in which the present one has a named face again."""
+    for photo in _erased_photos(now):
+        named = [face.box for face in faces_in_photo(now, photo) if face.named]
+        if named and (own := _same_photo(now, other, photo)):
+            for box in erased.erased_boxes(other, own):
+                if any(overlap(box, each) > erased.SAME_PLACE for each in named):
+                    erased.delete_erased_box(other, own, box)
+
+
 def _erased_photos(db: Connection) -> list[int]:
     return [photo for (photo,) in db.execute("SELECT DISTINCT photo_id FROM erased_boxes")]
 

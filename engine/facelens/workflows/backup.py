@@ -1,10 +1,12 @@
 """The whole library as one file, and back."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from facelens.archive.erasure import restoring
-from facelens.errors import DamagedLibrary
+from facelens.errors import DamagedLibrary, LibraryError
 from facelens.library.backup import write_backup
+from facelens.library.erasure_record import renew_erasure_record
 from facelens.progress import Progress, silent
 from facelens.workflows.workspace import Workspace
 
@@ -13,6 +15,9 @@ SUFFIX = ".facelens"
 
 def backup(workspace: Workspace, file: str | Path, progress: Progress = silent) -> None:
     write_backup(workspace.library, Path(file), progress)
+    # A read-only library can still be backed up.
+    with suppress(LibraryError):
+        renew_erasure_record(workspace.library)
 
 
 def would_replace_work(workspace: Workspace) -> bool:
@@ -40,4 +45,5 @@ def restore(
 def compact(workspace: Workspace) -> Path:
     """Rewrite the library's file without its unused parts, and return its path."""
     workspace.library.compact()
+    renew_erasure_record(workspace.library)
     return workspace.library.path

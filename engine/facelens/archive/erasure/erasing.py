@@ -7,6 +7,7 @@ from facelens.archive.erasure.plan import ErasurePlan
 from facelens.archive.index import FeatureIndex
 from facelens.errors import LibraryError
 from facelens.library import erasure
+from facelens.library.erasure_record import renew_erasure_record
 from facelens.library.faces import faces_of_person
 from facelens.library.people import all_names, require_person
 from facelens.library.scratch import remove_scratch_files
@@ -46,6 +47,7 @@ def erase(index: FeatureIndex, plan: ErasurePlan, stays: bool, progress: Progres
     holders = clear_files(library, [] if stays else names, photos)
     problem = None
     try:
+        renew_erasure_record(library)
         library.compact()
     except LibraryError:
         problem = LibraryError(
