@@ -29,7 +29,7 @@ _SIDECARS = """Write the names into an XMP sidecar beside each named photo?
 digiKam and other programs read these files. The photos are not changed, and a sidecar keeps whatever else it holds."""
 _RESTORE = """Replace the library with {file}?
 
-Everything added since the backup is lost. Anyone who was erased since then stays erased. This cannot be undone."""
+Everything added since the backup is lost. Anyone who has since been erased here stays erased. This cannot be undone."""
 _LISTED_PROBLEMS = 5
 
 

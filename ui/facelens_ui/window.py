@@ -37,9 +37,9 @@ _FRAME = QSize(16, 48)
 
 _ABOUT = f"""FaceLens {__version__}
 
-Recognises faces on this computer, and shows why. No photo, face or name leaves it.
+Recognises faces on this computer, and shows why. No photo, face or name leaves it unless you send it.
 
-It cannot tell a face from a picture of one, so do not use it as a lock."""
+A video of someone can pass for them, so do not use it as a lock."""
 
 
 class MainWindow(QMainWindow):

@@ -16,7 +16,7 @@ from facelens_ui.widgets.basics import Dialog, button, column, label, row
 
 _ERASE = "This erases their name, {faces}, their sightings and their place on every list."
 _STOP = "This erases {faces} and their pictures at the door. They stay on their lists, and you tick them by hand."
-_FOR_GOOD = "It cannot be undone, and no scan or restore brings the faces back. Your photos are not changed."
+_FOR_GOOD = "It cannot be undone. Your photos and older backups are not changed."
 _UNSEARCHED = "The library was not searched, so unnamed faces of theirs may be left."
 _GRID_WIDTH = 690
 _MOST_ROWS = 3
@@ -90,7 +90,7 @@ class EraseDialog(Dialog):
 
 def _report(desk: Desk, stays: bool, result: Erasure) -> None:
     holders = result.holders
-    remarks = [Remark(path, "Another program put the name in it.") for path in holders.files]
+    remarks = [Remark(path, "It holds the name, and was left as it is.") for path in holders.files]
     remarks += [Remark(path, "It is out of reach, so its XMP was not checked.") for path in holders.unreachable]
     desk.context.announce_erasure()
     if result.problem:
