@@ -96,7 +96,7 @@ class LiveTab(Tab):
         open_unattended_dialog(self.context, self, self.watching.keeper.follow_new_plan)
 
     def choose_files(self) -> None:
-        (self.list.choose_recordings if self.list.isVisible() else self.watching.choose_file)()
+        (self.list.choose_files if self.list.isVisible() else self.watching.choose_file)()
 
     def open_files(self, paths: list[Path]) -> None:
         """One video plays. Several go straight into the register, as does anything dropped on its page."""

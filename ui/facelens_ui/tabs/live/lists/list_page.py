@@ -113,6 +113,9 @@ class ListPage(QWidget):
             self.pages.setCurrentIndex(MEMBERS)
             self.importing.take_in(path, self.title)
 
+    def choose_files(self) -> None:
+        (self.members.choose_file if self.members.isVisible() else self.choose_recordings)()
+
     def choose_recordings(self) -> None:
         if paths := pick_files(self, "Add recordings to the register", VIDEOS):
             self.add_recordings(paths)
@@ -121,6 +124,7 @@ class ListPage(QWidget):
         dialog = RecordingsDialog(self._context, paths, self._methods.method, self)
         dialog.watched.connect(self.register.period.show_day)
         dialog.watched.connect(lambda: self.pages.setCurrentIndex(REGISTER))
+        dialog.finished.connect(lambda: self.register.sheet.setFocus())
         dialog.open()
 
     def export(self, path: Path) -> None:

@@ -117,7 +117,7 @@ class MembersPage(QWidget):
         self.members = MembersModel()
         self.name = NameField(context, "Add a member by name")
         self.name.setFixedWidth(220)
-        imports = (("From a spreadsheet (CSV)…", self._choose_file), ("From a folder of photos…", self.choose_folder))
+        imports = (("From a spreadsheet (CSV)…", self.choose_file), ("From a folder of photos…", self.choose_folder))
         self.controls = frame("", row(self.name, with_menu(button("Import", "import"), *imports)))
         self.table = self._table(faces)
         self._photo = button("Add a photo…", "camera-plus-outline", self._add_photo)
@@ -131,7 +131,7 @@ class MembersPage(QWidget):
             "Photos that are named after their people, such as “Bo Lind.jpg”, let FaceLens recognise them. "
             "A spreadsheet gives names, numbers and dates. You can use both.",
             button("Import photos…", "folder-open-outline", self.choose_folder, "primary"),
-            button("Import a spreadsheet…", "table", self._choose_file),
+            button("Import a spreadsheet…", "table", self.choose_file),
         )
         self._stage = QStackedWidget()
         for page in (frame("", column(self.table, foot)), empty):
@@ -196,7 +196,7 @@ class MembersPage(QWidget):
         self._remove.setVisible(bool(chosen))
         self._photo.setVisible(len(chosen) == 1 and not self.members.people[chosen[0].person or 0].opted_out)
 
-    def _choose_file(self) -> None:
+    def choose_file(self) -> None:
         if path := pick_file(self, "Import members", "CSV (*.csv *.tsv *.txt)"):
             self.import_wanted.emit(path)
 
