@@ -20,14 +20,14 @@ from facelens_ui.widgets.pickers import pick_folder, pick_save_path
 
 
 class EvaluatePage(Page):
-    def __init__(self, bench: Bench, offer: QPushButton) -> None:
+    def __init__(self, bench: Bench, *offers: QPushButton) -> None:
         super().__init__(bench)
         self.panel, self.results = EvaluatePanel(bench), ResultsView(bench.context)
         words = (
             "Tick some methods and press Evaluate. Each is given the same photos to learn from and is tested on the "
             "rest. Your library and its trained models stay as they are."
         )
-        self.stage.addWidget(EmptyState("scale-balance", "Compare methods on equal terms", words, offer))
+        self.stage.addWidget(EmptyState("scale-balance", "Compare methods on equal terms", words, *offers))
         self.stage.addWidget(self.results)
         self.lay_out([self.panel], [button("Evaluate", "play", self.start, "primary", "Ctrl+Return")])
 

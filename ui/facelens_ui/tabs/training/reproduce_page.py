@@ -26,7 +26,7 @@ _RESULT = Qt.ItemDataRole.UserRole
 class ReproducePage(Page):
     """Each paper is ticked in the `list`, and its figures and tables appear under it."""
 
-    def __init__(self, bench: Bench, offer: QPushButton) -> None:
+    def __init__(self, bench: Bench, *offers: QPushButton) -> None:
         super().__init__(bench)
         self.results: list[FigureOrTable] = []
         self._was_quick = False
@@ -44,8 +44,8 @@ class ReproducePage(Page):
         self.view = PaperView()
 
         words = "FaceLens repeats each paper's experiments, and draws its figures and tables under their own numbers."
-        self._offer = offer
-        self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, offer))
+        self._offers = offers
+        self.stage.addWidget(EmptyState("book-open-variant", "Reproduce the five papers", words, *offers))
         self.stage.addWidget(self.view)
         panel = side_panel(label("Papers", "heading"), self.list, self._data, self.quick, self._start)
         panel.setFixedWidth(panel.width() + MARGIN)
@@ -59,7 +59,8 @@ class ReproducePage(Page):
         found = [title for name, title in _SETS.items() if data.get(name)]
         self._data.setText(f"Data sets: {', '.join(found)}." if found else _DATA)
         self._start.setEnabled(bool(found))
-        self._offer.setVisible(not found)
+        for offer in self._offers:
+            offer.setVisible(not found)
 
     def forget_faces(self) -> None:
         self.results = []

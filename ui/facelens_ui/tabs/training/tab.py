@@ -1,9 +1,8 @@
 """The tab: its pages, and the data that they work on."""
 
-from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QComboBox, QStackedWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QStackedWidget
 
 from facelens.evaluation.orl import has_sample_faces, sample_faces
 from facelens.vision.photo_files import PICTURE_SUFFIXES
@@ -26,13 +25,9 @@ class TrainingTab(Tab):
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
         self.bench = bench = Bench(context, Notice(), TimedBar())
-        offer = partial(button, "Choose a folder of people…", "folder-open-outline", self.choose_files)
-        self.training, self.evaluating = TrainPage(bench, offer()), EvaluatePage(bench, offer())
-        if has_sample_faces():
-            data = button("Use the sample faces", "account-multiple-outline", self._use_samples)
-        else:
-            data = button("Choose the data…", "folder-open-outline", self.choose_files)
-        self.reproducing = ReproducePage(bench, data)
+        self.training = TrainPage(bench, *self._offers("Choose a folder of people…"))
+        self.evaluating = EvaluatePage(bench, *self._offers("Choose a folder of people…"))
+        self.reproducing = ReproducePage(bench, *self._offers("Choose the data…"))
         self._pages = QStackedWidget()
         self.modes = page_bar("Train, evaluate or reproduce", ("Train", "Evaluate", "Reproduce"))
         for page in (self.training, self.evaluating, self.reproducing):
@@ -85,6 +80,13 @@ class TrainingTab(Tab):
             super().open_files(paths)
         else:
             self.bench.notice.warn("Drop one folder that has a sub-folder for each person, or one pairs file.")
+
+    def _offers(self, choosing: str) -> list[QPushButton]:
+        """The ways to data that an empty page shows."""
+        offers = [button(choosing, "folder-open-outline", self.choose_files)]
+        if has_sample_faces():
+            offers.insert(0, button("Use the sample faces", "account-multiple-outline", self._use_samples))
+        return offers
 
     def _use_samples(self) -> None:
         self.data.setCurrentIndex(self.data.findData(_SAMPLES))

@@ -21,7 +21,7 @@ from facelens_ui.widgets.feedback import EmptyState, confirm
 
 
 class TrainPage(Page):
-    def __init__(self, bench: Bench, offer: QPushButton) -> None:
+    def __init__(self, bench: Bench, *offers: QPushButton) -> None:
         super().__init__(bench)
         self.curves, self.models = CurvesView(), ModelList()
         self.method = named(QComboBox(), "Method")
@@ -39,7 +39,7 @@ class TrainPage(Page):
             "Pick a method on the right and press Train to watch its error fall. It learns from your library, or from "
             "any folder with a sub-folder for each person. Identify and Live can then use it."
         )
-        self.stage.addWidget(EmptyState("chart-line", "Teach a method your people", words, offer))
+        self.stage.addWidget(EmptyState("chart-line", "Teach a method your people", words, *offers))
         self.stage.addWidget(self.curves)
         self.lay_out(
             [label("Method", "heading"), self.method, self._summary, self._form_place, self.models],
