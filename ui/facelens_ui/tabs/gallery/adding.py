@@ -165,6 +165,8 @@ class Adder(QObject):
         faces, names = sum(r.new_faces for r in results), sum(len(r.names) for r in results)
         skipped = [Remark(r.path, r.error) for r in results if r.error]
         parts = [f"Scanned {count(len(results) - len(skipped), 'photo')} and found {count(faces, 'new face')}."]
+        if copies := sum(r.copy for r in results):
+            parts.append(f"{count(copies, 'file is a copy of another photo', 'files are copies of other photos')}.")
         if names:
             parts.append(f"{count(names, 'name was', 'names were')} read from XMP.")
         parts += [passed_over(others)] if others else []
