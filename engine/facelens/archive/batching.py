@@ -11,10 +11,12 @@ _COMMIT_SECONDS = 0.5
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:
     """About half a second's worth at a time: little is lost to a cancel, and little time to committing."""
-    batch, started = [], time.monotonic()
+    batch = []
+    started = time.monotonic()
     for item in items:
         batch.append(item)
         if time.monotonic() - started > _COMMIT_SECONDS:
             yield batch
-            batch, started = [], time.monotonic()
+            batch = []
+            started = time.monotonic()
     yield batch

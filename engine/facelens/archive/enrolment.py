@@ -174,7 +174,8 @@ def _resolved(db: Connection, written: str | None, vouched: bool) -> _Name:
 def _with_one_face(screening: Screening, reads: Iterable[_Read]) -> Iterator[_Read]:
     """Choose among several faces. Those photos wait for the person's others, which show what to look for."""
     for name, own in itertools.groupby(reads, key=lambda read: read.outcome.name):
-        others, crowded = list[PackedFace](), list[_Read]()
+        others = list[PackedFace]()
+        crowded = list[_Read]()
         for read in own:
             if len(read.faces) > 1:
                 crowded.append(read)

@@ -61,9 +61,11 @@ class Screening:
         objections: list[Objection | None] = [None] * len(faces)
         if not telling:
             return objections
-        new, knows = self._scorer.templates([features[index] for index in telling]), self._scorer.embedder.knows_people
+        new = self._scorer.templates([features[index] for index in telling])
+        knows = self._scorer.embedder.knows_people
         everyone = np.concatenate([new, self._own.get(name, new[:0])])
-        main, alike = main_person(self._scorer, everyone), self._scorer(new, everyone)
+        main = main_person(self._scorer, everyone)
+        alike = self._scorer(new, everyone)
         np.fill_diagonal(alike, -np.inf)
         against_known = alike[:, len(new) :]
         namesake = knows and name in self._may_have_namesakes
@@ -103,7 +105,8 @@ class Screening:
 
     def _matching(self, faces: np.ndarray, person: np.ndarray) -> int | None:
         """It must be well ahead of any other face that matches too, such as a relative's."""
-        impostors, scores = self._scorer.impostors, self._scorer(faces, person).max(axis=1)
+        impostors = self._scorer.impostors
+        scores = self._scorer(faces, person).max(axis=1)
         second, best = np.sort(scores)[-2:]
         threshold = impostors.threshold(len(faces) * len(person), DEFAULT_RISK)
         ahead = second < threshold or best - second >= impostors.step(2 * RIVAL_LEAD)
@@ -113,7 +116,8 @@ class Screening:
         """For each face, the other person whom it clearly shows, if there is one, and its score against them."""
         if not self._numbers:
             return [(None, -np.inf)] * len(faces)
-        names, threshold = list(self._numbers), link_threshold(self._scorer.impostors, len(self._numbers))
+        names = list(self._numbers)
+        threshold = link_threshold(self._scorer.impostors, len(self._numbers))
         rivals: list[tuple[str | None, float]] = []
         for face, scores in zip(faces, self._scorer(faces, self._centres[: len(names)]), strict=True):
             near = [names[person] for person in np.argsort(-scores)[:2] if scores[person] >= threshold]

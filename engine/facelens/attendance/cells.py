@@ -89,7 +89,8 @@ def work_out_cell(
         missing = Presence.ABSENT if meeting.watched else Presence.UNKNOWN
     if not stay:
         return _marked(Attendance(*known, missing, missing), mark, late)
-    first, last = stay.first, stay.last
+    first = stay.first
+    last = stay.last
     unseen_arrival = stay.stayed_on or not meeting.watched or not first.timed
     if first.start > meeting.end and not unseen_arrival and meeting.basis is Basis.PLANNED:
         # They came for something else.

@@ -21,7 +21,9 @@ _DAY = timedelta(days=1)
 def parse_time(text: str) -> time:
     """As people type it: 18:00, 18.00, 1800, 18 or 6 pm."""
     if found := _TIME.fullmatch(text.strip()):
-        hour, minute, half = int(found[1]), int(found[2] or 0), (found[3] or "").lower()
+        hour = int(found[1])
+        minute = int(found[2] or 0)
+        half = (found[3] or "").lower()
         if minute < 60 and (1 <= hour <= 12 if half else hour < 24 or (hour, minute) == (24, 0)):
             return time(hour % 12 + 12 * (half == "p") if half else hour % 24, minute)
     raise UsageError(f"“{text}” is not a time of day. Write it as 18:30.")

@@ -103,7 +103,8 @@ def _probe(
     truth = np.array([columns.get(name, len(columns)) for name in truths])
     scores = np.pad(answers.scores, ((0, 0), (0, 1)), constant_values=np.nan)
     own = np.arange(scores.shape[1]) == truth[:, None]
-    genuine, impostor = scores[own], np.concatenate([scores[~own], unknown.scores.ravel()])
+    genuine = scores[own]
+    impostor = np.concatenate([scores[~own], unknown.scores.ravel()])
     ranks = metrics.ranks(scores, truth)
 
     firsts = [None if np.isnan(row).all() else recognizer.names[row.argmax()] for row in answers.scores]
@@ -179,7 +180,8 @@ def _ask(recognizer: Recognizer, probes: Sequence[Features | None], progress: Pr
         batch_scores = recognizer.scores([probe for _, probe in batch])
         seconds += time.perf_counter() - started
         for (row, probe), own in zip(batch, batch_scores, strict=True):
-            scores[row], names[row] = own, recognizer.judge(probe, own).name
+            scores[row] = own
+            names[row] = recognizer.judge(probe, own).name
     return _Answers(scores, names, seconds)
 
 

@@ -20,7 +20,8 @@ def reported_tprs(genuine: np.ndarray, impostor: np.ndarray) -> dict[float, floa
 
 def best_threshold(genuine: np.ndarray, impostor: np.ndarray) -> float:
     """The threshold with the fewest errors, when both kinds of pair are equally common."""
-    genuine, impostor = np.sort(genuine[~np.isnan(genuine)]), np.sort(impostor[~np.isnan(impostor)])
+    genuine = np.sort(genuine[~np.isnan(genuine)])
+    impostor = np.sort(impostor[~np.isnan(impostor)])
     if not len(genuine) or not len(impostor):
         return np.inf
     rejected = np.searchsorted(impostor, genuine)

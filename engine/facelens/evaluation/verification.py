@@ -27,19 +27,24 @@ def try_pairs(
         faces = [each for version in features for each, seen in zip(version, found, strict=True) if each and seen]
         items = [(item, change) for change in changes for item in np.flatnonzero(found).tolist()]
         samples = Samples(faces, np.tile(labels, len(features)), dataset.describer(items))
-        indices, same, folds = (np.cumsum(found) - 1)[pairs.indices[usable]], pairs.same[usable], pairs.folds[usable]
+        indices = (np.cumsum(found) - 1)[pairs.indices[usable]]
+        same = pairs.same[usable]
+        folds = pairs.folds[usable]
         to_probe = np.array([0, len(faces) - len(labels)])
         asked = [indices + to_probe]
         # A method learns from the faces that are in no pair of a fold, so both versions of its photos must be in one.
         if alteration and method.trained:
             asked.append(indices + to_probe[::-1])
-        same, folds = np.tile(same, len(asked)), np.tile(folds, len(asked))
+        same = np.tile(same, len(asked))
+        folds = np.tile(folds, len(asked))
         scores[usable] = method.score_pairs(samples, np.concatenate(asked), same, folds, progress)[: len(indices)]
     seconds = time.perf_counter() - started
 
     right = metrics.judged_rightly(scores, pairs.same, pairs.folds)
-    genuine, impostor = scores[pairs.same], scores[~pairs.same]
-    probes, detected = dataset.described(method, alteration), int(found.sum())
+    genuine = scores[pairs.same]
+    impostor = scores[~pairs.same]
+    probes = dataset.described(method, alteration)
+    detected = int(found.sum())
     return Result(
         method,
         alteration,
@@ -71,5 +76,6 @@ def _mistake(dataset: Dataset, found: np.ndarray, pair: np.ndarray, score: float
     if np.isnan(score):
         faceless = second if found[first] else first
         return Mistake(faceless, None, dataset.problems.get(faceless, NO_FACE))
-    one, other = dataset.items[first].name, dataset.items[second].name
+    one = dataset.items[first].name
+    other = dataset.items[second].name
     return Mistake(second, first, f"{one} taken for two people" if one == other else f"{other} taken for {one}", score)

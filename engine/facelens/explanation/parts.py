@@ -24,10 +24,12 @@ CORNER = np.array([32, 24])
 CANVAS_POINTS = ARCFACE_POINTS * 112 + CORNER
 
 _PLACE = Detection((47, 35, 82, 107), CANVAS_POINTS)
-_AGREES, _DIFFERS = 0.6, 0.4
+_AGREES = 0.6
+_DIFFERS = 0.4
 _BLUR = 6
 # Fitted on LFW with two embedders. Their sum is `_UNDECIDED` midway between one person's parts and two people's.
-_WEIGHTS, _UNDECIDED = (1.75, 1.75, 0.25, 0.18), 0.58
+_WEIGHTS = (1.75, 1.75, 0.25, 0.18)
+_UNDECIDED = 0.58
 # A part is not compared when more of it is covered, or beyond the photo's edge, in either face.
 _MOST_HIDDEN = 0.4
 

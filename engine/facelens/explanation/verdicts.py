@@ -118,7 +118,8 @@ class Explanation:
         return [{"name": p.name, "agreement": p.agreement and round(p.agreement, 4)} for p in self.parts]
 
     def as_json(self) -> dict[str, Any]:
-        rarity, rival = self.rarity, self.runner_up
+        rarity = self.rarity
+        rival = self.runner_up
         return {
             "name": self.name,
             "verdict": self.verdict,
@@ -148,7 +149,8 @@ def explain_pair(
 
 def naming_words(face: Face, asked: Candidate, verdict: Verdict, guesses: bool = False) -> tuple[str, str, str]:
     """The verdict on one candidate, its headline, and a sentence on anything but the score that decided it."""
-    name, best = asked.name, verdict.candidates[0].name
+    name = asked.name
+    best = verdict.candidates[0].name
     if guesses and not verdict.maybe and not verdict.taken and best_guesses([verdict]) == [name]:
         outcome, _, reason = naming_words(face, asked, verdict)
         return outcome, f"Best guess: {name}", f"{name} is only the nearest person, and gets no name. {reason}".strip()

@@ -59,7 +59,8 @@ class DenseEmbedder(Embedder):
         xp = array_module(probes)
         scores = xp.empty((len(probes), len(gallery)), np.float32)
         width = gallery.shape[1] // _BANDS
-        slides, signs = xp.asarray(_slides()), xp.asarray(_MIRROR_SIGNS)[:, None, None]
+        slides = xp.asarray(_slides())
+        signs = xp.asarray(_MIRROR_SIGNS)[:, None, None]
         for start in range(0, len(probes), _PROBES_AT_ONCE):
             grids = probes[start : start + _PROBES_AT_ONCE].reshape(-1, _BANDS, len(signs), _CELLS // _BANDS, _CELLS)
             both = xp.stack([grids, grids[..., ::-1] * signs])
@@ -106,7 +107,8 @@ def _directions(grey: np.ndarray) -> np.ndarray:
 def _textures(grey: np.ndarray) -> np.ndarray:
     votes = np.zeros((len(_TEXTURES), 256), np.float32)
     for row, (for_it, against) in zip(votes, _TEXTURES, strict=True):
-        row[list(for_it)], row[list(against)] = 1, -1
+        row[list(for_it)] = 1
+        row[list(against)] = -1
     return _pooled(votes[:, code_map(grey, _TEXTURE_RADIUS)])
 
 

@@ -53,7 +53,8 @@ class _NetworkEmbedder(Embedder):
     def __init__(self, file: ModelFile, device: Device) -> None:
         assert file.feed is not None
         self.feed = feed = file.feed
-        self.title, self.impostors = file.title, feed.impostors
+        self.title = file.title
+        self.impostors = feed.impostors
         recipe = f"{file.digest} {feed.channels} {feed.mean} {feed.std} 1"
         self.identity = f"{file.kind}-{hashlib.sha256(recipe.encode()).hexdigest()[:16]}"
         key = f"{file.kind}-2-{file.digest[:32]}"

@@ -41,7 +41,8 @@ def occluded_part(face: Face) -> OccludedPart:
     if face.occlusion is None or not is_covered(face):
         return OccludedPart.NOTHING
     covered = face.occlusion > 0.5
-    eyes, mouth = covered[2, 1:6].sum() >= 4, covered[4:, 1:6].sum() >= 7
+    eyes = covered[2, 1:6].sum() >= 4
+    mouth = covered[4:, 1:6].sum() >= 7
     if (eyes and mouth) or face.covered > 0.7:
         return OccludedPart.MOST
     return OccludedPart.MOUTH if mouth else OccludedPart.EYES if eyes else OccludedPart.PATCH

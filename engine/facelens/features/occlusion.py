@@ -12,7 +12,8 @@ from facelens.vision.faces import Face
 
 REGIONS = 7
 CELLS = REGIONS + 1
-MAP_CORNER, MAP_SIDE = (8, 16), 96
+MAP_CORNER = (8, 16)
+MAP_SIDE = 96
 """The map's square within the 112 px aligned crop."""
 MAP_POINTS = (ARCFACE_POINTS * 112 - MAP_CORNER) / MAP_SIDE
 """Where the five landmarks lie, as fractions of the map's square."""

@@ -28,7 +28,8 @@ def fit_pca(vectors: Any, share: float, most: int | None = None) -> Pca:
     # Turk and Pentland: with fewer faces than values, the faces' own Gram matrix has the same eigenvalues.
     few = len(vectors) < vectors.shape[1]
     energies, axes = xp.linalg.eigh((centred @ centred.T if few else centred.T @ centred).astype(np.float64))
-    energies, axes = xp.maximum(energies[::-1], 0), axes[:, ::-1]
+    energies = xp.maximum(energies[::-1], 0)
+    axes = axes[:, ::-1]
     wanted = int((xp.cumsum(energies) < share * energies.sum()).sum()) + 1
     count = max(1, min(wanted, most or wanted, int((energies > 1e-6 * energies[0]).sum())))
     axes = axes[:, :count].astype(vectors.dtype)

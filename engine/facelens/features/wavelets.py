@@ -18,7 +18,8 @@ def wavelet_bands(images: np.ndarray, levels: int) -> list[Bands]:
     """The bands of each level, finest first. Each level splits the low band of the one before."""
     import pywt
 
-    found, low = [], np.asarray(images, np.float32)
+    found = []
+    low = np.asarray(images, np.float32)
     for _ in range(levels):
         # Halved, because the orthonormal transform doubles a flat picture's brightness.
         low, details = pywt.dwt2(low / 2, "db1")

@@ -54,7 +54,8 @@ def path_key(stored: bytes) -> bytes:
 
 def hide_names(db: Connection, spelt: re.Pattern[str]) -> None:
     """In every stored path, now and from now on. The folders down to the user's home may not be listable, and stay."""
-    salt, home = _salt(db), Path.home()
+    salt = _salt(db)
+    home = Path.home()
     for table, column, stored in _stored_paths(db):
         if not spelt.search(unicodedata.normalize("NFC", os.fsdecode(stored))):
             continue

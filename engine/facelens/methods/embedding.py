@@ -32,7 +32,8 @@ _POOR = "too poor"
 # Raise it when the views that make up a vector change. Unlike `version`, it has the library described again unasked.
 _VIEWS_VERSION = 2
 # A covered face is compared again, without that part, with so many enrolled faces in all and of one person.
-_SHORTLIST, _PER_PERSON = 32, 4
+_SHORTLIST = 32
+_PER_PERSON = 4
 _NOTES = {
     OccludedPart.NOTHING: "",
     OccludedPart.MOUTH: "Nose and mouth are covered, so the upper faces were compared.",
@@ -87,7 +88,8 @@ class EmbeddingModel(Model):
         """In order of enrolment. It is empty if the enrolled faces' pictures are not at hand."""
         if self._samples.describe_more is None:
             return np.empty(0, int)
-        scores, trusted = self._scorer(probe[None], self.templates.faces)[0], np.flatnonzero(self.templates.trusted)
+        scores = self._scorer(probe[None], self.templates.faces)[0]
+        trusted = np.flatnonzero(self.templates.trusted)
         taken: dict[int, list[int]] = {}
         for face in trusted[np.argsort(-scores[trusted], kind="stable")[: 8 * _SHORTLIST]].tolist():
             own = taken.setdefault(int(self._samples.labels[face]), [])
@@ -135,7 +137,8 @@ class Embedding(Method):
 
     def with_masked(self, samples: Samples, faces: Sequence[int], part: OccludedPart) -> list[Features]:
         """Those of the samples, with their masked embeddings for `part`, or plain ones if the picture is gone."""
-        key, features = MASKED_KEYS[part], {face: samples.features[face] for face in faces}
+        key = MASKED_KEYS[part]
+        features = {face: samples.features[face] for face in faces}
         missing = [face for face, own in features.items() if key not in own]
         describe = partial(_greyed_features, self.models, part)
         found = (
@@ -154,7 +157,8 @@ class Embedding(Method):
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
         samples = Samples.of_faces(self, [first, second], np.arange(2))
         part = occluded_in_either(*map(occluded_part_of, samples.features))
-        score, impostors = self._pair_score(samples, 0, 1), self.scorer.impostors
+        score = self._pair_score(samples, 0, 1)
+        impostors = self.scorer.impostors
         if part is OccludedPart.MOST or not all(map(can_be_judged, samples.features)):
             poor = "turned too far aside" if all(map(can_be_suggested, samples.features)) else "too blurred or too dark"
             return Comparison(score, np.inf, note=_NOTES[part] or f"A face is {poor} to judge.")
@@ -170,7 +174,8 @@ class Embedding(Method):
         return np.array([self._pair_score(samples, first, second) for first, second in pairs.tolist()])
 
     def _pair_score(self, samples: Samples, first: int, second: int) -> float:
-        scorer, both = self.scorer, [samples.features[first], samples.features[second]]
+        scorer = self.scorer
+        both = [samples.features[first], samples.features[second]]
         templates = [scorer.templates(both)]
         if (part := occluded_in_either(*map(occluded_part_of, both))) in MASKED_PARTS:
             templates.append(scorer.templates(self.with_masked(samples, [first, second], part), part))

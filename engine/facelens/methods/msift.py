@@ -82,7 +82,8 @@ class Msift(KeypointMethod):
     }
 
     def describe_pictures(self, pictures: np.ndarray, masks: np.ndarray) -> list[Features]:
-        levels, dense = int(self.settings["levels"]), self.settings["keypoints"] == "face"
+        levels = int(self.settings["levels"])
+        dense = self.settings["keypoints"] == "face"
         bands = low_band(np.array([self.smoothed(picture) for picture in pictures]), levels)
         zoom = max(1, round(_ENLARGED_TO / bands.shape[2])) if dense else 1
         size = bands.shape[2] * zoom, bands.shape[1] * zoom
@@ -104,8 +105,10 @@ class Msift(KeypointMethod):
         xp = array_module(probe.sift)
         present = probe.present[:, :, None] & others.present[:, None]
         correlation = xp.maximum(self._correlation(self._modified(probe)[0], self._modified(others)), 0) * present
-        faces, rows = xp.arange(len(correlation))[:, None], xp.arange(correlation.shape[1])
-        anywhere, wanted = correlation.argmax(axis=2), _mutual(correlation)
+        faces = xp.arange(len(correlation))[:, None]
+        rows = xp.arange(correlation.shape[1])
+        anywhere = correlation.argmax(axis=2)
+        wanted = _mutual(correlation)
         if tolerance := float(self.settings["tolerance"]):
             near = correlation * (squared_distances(probe.frames[0, :, :2], others.frames[..., :2]) < tolerance**2)
             near *= xp.cos(probe.frames[:, :, 3:] - others.frames[:, None, :, 3]) > _LEAST_COSINE
@@ -119,7 +122,8 @@ class Msift(KeypointMethod):
         outcome[accepted & (reached < STRONG)] = Outcome.WEAK.value
 
         # The mean best correlation, taken in both directions.
-        power, full = float(self.settings["power"]), _FULL_COUNT if self.settings["keypoints"] == "face" else 1
+        power = float(self.settings["power"])
+        full = _FULL_COUNT if self.settings["keypoints"] == "face" else 1
         ours, theirs = (xp.maximum(each.present.sum(axis=1, keepdims=True), 1) for each in (probe, others))
         forward = near.max(axis=2) ** power / xp.maximum(ours, full)
         backward = (near.max(axis=1) ** power).sum(axis=1, keepdims=True) / xp.maximum(theirs, full)

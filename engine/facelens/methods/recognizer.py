@@ -61,7 +61,8 @@ class Recognizer:
         key = (condition, risk or self.risk)
         with self._lock:
             if key not in self._thresholds:
-                prior, held_out = self.model.prior(condition), self.model.held_out(condition)
+                prior = self.model.prior(condition)
+                held_out = self.model.held_out(condition)
                 self._thresholds[key] = calibrate(len(self.names), prior, held_out, key[1])
             return self._thresholds[key]
 

@@ -63,10 +63,12 @@ def compare(
 def compare_faces(
     workspace: Workspace, first: Subject, second: Subject, method: str | MethodChoice, explain: bool
 ) -> ComparedFaces:
-    chosen, model = workspace.method(method), None
+    chosen = workspace.method(method)
+    model = None
     if chosen.trained:
         recognizer = workspace.index.recognizer(method)
-        chosen, model = recognizer.method, recognizer.model
+        chosen = recognizer.method
+        model = recognizer.model
     comparison = chosen.compare(first.face, second.face, model).at_risk(workspace.risk)
     explanation = explain_pair(chosen, model, first, second, comparison, workspace.risk) if explain else None
     return ComparedFaces(first.face, second.face, chosen, comparison, explanation)

@@ -49,7 +49,8 @@ def doctor(workspace: Workspace) -> list[Check]:
         method = workspace.index.default_method()
         with workspace.library.read() as db:
             scores = stranger_scores(db, method.feature_key)
-        known, recognizer = method.scorer.impostors, workspace.index.recognizer()
+        known = method.scorer.impostors
+        recognizer = workspace.index.recognizer()
         usual = known.threshold(len(recognizer.names), workspace.risk)
         needed = float(np.median(recognizer.thresholds().people)) if recognizer.names else usual
         return (

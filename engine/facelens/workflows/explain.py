@@ -62,7 +62,8 @@ def explain(
     face: int = 1,
 ) -> Explanation:
     """Explain the verdict on one of a photo's faces, which are numbered from 1 as `identify` lists them."""
-    found, recognizer = numbered_faces(workspace, photo, face), workspace.index.recognizer(method)
+    found = numbered_faces(workspace, photo, face)
+    recognizer = workspace.index.recognizer(method)
     features = recognizer.method.describe(found.faces)
     taken = one_face_per_name(recognizer.identify(features))[face - 1].taken
     # A model that was trained on a folder knows people whom the library does not.
@@ -101,7 +102,9 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     if question.beside is not None:
         return _explain_grouping(workspace, question, question.beside)
     recognizer = workspace.index.recognizer(question.method)
-    method, model, names = recognizer.method, recognizer.model, recognizer.names
+    method = recognizer.method
+    model = recognizer.model
+    names = recognizer.names
     if model is None:
         raise LibraryError("Nobody is enrolled yet, so there is no name to explain.")
     subject, probe = _probe(workspace, method, question)
@@ -135,7 +138,8 @@ def answer(workspace: Workspace, question: WhyQuestion) -> Explanation:
     nearest = others.nearest(name, NEAREST)
     other = next((each for each in nearest if each.id == question.against), next(iter(nearest), None))
     rival = next((each for each in verdict.candidates if each.name != name and np.isfinite(each.score)), None)
-    prior, held_out = model.prior(CLEAR), model.held_out(CLEAR)
+    prior = model.prior(CLEAR)
+    held_out = model.held_out(CLEAR)
     trials = len(held_out.labels) if held_out and (method.trained or not prior) else PRIOR_TRIALS
     rarity = Rarity.of(
         asked.score,
@@ -183,7 +187,10 @@ class OtherFaces:
         subject: Subject,
         probe: Features,
     ) -> None:
-        self._workspace, self._recognizer, self._subject, self._probe = workspace, recognizer, subject, probe
+        self._workspace = workspace
+        self._recognizer = recognizer
+        self._subject = subject
+        self._probe = probe
         self._method = recognizer.method
         # A trained model keeps no faces, so the default method finds a person's nearest.
         finder, self._gallery = workspace.index.fitted(DEFAULT_METHOD if self._method.trained else choice)
@@ -198,7 +205,8 @@ class OtherFaces:
 
     def scores(self) -> tuple[np.ndarray, str]:
         """The subject's for each person, and a sentence if it is enrolled itself."""
-        scores, names = self._recognizer.scores([self._probe])[0].copy(), self._recognizer.names
+        scores = self._recognizer.scores([self._probe])[0].copy()
+        names = self._recognizer.names
         if self.owner not in names:
             return scores, ""
         enrolled = f"This very face is enrolled as {self.owner}"
@@ -209,14 +217,16 @@ class OtherFaces:
 
     def nearest(self, name: str, count: int) -> list[Subject]:
         ranked = ranked_faces(self._finder, self._gallery, self.of(name), self._sought)
-        found, model = subjects(self._workspace, ranked[:count]), self._recognizer.model
+        found = subjects(self._workspace, ranked[:count])
+        model = self._recognizer.model
         if self._method.trained:
             found.sort(key=lambda each: -self._method.compare(self._subject.face, each.face, model).score)
         return found
 
     def own(self, name: str) -> np.ndarray:
         """What each of a person's faces scores against the rest. A model that learnt them would flatter them."""
-        model, features = self._recognizer.model, self._gallery.features
+        model = self._recognizer.model
+        features = self._gallery.features
         if model is None or self._method.trained:
             return np.empty(0)
         rows = [row for row in self.of(name) if model.condition(features[row]) == CLEAR]

@@ -48,9 +48,11 @@ class OwnCheck:
 
 def model_offers(workspace: Workspace) -> list[ModelOffer]:
     """Every known model. Looking copies nothing and changes nothing."""
-    files, own = workspace.models.files, downloaded_models()
+    files = workspace.models.files
+    own = downloaded_models()
     used = {file.digest: file.path for file in (files.detector, files.embedder) if file}
-    lacking, elsewhere = missing_models(own, known_models()), {each.model.file: each for each in found_models()}
+    lacking = missing_models(own, known_models())
+    elsewhere = {each.model.file: each for each in found_models()}
     offers = []
     for model in known_models():
         if model.sha256 in used or model not in lacking:
@@ -73,7 +75,8 @@ def identify_weights(path: Path) -> KnownModel:
 
 def use_weights(paths: Sequence[Path], folder: Path | None = None) -> list[KnownModel]:
     """Copy known weights into FaceLens's own folder, and choose the embedder among them. The originals stay."""
-    folder, models = folder or downloaded_models(), list(map(identify_weights, paths))
+    folder = folder or downloaded_models()
+    models = list(map(identify_weights, paths))
     folder.mkdir(parents=True, exist_ok=True)
     for path, model in zip(paths, models, strict=True):
         if missing_models(folder, [model]):
@@ -99,17 +102,21 @@ def check_on_own_faces(workspace: Workspace, progress: Progress = silent) -> Own
     gallery = workspace.index.gallery(method, progress)
     with workspace.library.read() as db:
         strangers = stranger_scores(db, method.feature_key)
-    counts, seen, folds = Counter(gallery.names), Counter[str](), []
+    counts = Counter(gallery.names)
+    seen = Counter[str]()
+    folds = []
     for name in gallery.names:
         folds.append(seen[name] % _FOLDS if counts[name] > 1 else -1)
         seen[name] += 1
     if max(folds, default=-1) < 0:
         raise LibraryError("The check needs someone with at least two named faces.")
-    tally, people = Counter[str](), set[str]()
+    tally = Counter[str]()
+    people = set[str]()
     for fold in range(max(folds) + 1):
         progress(Step("Checking", fold, max(folds) + 1))
         kept, hidden = (np.flatnonzero(np.equal(folds, fold) == wanted).tolist() for wanted in (False, True))
-        features, names = [gallery.features[row] for row in kept], [gallery.names[row] for row in kept]
+        features = [gallery.features[row] for row in kept]
+        names = [gallery.names[row] for row in kept]
         recognizer = Recognizer.fit(method, features, names, workspace.risk, strangers=strangers)
         for rows in batches(hidden[:: len(hidden) // _MOST_PROBES_PER_FOLD + 1], 100):
             probes = [gallery.features[row] for row in rows]

@@ -93,7 +93,9 @@ def _ask(
     workspace: Workspace, choice: MethodChoice, subject: Subject, sought: str | None, progress: Progress
 ) -> Opinion:
     recognizer = workspace.index.recognizer(choice, progress)
-    method, model, names = recognizer.method, recognizer.model, recognizer.names
+    method = recognizer.method
+    model = recognizer.model
+    names = recognizer.names
     if model is None:
         raise LibraryError("Nobody is enrolled yet.")
     (probe,) = method.describe([subject.face])

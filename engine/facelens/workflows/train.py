@@ -98,7 +98,8 @@ def train(
 
     recognizer = Recognizer.fit(method, data.features, data.names, workspace.risk, record)
     assert isinstance(recognizer.model, TrainedModel)
-    classifier, rows = recognizer.model.classifier, sample_of(len(data.names)).tolist()
+    classifier = recognizer.model.classifier
+    rows = sample_of(len(data.names)).tolist()
     firsts = read_all(classifier, [data.features[row] for row in rows], progress).votes.argmax(axis=1)
     fit = float(np.mean([recognizer.names[first] == data.names[row] for first, row in zip(firsts, rows, strict=True)]))
     # Nearer to perfect than to chance.

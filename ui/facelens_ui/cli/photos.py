@@ -65,7 +65,8 @@ def enroll(
             if typer.confirm(f"Add {count(len(held), 'photo')} all the same?", err=True):
                 again = enroll_each(workspace, [(result.path, person) for result in held], sure=True)
                 results = [result for result in results if result not in held] + list(again)
-    added, skipped = [r for r in results if r.added], [r for r in results if r.error]
+    added = [r for r in results if r.added]
+    skipped = [r for r in results if r.error]
     if not as_json:
         if remarks := [(r.path, f"Skipped: {r.error}" if r.error else r.note) for r in results if r.error or r.note]:
             print_table(["Photo", "Remark"], remarks)
@@ -100,10 +101,14 @@ def identify(
         check_csv_path(csv)
     workspace = ready_workspace(context)
     warn_if_outdated(workspace, choice)
-    results, rows, failed, total = [], [], False, 0
+    results = []
+    rows = []
+    failed = False
+    total = 0
     with progress_bar() as progress:
         for result in identify_each(workspace, list_photos(paths), choice, progress, guess):
-            failed, total = failed or bool(result.error), total + 1
+            failed = failed or bool(result.error)
+            total = total + 1
             if csv:
                 results.append(result)
             if as_json:

@@ -205,7 +205,8 @@ def reproduce(
     if quick:
         print(QUICK)
     with progress_bar() as progress:
-        results, book = run_experiments(models, sets, _listed(papers or []), quick, progress), PaperBook(output, quick)
+        results = run_experiments(models, sets, _listed(papers or []), quick, progress)
+        book = PaperBook(output, quick)
         for result in results:
             print(book.add(result), flush=True)
     print(f"Everything is in {book.index}.")

@@ -27,7 +27,8 @@ def _on_orl(setup: ExperimentSetup, orl: Dataset) -> FigureOrTable:
     runs = [("The paper preset", "paper", 1), ("The default", None, setup.amount(5, 1))]
     # Its sigmoids take thousands of steps to learn anything.
     for title, preset, splits in runs[1:] if setup.quick else runs:
-        method, plan = EnsembleCnn(setup.models, preset, {"rehearsals": 0}), SplitPlan(enrolled, splits)
+        method = EnsembleCnn(setup.models, preset, {"rehearsals": 0})
+        plan = SplitPlan(enrolled, splits)
         (result,) = evaluate_splits(orl, [method], plan, progress=setup.progress).results
         rows.append((title, percent(result.classifier_rank1), splits))
     note = "Four photos in five are trained on. The paper describes ORL as 50 × 12 photos, but it has 40 × 10."

@@ -17,7 +17,8 @@ from facelens.progress import counted
 PAPER = "msift"
 COSTS = {"Table 2": 100}
 
-_PROPOSED, _WITHOUT_WAVELETS = "DWT + MSIFT + correlation", "MSIFT + correlation"
+_PROPOSED = "DWT + MSIFT + correlation"
+_WITHOUT_WAVELETS = "MSIFT + correlation"
 _VARIANTS: Mapping[str, Mapping[str, Value]] = {
     "MSIFT": {"levels": 0, "measure": "euclidean"},
     _WITHOUT_WAVELETS: {"levels": 0},
@@ -62,7 +63,8 @@ def _on_jaffe(setup: ExperimentSetup, jaffe: Dataset, posed: np.ndarray) -> Iter
         f"89.67 for SIFT. Under its settings the wavelet step changes rank-1 by {gain:+.1f} points, {finding}."
     )
     rows: list[tuple[Cell, ...]] = [(title, *own) for title, own in rates.items()]
-    header, variant = ("Method", *_PRESETS), "Under the paper's settings and under FaceLens's"
+    header = ("Method", *_PRESETS)
+    variant = "Under the paper's settings and under FaceLens's"
     yield FigureOrTable(PAPER, "Table 2", "The modifications to SIFT", note, header, rows, variant=variant)
     yield FigureOrTable(
         PAPER, "Figure 8", "Rank-1 of each modification", "", header, rows, "bars", "Rank-1 (%)", variant=variant
@@ -72,19 +74,22 @@ def _on_jaffe(setup: ExperimentSetup, jaffe: Dataset, posed: np.ndarray) -> Iter
         for code, title in _EXPRESSIONS.items()
         if code in posed
     ]
-    note, header = "The paper says that disgust and surprise are the hardest.", ("Expression", *_PRESETS)
+    note = "The paper says that disgust and surprise are the hardest."
+    header = ("Expression", *_PRESETS)
     yield FigureOrTable(PAPER, "Expressions", _PROPOSED, note, header, rows, "bars", "Rank-1 (%)", variant=variant)
 
 
 def _ranked_first(setup: ExperimentSetup, jaffe: Dataset, method: KeypointMethod, neutral: np.ndarray) -> np.ndarray:
     """For each photo, the share of the choices of one neutral photo of each person under which it is ranked right."""
     jaffe.describe([method], progress=setup.progress)
-    faces, labels = jaffe.found(method, range(len(jaffe.items))), np.unique(jaffe.names, return_inverse=True)[1]
+    faces = jaffe.found(method, range(len(jaffe.items)))
+    labels = np.unique(jaffe.names, return_inverse=True)[1]
     enrolled = [index for index in neutral.tolist() if index in faces]
     scores = np.zeros((len(labels), len(labels)))
     for index, probe in counted(faces.items(), "Matching", len(faces), setup.progress):
         scores[index, enrolled] = evidence_score(method.match_faces(probe, [faces[i] for i in enrolled]).evidence)
-    random, rows = np.random.default_rng(0), np.arange(len(labels))
+    random = np.random.default_rng(0)
+    rows = np.arange(len(labels))
     choices = np.array([random.choice(neutral[labels[neutral] == label], _DRAWS) for label in np.unique(labels)])
     against = scores[:, choices]
     # A tie is a miss.

@@ -66,10 +66,12 @@ def _real_masks(setup: ExperimentSetup, mfr2: Path, lfw: Path) -> FigureOrTable:
 
 
 def on_orl(setup: ExperimentSetup, orl: Dataset, method: OcclusionNet) -> Iterator[FigureOrTable]:
-    worn, blocks = occlusions(_WORN), occlusions(["block"])
+    worn = occlusions(_WORN)
+    blocks = occlusions(["block"])
     orl.describe([method], [*worn, *blocks], setup.progress)
     (split,) = SplitPlan(round(len(orl.items) / len(set(orl.names))) // 2, first=True).splits(orl.names, orl.digests)
-    enrolled, steps = orl.found(method, split.enrolled), []
+    enrolled = orl.found(method, split.enrolled)
+    steps = []
     people, labels = np.unique([orl.names[index] for index in enrolled], return_inverse=True)
 
     def record(step: Step) -> None:
@@ -96,7 +98,8 @@ def on_orl(setup: ExperimentSetup, orl: Dataset, method: OcclusionNet) -> Iterat
     rows: list[tuple[Cell, ...]] = [(epoch, percent(step.values[ACCURACY])) for epoch, step in enumerate(steps, 1)]
     note = f"On the covered training faces. Stage 2 begins after epoch {method.settings['teacher_epochs']}."
     yield result("Training", "Both stages", note, ("Epoch", "Rank-1 (%)"), rows)
-    covers, titles = [None, *worn], ("Clear", *map(str.capitalize, _WORN))
+    covers = [None, *worn]
+    titles = ("Clear", *map(str.capitalize, _WORN))
     by_alpha = {alpha: rank1(alpha, covers) for alpha in _ALPHAS}
     best = max(by_alpha, key=lambda alpha: sum(by_alpha[alpha]))
     note = f"α is the region channel's share. The best here is {best}, and the paper's is 0.65."

@@ -23,7 +23,8 @@ COSTS = {
     "Table 4": 60,
 }
 
-_LFW_PEOPLE, _LFW_PHOTOS = 40, 10
+_LFW_PEOPLE = 40
+_LFW_PHOTOS = 10
 _COMPACT = "Rank-1 of the forest alone, on the features of the compact CNN"
 _Sets = Mapping[str, tuple[Dataset, SplitPlan]]
 
@@ -53,7 +54,8 @@ def figures_and_tables(setup: ExperimentSetup) -> Iterator[FigureOrTable]:
 
 def _identification_sets(setup: ExperimentSetup) -> _Sets:
     """ORL stands in for the authors' own collection. With two photos each, it is hard enough to show differences."""
-    sets, repeats = {}, setup.amount(2, 1)
+    sets = {}
+    repeats = setup.amount(2, 1)
     # On everyday photos the CNN learns too little in a quick run.
     if setup.data.lfw and not setup.quick:
         items = Dataset.from_folder(setup.models, setup.data.lfw).items
@@ -127,13 +129,15 @@ def _cnn_settings(setup: ExperimentSetup, sets: _Sets) -> Iterator[FigureOrTable
 
 
 def _fusion(setup: ExperimentSetup, orl: Dataset) -> FigureOrTable:
-    plan, groups = SplitPlan(2, setup.amount(5, 1)), {"sift-ritf": "SIFT/RITF", "cnn": "CNN", "both": "Both"}
+    plan = SplitPlan(2, setup.amount(5, 1))
+    groups = {"sift-ritf": "SIFT/RITF", "cnn": "CNN", "both": "Both"}
     methods = [_compact(setup, {"features": each}) for each in groups]
     results = evaluate_splits(orl, methods, plan, progress=setup.progress).results
     rows = [
         (g, percent(each.classifier_rank1), percent(each.rank1))
         for g, each in zip(groups.values(), results, strict=True)
     ]
-    note, header = f"Not in the paper. Rank-1 (%) on ORL, {plan}.", ("Features", "The forest alone", "With likeness")
+    note = f"Not in the paper. Rank-1 (%) on ORL, {plan}."
+    header = ("Features", "The forest alone", "With likeness")
     variant = "The compact CNN, and SIFT/RITF on a grid"
     return FigureOrTable(PAPER, "Fusion", "Each group of features, and both", note, header, rows, variant=variant)

@@ -26,7 +26,8 @@ _BOTH_TEXTURES = "On the aligned head, with RITF both as the paper has it and as
 
 
 def on_pairs(setup: ExperimentSetup, folder: Path) -> Iterator[FigureOrTable]:
-    models, pairs = setup.models, _thinned(read_pairs(folder / "pairs.txt", folder), setup.amount(1, 20))
+    models = setup.models
+    pairs = _thinned(read_pairs(folder / "pairs.txt", folder), setup.amount(1, 20))
     dataset = Dataset(models, pairs.items, "lfw")
     literal: dict[str, Value] = {"face_points": False, "texture": "literal", "balance": 1.0}
     matchers = {

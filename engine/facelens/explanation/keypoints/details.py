@@ -55,7 +55,8 @@ class MatchDetail:
 def match_detail(matches: PairMatches, index: int) -> MatchDetail:
     method = matches.method
     spacing = method.ritf_options.spacing if isinstance(method, SiftRitf) else 0
-    first, second = _end(matches.sides[0], index, spacing), _end(matches.sides[1], matches.partner[index], spacing)
+    first = _end(matches.sides[0], index, spacing)
+    second = _end(matches.sides[1], matches.partner[index], spacing)
     outcome = Outcome(matches.outcome[index])
     if index in matches.points:
         measure = f"Cosine {1 - matches.distance[index]:.2f}"

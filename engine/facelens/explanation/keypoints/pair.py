@@ -83,7 +83,8 @@ class PairMatches:
 
     def correct(self, matches: np.ndarray, within: float = CORRECT_WITHIN) -> np.ndarray:
         """Which of `matches` join the same spot of the two aligned faces, whatever the turn."""
-        crop, (start, end) = self.sides[1].crop, self.ends(matches)
+        crop = self.sides[1].crop
+        start, end = self.ends(matches)
         expected = transformed(cv2.getRotationMatrix2D(np.array(crop.size) / 2, -crop.turn, 1), start[:, :2])
         return np.linalg.norm(expected - end[:, :2], axis=1) < within * max(crop.size)
 

@@ -44,7 +44,8 @@ def _signed(values: np.ndarray) -> np.ndarray:
 
 
 def _differences_of_gaussians(picture: np.ndarray, method: SiftRitf) -> list[Tile]:
-    tiles, options = [], method.sift_options
+    tiles = []
+    options = method.sift_options
     octaves = gaussian_octaves(picture[None], options.sigma, options.layers)
     for number, octave in zip(range(_OCTAVES), octaves, strict=False):
         # Extrema are sought in the levels that have a neighbour on both sides. The first octave is of double size.

@@ -13,7 +13,8 @@ from facelens.vision.faces import Face
 
 HEAD = (0.32, 0.46)
 """Half the head's width and height, as fractions of the loose crop."""
-_CORE, _CORE_CENTRE = (0.23, 0.32), (0.5, 0.55)
+_CORE = (0.23, 0.32)
+_CORE_CENTRE = (0.5, 0.55)
 
 
 @dataclass(frozen=True, eq=False)

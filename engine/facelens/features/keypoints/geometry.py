@@ -29,15 +29,18 @@ def consistent(first: Any, second: Any, candidates: Any, ratios: Any, tolerance:
     ones. Nothing is drawn at random, and the turn may be any angle.
     """
     xp = array_module(second)
-    start, end = first[..., 0] + 1j * first[..., 1], second[..., 0] + 1j * second[..., 1]
+    start = first[..., 0] + 1j * first[..., 1]
+    end = second[..., 0] + 1j * second[..., 1]
     angles = second[..., 3] - first[..., 3]
     turns = xp.cos(angles) + 1j * xp.sin(angles)
     faces = xp.arange(len(end))
-    smaller, larger = xp.minimum(first[..., 2], second[..., 2]), xp.maximum(first[..., 2], second[..., 2])
+    smaller = xp.minimum(first[..., 2], second[..., 2])
+    larger = xp.maximum(first[..., 2], second[..., 2])
     candidates = candidates & (larger < _LARGEST_KEYPOINT_SCALE * smaller)
 
     tried = faces[:, None], xp.argsort(ratios + ~candidates, axis=1)[:, :_PROPOSALS]
-    proposed, reach = turns[tried][..., None], start[:, None] - start[tried][..., None]
+    proposed = turns[tried][..., None]
+    reach = start[:, None] - start[tried][..., None]
     missed = xp.abs(end[:, None] - end[tried][..., None] - reach * proposed)
     agree = (missed < tolerance + _DRIFT * xp.abs(reach)) & ((turns[:, None] * proposed.conj()).real > _LEAST_COSINE)
     agree &= candidates[:, None] & candidates[tried][..., None]

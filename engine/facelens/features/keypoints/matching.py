@@ -126,15 +126,18 @@ def nearest_neighbours(
     distances += (~others.present * np.float32(FAR))[:, None]
     distances[:, ~probe.present[0]] = FAR
 
-    partner, distance = distances.argmin(axis=2), distances.min(axis=2)
+    partner = distances.argmin(axis=2)
+    distance = distances.min(axis=2)
     mutual = (distance <= distances.min(axis=1)[xp.arange(len(partner))[:, None], partner]) & (distance < FAR)
 
     # Only mutual neighbours can become matches, so the rest need no rival.
     faces, rows = xp.nonzero(mutual)
-    nearest, places = partner[faces, rows], others.frames[..., 0] + 1j * others.frames[..., 1]
+    nearest = partner[faces, rows]
+    places = others.frames[..., 0] + 1j * others.frames[..., 1]
     rivals = distances[faces, rows]
     rivals[xp.abs(places[faces] - places[faces, nearest][:, None]) < _SAME_SPOT] = FAR
-    first, second = distance[faces, rows], rivals.min(axis=1)
+    first = distance[faces, rows]
+    second = rivals.min(axis=1)
     if ritf_weight:
         own = probe.ritf_roots[0][rows] ** 2
         for chosen, rough in ((nearest, first), (rivals.argmin(axis=1), second)):

@@ -33,12 +33,14 @@ def binary_patterns(images: Any, radius: float, points: int = 8) -> Any:
     Samples are whole pixels, since interpolating between them would not commute with a change of brightness.
     """
     xp = array_module(images)
-    reach, (rows, columns) = math.ceil(radius), images.shape[-2:]
+    reach = math.ceil(radius)
+    rows, columns = images.shape[-2:]
     padded = xp.pad(images, [(0, 0)] * (images.ndim - 2) + [(reach, reach)] * 2, mode="edge")
     patterns = xp.zeros(images.shape, np.uint8 if points <= 8 else np.uint16)
     for bit in reversed(range(points)):
         angle = 2 * math.pi * bit / points
-        top, left = reach + round(radius * math.sin(angle)), reach + round(radius * math.cos(angle))
+        top = reach + round(radius * math.sin(angle))
+        left = reach + round(radius * math.cos(angle))
         patterns += patterns
         patterns += (padded[..., top : top + rows, left : left + columns] >= images).view(np.uint8)
     return patterns
@@ -47,7 +49,8 @@ def binary_patterns(images: Any, radius: float, points: int = 8) -> Any:
 @cache
 def smallest_rotations(points: int = 8) -> np.ndarray:
     """Eq. 10 as a table: for each pattern of `points` bits, the least of its cyclic shifts. 8 bits give 36 codes."""
-    patterns, shifts = np.arange(2**points), np.arange(points)[:, None]
+    patterns = np.arange(2**points)
+    shifts = np.arange(points)[:, None]
     turned = (patterns >> shifts | patterns << (points - shifts)) & (2**points - 1)
     return turned.min(axis=0).astype(np.uint8 if points <= 8 else np.uint16)
 

@@ -51,15 +51,19 @@ def oval(centre: ArrayLike, radii: ArrayLike, squareness: float = 2.0, degrees: 
 
 
 def turned(points: ArrayLike, degrees: float) -> np.ndarray:
-    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    cos = np.cos(np.radians(degrees))
+    sin = np.sin(np.radians(degrees))
     return np.asarray(points) @ np.array([[cos, sin], [-sin, cos]])
 
 
 def mask(rng: Generator) -> np.ndarray:
     """From a pleated rectangle to a pointed cup, now and then worn under the nose, with its ear loops."""
     bridge = rng.uniform(54, 66) if rng.random() < 0.9 else rng.uniform(72, 80)
-    cheek, chin, middle = bridge + rng.uniform(2, 14), rng.uniform(112, 128), rng.normal(56, 4)
-    left, right = rng.uniform(6, 24), rng.uniform(88, 106)
+    cheek = bridge + rng.uniform(2, 14)
+    chin = rng.uniform(112, 128)
+    middle = rng.normal(56, 4)
+    left = rng.uniform(6, 24)
+    right = rng.uniform(88, 106)
     jaw = rng.uniform(0, 12)
     top = [
         (left, cheek),
@@ -77,7 +81,8 @@ def mask(rng: Generator) -> np.ndarray:
 
 def scarf(rng: Generator) -> np.ndarray:
     """Wound round the neck and pulled up over the mouth, or the nose too."""
-    top, sag = rng.uniform(62, 82), rng.uniform(-6, 8)
+    top = rng.uniform(62, 82)
+    sag = rng.uniform(-6, 8)
     across = np.linspace(rng.uniform(-4, 12), rng.uniform(100, 116), 7)
     edge = top + sag * np.linspace(-1, 1, 7) ** 2 + rng.normal(0, 1.5, 7) + rng.normal(0, 0.05) * (across - 56)
     neck = [(across[-1] + 4, 100), (120, 150), (-8, 150), (across[0] - 4, 100)]
@@ -87,9 +92,14 @@ def scarf(rng: Generator) -> np.ndarray:
 def glasses(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
     """The lenses, and the frame."""
     radii = np.array([rng.uniform(15, 19.5), rng.uniform(10, 15.5)])
-    middle, level, squareness = rng.normal(56, 1.5), rng.normal(53.5, 1.5), rng.uniform(2, 4)
-    gap, droop, width = rng.uniform(1, 3.5), rng.uniform(-5, 18), rng.choice([1, 1, 2, 3])
-    lenses, frame = blank(), blank()
+    middle = rng.normal(56, 1.5)
+    level = rng.normal(53.5, 1.5)
+    squareness = rng.uniform(2, 4)
+    gap = rng.uniform(1, 3.5)
+    droop = rng.uniform(-5, 18)
+    width = rng.choice([1, 1, 2, 3])
+    lenses = blank()
+    frame = blank()
     for side in (-1, 1):
         outline = oval((middle + side * (radii[0] + gap), level), radii, squareness, side * droop)
         fill(lenses, outline)
@@ -101,8 +111,11 @@ def glasses(rng: Generator) -> tuple[np.ndarray, np.ndarray]:
 
 def hand(rng: Generator) -> list[np.ndarray]:
     """The palm and each finger apart, so that they can be shaded as round things."""
-    centre, degrees = (rng.uniform(20, 92), rng.uniform(62, 118)), rng.normal(0, 55)
-    size, spread, mirror = rng.uniform(0.9, 1.3), rng.uniform(0, 5), rng.choice([-1, 1])
+    centre = (rng.uniform(20, 92), rng.uniform(62, 118))
+    degrees = rng.normal(0, 55)
+    size = rng.uniform(0.9, 1.3)
+    spread = rng.uniform(0, 5)
+    mirror = rng.choice([-1, 1])
     reach = rng.uniform(36, 50) if rng.random() < 0.75 else rng.uniform(12, 22)
 
     def placed(points: ArrayLike) -> np.ndarray:
@@ -120,7 +133,8 @@ def hand(rng: Generator) -> list[np.ndarray]:
 def thing(rng: Generator) -> np.ndarray:
     """A cup, a phone, a microphone on its stalk, or a shapeless lump."""
     centre = np.array([rng.uniform(5, 107), rng.uniform(35, 118)])
-    radii, degrees = rng.uniform(13, 42, 2), rng.uniform(0, 180)
+    radii = rng.uniform(13, 42, 2)
+    degrees = rng.uniform(0, 180)
     if rng.random() < 0.4:
         outline = oval((0, 0), radii, 2, degrees)[::4] * rng.uniform(0.6, 1.5, (8, 1)) + centre
         return fill(blank(), rounded(outline, int(rng.integers(3))))

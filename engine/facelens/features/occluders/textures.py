@@ -35,8 +35,10 @@ def _waves(rng: Generator, degrees: float, period: float, wobble: float) -> np.n
 
 def _pattern(rng: Generator) -> np.ndarray:
     """Where a second colour goes, from 0 to 1: stripes, checks, dots, a print or a badge."""
-    degrees, period = rng.uniform(0, 180), rng.uniform(5, 26)
-    first, second = _waves(rng, degrees, period, 2), _waves(rng, degrees + 90, period, 2)
+    degrees = rng.uniform(0, 180)
+    period = rng.uniform(5, 26)
+    first = _waves(rng, degrees, period, 2)
+    second = _waves(rng, degrees + 90, period, 2)
     match rng.integers(5):
         case 0:
             pattern = first > rng.uniform(-0.3, 0.7)

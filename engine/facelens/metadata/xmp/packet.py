@@ -31,7 +31,9 @@ _NAMESPACES = {
     "tiff": "http://ns.adobe.com/tiff/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
 }
-MWG, MICROSOFT, ACDSEE = "mwg-rs:RegionList", "MPRI:Regions", "acdsee-rs:RegionList"
+MWG = "mwg-rs:RegionList"
+MICROSOFT = "MPRI:Regions"
+ACDSEE = "acdsee-rs:RegionList"
 # The lists of keywords that photo managers keep in step with their faces. Some hold paths, such as People/Ada.
 _KEYWORD_LISTS = ("subject", "hierarchicalSubject", "TagsList", "LastKeywordXMP", "CatalogSets", "PersonInImage")
 
@@ -103,7 +105,8 @@ class Packet:
         for item in self._all(f"//{schema}/*/rdf:li"):
             with suppress(ValueError, UsageError):
                 text = _field(item, "PersonDisplayName" if schema == MICROSOFT else "Name")
-                name, area = clean_name(text) if text and text not in _PLACEHOLDERS else None, _area(item, schema)
+                name = clean_name(text) if text and text not in _PLACEHOLDERS else None
+                area = _area(item, schema)
                 if _field(item, "Type") in ("Face", "") and all(0 <= each <= 1 for each in area) and min(area[2:]) > 0:
                     marks.append(Mark(schema, name, area, item))
         return marks

@@ -108,7 +108,8 @@ class Frame:
 
     def box(self, area: Area) -> Box:
         turn = np.array(_TURNS[self.orientation])
-        middle, size = turn @ (np.array(area[:2]) - 0.5) + 0.5, abs(turn) @ area[2:]
+        middle = turn @ (np.array(area[:2]) - 0.5) + 0.5
+        size = abs(turn) @ area[2:]
         low, high = np.clip([middle - size / 2, middle + size / 2], 0, 1) * self.size
         return (*low.tolist(), *(high - low).tolist())
 
@@ -131,7 +132,8 @@ class PhotoXmp:
 
     @classmethod
     def read(cls, path: Path, image: Image.Image, size: tuple[int, int], sidecar: Path | None = None) -> "PhotoXmp":
-        packets, problem = list[Packet | None](), None
+        packets = list[Packet | None]()
+        problem = None
         for read in (lambda: read_sidecar(sidecar or sidecar_of(path)), lambda: embedded_xmp(image)):
             try:
                 packets.append(Packet(data) if (data := read()).strip() else None)
@@ -145,7 +147,8 @@ class PhotoXmp:
 
     def regions(self, faces: Sequence[Detection]) -> tuple[list[Region], str | None]:
         """The sidecar's named regions, then those inside the photo that lie elsewhere; and why any were left out."""
-        regions, problem = list[Region](), self.problem
+        regions = list[Region]()
+        problem = self.problem
         for packet in filter(None, (self.sidecar, self.embedded)):
             try:
                 found = _named_regions(packet, self.frame, faces)
@@ -155,7 +158,8 @@ class PhotoXmp:
             shadowed = self.sidecar is not None and packet is self.embedded
             earlier = [region.box for region in regions]
             regions += [replace(new, shadowed=shadowed) for new in found if not coincides(new.box, earlier)]
-        names, earlier = {name for region in regions for name in region.names}, [region.box for region in regions]
+        names = {name for region in regions for name in region.names}
+        earlier = [region.box for region in regions]
         older = (new for new in self._picasa_regions(faces) if new.names[0] not in names)
         return regions + [new for new in older if not coincides(new.box, earlier)], problem
 
@@ -232,7 +236,8 @@ def frames_of(packet: Packet, schema: str, photo: Frame, faces: Sequence[Detecti
 def _named_regions(packet: Packet, photo: Frame, faces: Sequence[Detection]) -> list[Region]:
     regions: list[Region] = []
     for schema in SCHEMAS:
-        found, known = _placed(packet, schema, photo, faces), {name for region in regions for name in region.names}
+        found = _placed(packet, schema, photo, faces)
+        known = {name for region in regions for name in region.names}
         twins = pair_up([region.box for region in found], [region.box for region in regions])
         for index, region in enumerate(found):
             if index in twins and region.names[0] not in (twin := regions[twins[index]]).names:

@@ -60,7 +60,8 @@ class EnsembleCnn(TrainedMethod):
     }
 
     def describe(self, faces: Sequence[Face]) -> list[Features]:
-        size, colour = int(self.settings["size"]), bool(self.settings["colour"])
+        size = int(self.settings["size"])
+        colour = bool(self.settings["colour"])
         return [{"picture": network_picture(face, self.crop, size, colour)} for face in faces]
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:

@@ -35,7 +35,8 @@ class Member(nn.Module):
 
     def __init__(self, settings: Mapping[str, Value], people: int, pooled: bool) -> None:
         super().__init__()
-        width, normalise = int(settings["width"]), bool(settings["normalise"])
+        width = int(settings["width"])
+        normalise = bool(settings["normalise"])
         activation = nn.ReLU if settings["activation"] == "relu" else nn.Sigmoid
         rest = 0.5 * (activation is nn.Sigmoid)
         dropouts = (_Dropout(rate * bool(settings["dropout"]), rest) for rate in _DROPOUTS)

@@ -34,7 +34,8 @@ class Voters(Classifier):
 def teach_voters(method: Method, samples: Samples, validation: Samples | None) -> TrainingLoop:
     settings = method.settings
     ensemble = _ensemble(method, samples.people)
-    adam, rate = settings["optimizer"] == "adam", float(settings["rate"])
+    adam = settings["optimizer"] == "adam"
+    rate = float(settings["rate"])
     if adam:
         optimizer = torch.optim.AdamW(ensemble.parameters(), rate, weight_decay=0.05, fused=True)
     else:
@@ -51,7 +52,8 @@ def teach_voters(method: Method, samples: Samples, validation: Samples | None) -
     yield from torch_loop.train_on_pictures(
         ensemble, optimizer, judge, samples, validation, schedule, augment, method.seed
     )
-    chosen, layers = sample_of(len(samples.labels)), []
+    chosen = sample_of(len(samples.labels))
+    layers = []
     for batch in batches([samples.features[index] for index in chosen], 64):
         layers.append(_run(ensemble, batch)[1])
         yield Step("Training")
@@ -72,7 +74,8 @@ def _ensemble(method: Method, people: int) -> Ensemble:
 def _run(ensemble: Ensemble, faces: Sequence[Features]) -> tuple[np.ndarray, np.ndarray]:
     """The vote on each face and its mirror image, and what both members' layers hold, each with an equal say."""
     images = torch_loop.planes(stacked(faces, "picture"), ensemble)
-    opinions, layers = [], []
+    opinions = []
+    layers = []
     for member in ensemble.members:
         logits, summary, maps = member(torch.cat([images, images.flip(3)]))
         opinions += logits.log_softmax(1).chunk(2)

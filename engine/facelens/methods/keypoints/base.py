@@ -60,7 +60,8 @@ class KeypointMethod(Method):
     def describe_crops(self, crops: Sequence[KeypointCrop]) -> list[Features]:
         if not crops:
             return []
-        pictures, masks = np.array([crop.grey() for crop in crops]), np.array([crop.mask() for crop in crops])
+        pictures = np.array([crop.grey() for crop in crops])
+        masks = np.array([crop.mask() for crop in crops])
         described = []
         for crop, found in zip(crops, self.describe_pictures(pictures, masks), strict=True):
             kept = np.flatnonzero(crop.shows_face(found["frames"][:, :2]))[:MOST_KEYPOINTS]

@@ -118,7 +118,8 @@ def _ranks(labels: np.ndarray) -> np.ndarray:
 
 def _outline(face: Features, size: tuple[int, int]) -> np.ndarray:
     """A face's SIFT descriptors, less their mean, summed by place and direction into one vector of unit length."""
-    frames, descriptors = face["frames"], np.sqrt(unpack(face["sift"]))
+    frames = face["frames"]
+    descriptors = np.sqrt(unpack(face["sift"]))
     descriptors -= descriptors.sum(axis=0) / max(len(frames), 1)
     steps = np.arange(_CELLS, dtype=np.float32)
     # The cells span the middle of the crop, where the face is.

@@ -71,7 +71,8 @@ class Wardrobe:
         self._covered = torch.from_numpy(shares > 0.5).flatten(1).to(device)
 
     def dressed(self, views: list[Tensor]) -> Batch:
-        count, device = len(views[0]), views[0].device
+        count = len(views[0])
+        device = views[0].device
         chosen = torch.randint(len(self._covered), (count,), device=device)
         worn = torch.rand(count, 1, 1, 1, device=device) < _COVERED_SHARE
         grey = (views[0][:, :1] - views[0][:, 2:]).abs().amax((2, 3), keepdim=True) < 0.01

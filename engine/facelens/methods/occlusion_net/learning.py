@@ -88,7 +88,8 @@ def learn(
     network = _untrained(samples.people, settings, seed, models.device)
     sets = [samples, validation] if validation else [samples]
     faces = _faces([features for each in sets for features in each.features])
-    taught, device = len(samples.labels), network.people.device
+    taught = len(samples.labels)
+    device = network.people.device
     labels = torch.from_numpy(np.concatenate([each.labels for each in sets])).to(device)
     teacher = torch.from_numpy((yield from _teacher_vectors(faces, taught, models.embedder))).to(device)
     views = Views((yield from cut_all(faces, network.size, bool(settings["whole_head"]))), device)
@@ -117,7 +118,8 @@ def learn(
         return loss + decision_loss, hit_rate(logits[0], labels[taken])
 
     examples = min(int(settings["examples"]), _MOST_PER_FACE * taught)
-    sizes, batch_size = (examples, len(faces) - taught), int(settings["batch"])
+    sizes = (examples, len(faces) - taught)
+    batch_size = int(settings["batch"])
     first = Schedule("Stage 1: learning from the embedder", int(settings["teacher_epochs"]), batch_size)
     shown = [] if validation else _shown_faces(faces, seed)
     yield from _watched(

@@ -92,7 +92,8 @@ class OcclusionNet(TrainedMethod):
         return OcclusionClassifier(model.classifier.network, self.settings | {"alpha": alpha})
 
     def evidence(self, model: TrainedModel, inquiry: Inquiry) -> list[Insight]:
-        head, features = as_face(inquiry.features["head"]), [inquiry.features]
+        head = as_face(inquiry.features["head"])
+        features = [inquiry.features]
         covered = model.occlusion(features)
         assert covered is not None
         pictures = {

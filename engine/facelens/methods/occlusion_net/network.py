@@ -73,7 +73,8 @@ class RegionChannel(nn.Module):
     def __init__(self, size: Size) -> None:
         super().__init__()
         layers: list[nn.Module] = []
-        width, side = 3, size.region_side
+        width = 3
+        side = size.region_side
         for channels, depth in size.region_stages:
             for _ in range(depth):
                 layers += [*_convolution(width, channels, 3), nn.ReLU(True)]

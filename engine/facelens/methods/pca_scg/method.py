@@ -131,12 +131,14 @@ class PcaScg(TrainedMethod):
         ]
 
     def learn(self, samples: Samples, validation: Samples | None) -> TrainingLoop:
-        device, settings = self.models.device, self.settings
+        device = self.models.device
+        settings = self.settings
         yield Step("Training the network")
         bands = _joined(samples.features)
         space = FaceSpace.fit(bands, samples.labels, float(settings["variance"]), bool(settings["whiten"]), device)
         gain = 1 / max(float(space.components(bands).std()), 1e-12)
-        inputs, targets = space.components(bands).astype(np.float64) * gain, np.eye(samples.people)[samples.labels]
+        inputs = space.components(bands).astype(np.float64) * gain
+        targets = np.eye(samples.people)[samples.labels]
         checks = [(space.components(_joined(validation.features)) * gain, validation.labels)] if validation else []
         network = Perceptron(inputs.shape[1], int(settings["hidden"]), samples.people)
         weights = network.first_weights(np.random.default_rng(self.seed), settings["start"] == "centred")
@@ -145,7 +147,8 @@ class PcaScg(TrainedMethod):
             points = scaled_conjugate_gradient(objective, weights)
         else:
             points = gradient_descent(objective, weights, float(settings["rate"]))
-        most, goal = int(settings["iterations"]), 10.0 ** int(settings["goal"])
+        most = int(settings["iterations"])
+        goal = 10.0 ** int(settings["goal"])
         for iteration, point in zip(range(1, most + 1), points, strict=False):
             if not np.isfinite(point.value):
                 raise FaceLensError(RAN_AWAY)
@@ -159,7 +162,8 @@ class PcaScg(TrainedMethod):
 
     def revive(self, arrays: Mapping[str, np.ndarray], people: int) -> Classifier:
         network = Perceptron(arrays["axes"].shape[1], int(self.settings["hidden"]), people)
-        gain, shape = float(arrays["gain"][0]), tuple(arrays["shape"])
+        gain = float(arrays["gain"][0])
+        shape = tuple(arrays["shape"])
         return PcaClassifier(FaceSpace.restore(arrays), gain, network, arrays["weights"], shape)
 
     def _grey(self, face: Face) -> np.ndarray:

@@ -28,7 +28,8 @@ class Perceptron:
     def layers(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
         """Views of `weights`: the hidden layer's matrix and bias, then the output layer's."""
         split = (self.inputs + 1) * self.hidden
-        first, second = weights[:split].reshape(-1, self.hidden), weights[split:].reshape(-1, self.outputs)
+        first = weights[:split].reshape(-1, self.hidden)
+        second = weights[split:].reshape(-1, self.outputs)
         return first[:-1], first[-1], second[:-1], second[-1]
 
     def forward(self, weights: np.ndarray, inputs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

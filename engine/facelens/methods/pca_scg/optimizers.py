@@ -40,7 +40,9 @@ def scaled_conjugate_gradient(objective: Objective, weights: np.ndarray) -> Iter
     """
     point = objective(weights)
     direction = -point.gradient
-    damping, curvature, moved = _FIRST_DAMPING, 0.0, True
+    damping = _FIRST_DAMPING
+    curvature = 0.0
+    moved = True
     for iteration in itertools.count(1):
         length = math.sqrt(float(direction @ direction))
         if length == 0 or damping > 1e100:

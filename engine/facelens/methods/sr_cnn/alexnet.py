@@ -20,7 +20,8 @@ _ACTIVATIONS = {"relu": nn.ReLU, "elu": nn.ELU, "tanh": nn.Tanh, "sigmoid": nn.S
 _LAYERS = ("conv5", "fc6", "fc7")
 _BATCH = 10
 # Thousands of faces are learnt in larger batches, about so many to an epoch.
-_BATCHES, _LARGEST_BATCH = 100, 64
+_BATCHES = 100
+_LARGEST_BATCH = 64
 _RATE = 0.002
 # The share of the learning rate at which pre-trained layers are fine-tuned.
 _FINE_TUNING = 0.3
@@ -65,7 +66,8 @@ class AlexNet(nn.Sequential):
 
 
 def make_alexnet(method: Method, weights: Mapping[str, np.ndarray] | None) -> AlexNet:
-    size, activation = str(method.settings["cnn"]), str(method.settings["activation"])
+    size = str(method.settings["cnn"])
+    activation = str(method.settings["activation"])
     network = torch_loop.built(lambda: AlexNet(size, activation), method.seed, method.models.device)
     return torch_loop.with_weights(network, weights) if weights else network.eval()
 
@@ -98,7 +100,8 @@ def teach_alexnet(
         return loss, torch_loop.hit_rate(logits, labels)
 
     batch = min(max(_BATCH, len(samples.labels) // _BATCHES), _LARGEST_BATCH)
-    schedule, augment = torch_loop.Schedule(stage, epochs, batch), float(method.settings["augment"])
+    schedule = torch_loop.Schedule(stage, epochs, batch)
+    augment = float(method.settings["augment"])
     yield from torch_loop.train_on_pictures(
         whole, optimizer, judge, samples, validation, schedule, augment, method.seed
     )

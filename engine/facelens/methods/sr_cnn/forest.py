@@ -45,7 +45,8 @@ class Forest:
 
     def questions(self, values: np.ndarray) -> np.ndarray:
         """The feature that each split asks about, on all trees' ways to their votes on one input."""
-        asked, nodes = [], self.roots
+        asked = []
+        nodes = self.roots
         while len(nodes := nodes[self.children[nodes, 0] != nodes]):
             asked.append(self.features[nodes])
             nodes = self.children[nodes, (values[asked[-1]] > self.thresholds[nodes]).astype(np.intp)]

@@ -73,7 +73,8 @@ class Fusion:
 
     def __call__(self, faces: Sequence[Features]) -> tuple[np.ndarray, np.ndarray]:
         """The forest's inputs, and the vectors that cosine is measured by."""
-        inputs, vectors = [], []
+        inputs = []
+        vectors = []
         for group, (standard, space) in self.groups.items():
             values = standard(self.extractor.values(group, faces))
             inputs.append(space.components(values)[:, :_COMPONENTS] if self.reduce else values)
@@ -139,7 +140,9 @@ def grow_forest(method: Method, extractor: Extractor, samples: Samples, validati
     for each in filter(None, (samples, validation)):
         inputs = yield from _inputs(fusion, each.features)
         sets.append((inputs, each.labels, np.zeros((len(inputs), samples.people))))
-    random, count, trees = np.random.default_rng(method.seed), int(method.settings["trees"]), []
+    random = np.random.default_rng(method.seed)
+    count = int(method.settings["trees"])
+    trees = []
     for grown in range(1, count + 1):
         trees.append(grow_tree(sets[0][0], samples.labels, random))
         for inputs, _, votes in sets:

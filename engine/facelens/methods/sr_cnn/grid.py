@@ -11,7 +11,8 @@ import numpy as np
 from facelens.features.keypoints.ritf import code_map
 
 SIZE = (72, 84)
-_SIFT_CELLS, _RITF_CELLS = (18, 21), (12, 14)
+_SIFT_CELLS = (18, 21)
+_RITF_CELLS = (12, 14)
 _SMOOTHING = 0.8
 _DIRECTIONS = 8
 _RADII = (2, 5)

@@ -173,7 +173,8 @@ class SrCnn(TrainedMethod):
         self._pretrain(progress)
         scores = np.empty(len(pairs))
         for fold in np.unique(folds):
-            tested, cnn = folds == fold, None
+            tested = folds == fold
+            cnn = None
             if self._trains_cnn:
                 cnn = self.train_one(partial(self._teach_cnn, self.unseen(samples, pairs[tested]), None), progress)
             scores[tested] = judge_pairs(self, self._extractor(cnn), samples.features, pairs, same, tested, progress)

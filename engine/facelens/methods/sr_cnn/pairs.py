@@ -14,7 +14,8 @@ from facelens.progress import Progress, Step
 _BATCH = 64
 _TREES_AT_ONCE = 20
 _MOST_DRAWN = 2_500
-_MOST_FACES, _COMPONENTS = 4_000, 300
+_MOST_FACES = 4_000
+_COMPONENTS = 300
 # How one person varies is learnt from at least so many pairs for each component.
 _PAIRS_PER_COMPONENT = 4
 # Whitened, the cosines of a CNN that was trained here spread as widely as the keypoints'.
@@ -35,7 +36,8 @@ def judge_pairs(
 
     known = np.setdiff1d(pairs, pairs[tested])
     learnt = pairs[same & np.isin(pairs, known).all(axis=1)]
-    shares, cosines = dict(extractor.shares), {}
+    shares = dict(extractor.shares)
+    cosines = {}
     if extractor.cnn and len(shares) > 1:
         shares = {
             g: _OWN_SHARE if g == "cnn" else s * (1 - _OWN_SHARE) / (1 - shares["cnn"]) for g, s in shares.items()
@@ -54,7 +56,8 @@ def judge_pairs(
     if len(np.unique(same[~tested])) < 2:
         return np.asarray(cosine[tested])
 
-    inputs, trees = np.column_stack([cosine, *cosines.values()]), int(method.settings["trees"])
+    inputs = np.column_stack([cosine, *cosines.values()])
+    trees = int(method.settings["trees"])
     drawn = min(int((~tested).sum()), _MOST_DRAWN)
     forest = RandomForestClassifier(
         min_samples_leaf=max(1, drawn // 100), max_samples=drawn, warm_start=True, random_state=method.seed % 2**32

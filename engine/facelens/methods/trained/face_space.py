@@ -36,7 +36,8 @@ class FaceSpace:
     ) -> "FaceSpace":
         """With the components that hold `share` of the variance."""
         chosen = sample_of(len(vectors))
-        vectors, labels = vectors[chosen], labels[chosen]
+        vectors = vectors[chosen]
+        labels = labels[chosen]
 
         def on(xp: ModuleType) -> Pca:
             return Pca(*map(to_numpy, vars(fit_pca(xp.asarray(vectors), share, _MOST_COMPONENTS)).values()))

@@ -39,7 +39,8 @@ def identity_disjoint_folds(samples: Samples, count: int, groups: int, seed: int
     while 0 < count < groups and (group_of < count).sum() < _FEWEST_STRANGERS:
         count += 1
     if samples.people < 3:
-        group_of[:], count = -1, min(count, 1)
+        group_of[:] = -1
+        count = min(count, 1)
     folds = []
     for group in range(min(count, samples.people)):
         people = np.flatnonzero(group_of != group)

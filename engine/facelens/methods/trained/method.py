@@ -197,14 +197,17 @@ class TrainedMethod(Method):
         return self.run_training(lambda: [loop()], progress)[0]
 
     def restore(self, arrays: Mapping[str, np.ndarray]) -> TrainedModel:
-        centres, labels = arrays["centres"], under("labels", arrays)
+        centres = arrays["centres"]
+        labels = under("labels", arrays)
         strangers = {key: HeldOut(scores, labels[key]) for key, scores in under("scores", arrays).items()}
         classifier = self.revive(under("classifier", arrays), len(centres))
-        cosine_weight, pair_threshold = float(self.settings["likeness"]), float(arrays["pair_threshold"][0])
+        cosine_weight = float(self.settings["likeness"])
+        pair_threshold = float(arrays["pair_threshold"][0])
         return TrainedModel(classifier, centres, cosine_weight, strangers, pair_threshold)
 
     def compare(self, first: Face, second: Face, model: Model | None = None) -> Comparison:
-        threshold, (one, other) = self._trained(model).pair_threshold, self.vectors([first, second], model)
+        threshold = self._trained(model).pair_threshold
+        one, other = self.vectors([first, second], model)
         note = "It was trained on too few people to judge a pair." if np.isinf(threshold) else ""
         return Comparison(float(one @ other), threshold, note=note)
 
@@ -249,7 +252,8 @@ class TrainedMethod(Method):
     ) -> FoldScores:
         model = self._centred(classifier, fold.training, progress)
         chosen = fold.strangers[:: -(-len(fold.strangers) // most)]
-        faces, labels = [samples.features[index] for index in chosen], samples.labels[chosen]
+        faces = [samples.features[index] for index in chosen]
+        labels = samples.labels[chosen]
         readings = {key: read_all(classifier, each, progress) for key, each in self.augmentations(faces).items()}
 
         def scored(reading: Reading) -> np.ndarray:

@@ -142,7 +142,8 @@ def train_on_pictures(
 def planes(pictures: np.ndarray, network: nn.Module) -> Tensor:
     """`pictures` (n, rows, columns, channels; uint8) as the network's input: min-max scaled, channels first."""
     values = torch.from_numpy(pictures).to(next(network.parameters()).device).permute(0, 3, 1, 2).float()
-    low, high = values.amin((1, 2, 3), keepdim=True), values.amax((1, 2, 3), keepdim=True)
+    low = values.amin((1, 2, 3), keepdim=True)
+    high = values.amax((1, 2, 3), keepdim=True)
     return (values - low) / (high - low).clamp_min(1)
 
 
@@ -150,7 +151,8 @@ def jittered(images: Tensor, strength: float) -> Tensor:
     """Each image mirrored or not, and turned, scaled, shifted and relit by chance."""
     count = len(images)
     turn, zoom, stretch, across, down, gamma, tilt, mirror = torch.rand(8, count, device=images.device) * 2 - 1
-    scale, angle = torch.exp(0.1 * strength * zoom), 0.15 * strength * turn
+    scale = torch.exp(0.1 * strength * zoom)
+    angle = 0.15 * strength * turn
     width = scale * torch.exp(0.06 * strength * stretch) * mirror.sign()
     rows = [width * angle.cos(), -scale * angle.sin(), 0.1 * strength * across]
     rows += [width * angle.sin(), scale * angle.cos(), 0.08 * strength * down]

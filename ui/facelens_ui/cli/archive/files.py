@@ -47,7 +47,8 @@ def xmp(
             results.append(result)
             if as_json:
                 print_json(result.as_json())
-    failed, written = [(r.photo, r.error) for r in results if r.error], sum(r.written for r in results)
+    failed = [(r.photo, r.error) for r in results if r.error]
+    written = sum(r.written for r in results)
     if not as_json:
         if failed:
             print_table(["Photo", "Problem"], failed)

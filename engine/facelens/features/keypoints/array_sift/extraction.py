@@ -56,7 +56,9 @@ def extract(images: Any, options: SiftOptions, masks: Any = None) -> Extracted:
     if masks is not None:
         y, x = (places[1:] * zooms + 0.5).astype(np.int64)
         wanted = xp.flatnonzero(masks[found.cells[2], y, x])
-        found, places, zooms = found[wanted], places[:, wanted], zooms[wanted]
+        found = found[wanted]
+        places = places[:, wanted]
+        zooms = zooms[wanted]
     if not len(zooms):
         return nothing
     sigmas = options.sigma * xp.exp2(places[0] / options.layers)
@@ -66,15 +68,21 @@ def extract(images: Any, options: SiftOptions, masks: Any = None) -> Extracted:
         return nothing
 
     order = _strongest(found.cells[2][parents], found.contrast[parents], options.limit)
-    parents, turns = parents[order], turns[order]
-    cells, places, sigmas, zooms = found.cells[:, parents], places[:, parents], sigmas[parents], zooms[parents]
+    parents = parents[order]
+    turns = turns[order]
+    cells = found.cells[:, parents]
+    places = places[:, parents]
+    sigmas = sigmas[parents]
+    zooms = zooms[parents]
     frames = xp.stack([places[2] * zooms, places[1] * zooms, sigmas * zooms, -turns % 1 * (2 * math.pi)], axis=1)
     return Extracted(cells[2], frames, descriptors(strength, direction, cells, sigmas, turns, options.clip))
 
 
 def _scale_space(images: Any, options: SiftOptions) -> tuple[Any, Volume, Volume, Volume] | None:
     """Candidate cells, if there are any, the differences of Gaussians, and the gradients' strength and direction."""
-    cells, differences, slopes = [], [], []
+    cells = []
+    differences = []
+    slopes = []
     for octave, levels in enumerate(gaussian_octaves(images, options.sigma, options.layers)):
         differences.append(levels[1:] - levels[:-1])
         cells.append(candidates(differences[-1], octave, 255 * 0.5 * options.contrast / options.layers))

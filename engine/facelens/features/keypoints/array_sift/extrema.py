@@ -64,13 +64,19 @@ def localise(differences: Volume, cells: Any, layers: int, contrast: float, edge
         settled = (xp.abs(offsets) < 0.5).all(axis=0)
         # Lost cells are dropped only at the end, since every change of length makes the host wait for the GPU.
         step = xp.rint(offsets.clip(-1e4, 1e4)).astype(np.int64)
-        octave, level, owner, y, x = cells[0], cells[1] + step[0], cells[2], cells[3] + step[1], cells[4] + step[2]
+        octave = cells[0]
+        level = cells[1] + step[0]
+        owner = cells[2]
+        y = cells[3] + step[1]
+        x = cells[4] + step[2]
         inside = (level >= 1) & (level <= layers) & (xp.minimum(x, y) >= BORDER)
         inside &= (y < differences.rows[octave] - BORDER) & (x < differences.columns[octave] - BORDER)
         cells = xp.where(inside, xp.stack([octave, level, owner, y, x]), cells)
 
     strength = xp.abs(value + (slope * offsets).sum(axis=0) / 2)
-    yy, xx, yx = curvature[1], curvature[2], curvature[5]
+    yy = curvature[1]
+    xx = curvature[2]
+    yx = curvature[5]
     corner = (yy + xx) ** 2 * edge < (edge + 1) ** 2 * (yy * xx - yx * yx)
     found = Extrema(cells, offsets, strength)[xp.flatnonzero(settled & corner & (strength * layers >= contrast))]
     # Two candidates may have walked to one cell.

@@ -26,8 +26,10 @@ def orientations(strength: Volume, direction: Volume, cells: Any, sigmas: Any, w
     `sigmas` are in pixels of each cell's octave, and none is above `widest`.
     """
     xp = array_module(cells)
-    count, reach = len(sigmas), round(3 * _ORIENTATION_SIGMA * widest)
-    steps, widths = xp.arange(-reach, reach + 1), (_ORIENTATION_SIGMA * sigmas)[:, None]
+    count = len(sigmas)
+    reach = round(3 * _ORIENTATION_SIGMA * widest)
+    steps = xp.arange(-reach, reach + 1)
+    widths = (_ORIENTATION_SIGMA * sigmas)[:, None]
     distances = xp.abs(steps).astype(np.float32)
     window = xp.exp(-0.5 * (distances / widths) ** 2) * (distances <= xp.rint(3 * widths))
     octave, level, owner, y, x = cells[:, :, None, None]
@@ -38,10 +40,13 @@ def orientations(strength: Volume, direction: Volume, cells: Any, sigmas: Any, w
     raw = xp.bincount(bins.ravel(), weights.ravel(), count * _ORIENTATION_BINS).reshape(count, _ORIENTATION_BINS)
 
     heights = raw.astype(np.float32) @ xp.asarray(_smoothing())
-    before, after = xp.roll(heights, 1, axis=1), xp.roll(heights, -1, axis=1)
+    before = xp.roll(heights, 1, axis=1)
+    after = xp.roll(heights, -1, axis=1)
     peaks = (heights > before) & (heights > after) & (heights >= _PEAK * heights.max(axis=1, keepdims=True))
     parents, peak = xp.nonzero(peaks)
-    left, top, right = before[parents, peak], heights[parents, peak], after[parents, peak]
+    left = before[parents, peak]
+    top = heights[parents, peak]
+    right = after[parents, peak]
     return parents, (peak.astype(np.float32) + (left - right) / (2 * (left - top + (right - top)))) / _ORIENTATION_BINS
 
 
@@ -59,8 +64,10 @@ def descriptors(strength: Volume, direction: Volume, cells: Any, sigmas: Any, tu
     """
     xp = array_module(cells)
     along, across, weights = map(xp.asarray, _sample_grid())
-    angles, spacing = (turns * (2 * math.pi))[:, None], (sigmas * _CELL_SIGMAS)[:, None]
-    cos, sin = xp.cos(angles) * spacing, xp.sin(angles) * spacing
+    angles = (turns * (2 * math.pi))[:, None]
+    spacing = (sigmas * _CELL_SIGMAS)[:, None]
+    cos = xp.cos(angles) * spacing
+    sin = xp.sin(angles) * spacing
     octave, level, owner, y, x = cells[:, :, None]
     right = xp.rint(along * cos + across * sin).astype(np.int32)
     down = xp.rint(across * cos - along * sin).astype(np.int32)
@@ -88,7 +95,8 @@ def _sample_grid() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     places = (np.arange(count) - (count - 1) / 2) / _SAMPLES_PER_CELL
     tents = np.maximum(1 - np.abs(places[:, None] - (np.arange(_CELLS) - (_CELLS - 1) / 2)), 0)
     shares = tents * np.exp(-2 * (places[:, None] / _CELLS) ** 2)
-    along, across = np.tile(places, count), np.repeat(places, count)
+    along = np.tile(places, count)
+    across = np.repeat(places, count)
     return along.astype(np.float32), across.astype(np.float32), np.kron(shares, shares).astype(np.float32)
 
 

@@ -44,7 +44,8 @@ def _blurred(images: Any, sigma: float, doubled: bool = False) -> Any:
 @lru_cache(maxsize=64)
 def _blur_matrix(size: int, sigma: float, doubled: bool) -> np.ndarray:
     """What blurs a line of `size` pixels with OpenCV's kernel and mirrored edge, after doubling it if `doubled`."""
-    length, reach = size * (1 + doubled), (round(8 * sigma + 1) | 1) // 2
+    length = size * (1 + doubled)
+    reach = (round(8 * sigma + 1) | 1) // 2
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / sigma) ** 2)
     sources = np.lib.stride_tricks.sliding_window_view(np.pad(np.arange(length), reach, mode="reflect"), len(kernel))
     # A pixel of the doubled line is the mean of two of the original's, which at even places are one and the same.
@@ -58,7 +59,8 @@ def _blur_matrix(size: int, sigma: float, doubled: bool) -> np.ndarray:
 def gradients(levels: Any) -> tuple[Any, Any]:
     """The strength, and the direction in turns anticlockwise on the screen, at each pixel. The edge has no strength."""
     xp = array_module(levels)
-    strength, direction = xp.zeros(levels.shape, np.float32), xp.zeros(levels.shape, np.float32)
+    strength = xp.zeros(levels.shape, np.float32)
+    direction = xp.zeros(levels.shape, np.float32)
     strength[..., 1:-1, 1:-1], direction[..., 1:-1, 1:-1] = _polar(
         levels[..., 1:-1, :-2], levels[..., 1:-1, 2:], levels[..., :-2, 1:-1], levels[..., 2:, 1:-1]
     )
@@ -68,7 +70,8 @@ def gradients(levels: Any) -> tuple[Any, Any]:
 @fused
 def _polar(left: Any, right: Any, above: Any, below: Any) -> tuple[Any, Any]:
     xp = array_module(left)
-    across, up = right - left, above - below
+    across = right - left
+    up = above - below
     return xp.sqrt(across * across + up * up), xp.arctan2(up, across) * np.float32(0.5 / math.pi)
 
 
@@ -96,6 +99,7 @@ class Volume:
     def index(self, octave: Any, level: Any, owner: Any, y: Any, x: Any) -> Any:
         """Where pixels lie in `values`. The arguments broadcast, and places beyond the edge are moved onto it."""
         xp = array_module(self.values)
-        rows, columns = self.rows[octave], self.columns[octave]
+        rows = self.rows[octave]
+        columns = self.columns[octave]
         first = self.starts[octave] + (level * self.pictures + owner) * rows * columns
         return first + xp.minimum(xp.maximum(y, 0), rows - 1) * columns + xp.minimum(xp.maximum(x, 0), columns - 1)
