@@ -96,5 +96,5 @@ def _next_watch(db: Connection, now: datetime, days: int) -> datetime | None:
         for title in list_titles(db)
         for meeting in planned_meetings(title, read_timetable(db, title), first, now.date() + timedelta(days))
     )
-    coming = (each for each in meetings if not each.cancelled and each.end + each.reach > now)
-    return min((each.start - each.reach for each in coming), default=None)
+    coming = (each for each in meetings if not each.cancelled and each.closes > now)
+    return min((each.opens for each in coming), default=None)

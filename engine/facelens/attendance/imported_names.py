@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from sqlite3 import Connection
 
-from facelens.attendance.members import find_list, numbered_name, own_name, same_number
+from facelens.attendance.members import find_list, number_key, numbered_name, own_name, same_number
 from facelens.library.erased import erased_name
 from facelens.library.members import Member, member_numbers
 from facelens.library.people import find_person, near_names, respelt
@@ -67,7 +67,7 @@ class _Doubts:
         self._holders = defaultdict(list)
         self._numbered = defaultdict(list)
         for name, number in numbers.items():
-            self._holders[number.casefold().lstrip("0")].append(name)
+            self._holders[number_key(number)].append(name)
             self._numbered[name_key(name.removesuffix(f" ({number})"))].append(name)
 
     def about(self, member: Member, name: str) -> NameQuestion | None:
@@ -75,7 +75,7 @@ class _Doubts:
         if find_person(db, name):
             return None
         number = member.number
-        holders = self._holders[number.casefold().lstrip("0")] if number else []
+        holders = self._holders[number_key(number)] if number else []
         if holder := next((each for each in holders if each not in self._in_file), None):
             return NameQuestion(name, holder, name, f"“{name}” has the number of “{holder}”. Are they one person?")
         for known in (*near_names(db, member.name), *self._numbered[name_key(member.name)]):

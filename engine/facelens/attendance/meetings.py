@@ -73,6 +73,16 @@ class Meeting:
             return timedelta()
         return max(_SHORTEST_REACH, (self.end - self.start) / 2) if self.basis is Basis.PLANNED else _SHORTEST_REACH
 
+    @property
+    def opens(self) -> datetime:
+        """The first moment at which someone at the door is taken to be coming to it."""
+        return self.start - self.reach
+
+    @property
+    def closes(self) -> datetime:
+        """The last moment at which someone at the door is taken to be leaving it."""
+        return self.end + self.reach
+
     def overlaps(self, other: "Meeting") -> bool:
         return self.start < other.end and other.start < self.end
 
@@ -113,7 +123,7 @@ def meant(meetings: Sequence[Meeting], day: date, starts: time | None) -> Sequen
     if starts is None:
         return meetings
     moment = datetime.combine(day, starts)
-    near = [each for each in meetings if each.start - each.reach <= moment <= each.end + each.reach]
+    near = [each for each in meetings if each.opens <= moment <= each.closes]
     return sorted(near, key=lambda each: abs(each.start - moment))[:1]
 
 

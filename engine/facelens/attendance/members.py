@@ -88,9 +88,13 @@ def numbered_name(name: str, number: str) -> str:
     return f"{name} ({number})"
 
 
+def number_key(number: str) -> str:
+    """Equal for spellings of one member's number. Spreadsheets drop leading zeros."""
+    return number.casefold().lstrip("0")
+
+
 def same_number(first: str, second: str) -> bool:
-    """Spreadsheets drop leading zeros."""
-    return first.casefold().lstrip("0") == second.casefold().lstrip("0")
+    return number_key(first) == number_key(second)
 
 
 def own_name(db: Connection, member: Member) -> str:

@@ -152,9 +152,8 @@ def _members(found: MembersFile, order: DateOrder | None) -> list[Member]:
                 raise UsageError(
                     f"{member.name} is listed twice. If they are two people, give them different numbers or names."
                 )
-            if member.number and name_key(holder := numbered.setdefault(member.number, member.name)) != name_key(
-                member.name
-            ):
+            holder = numbered.setdefault(member.number, member.name) if member.number else member.name
+            if name_key(holder) != name_key(member.name):
                 raise UsageError(f"{member.name} has the number {member.number}, as {holder} has.")
             own.append(member)
         except UsageError as error:

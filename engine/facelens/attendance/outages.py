@@ -25,9 +25,8 @@ def with_outages(
     """The meeting with what is known of its doors. `first_seen` is when anybody was first seen at it."""
     if not meeting.timed:
         return meeting
-    opens = meeting.start - meeting.reach
-    closes = meeting.end + _COMING_AND_GOING
-    near = [span for span in spans if span.timed and span.end >= opens and span.start <= closes]
+    everybody_gone = meeting.end + _COMING_AND_GOING
+    near = [span for span in spans if span.timed and span.end >= meeting.opens and span.start <= everybody_gone]
     live = [(span.start, span.end) for span in near if span.door and not span.outage]
     recorded = [(span.start, span.end) for span in near if not span.door and not span.outage]
     all_day = any(not span.timed and span.start.date() == meeting.day for span in spans)
@@ -57,7 +56,7 @@ def with_outages(
 
     outages = [Outage(None, start, end) for start, end in unwatched]
     for fault in (span for span in faults if span.door):
-        parts = _gaps(unwatched, max(fault.start, since), min(fault.end, closes))
+        parts = _gaps(unwatched, max(fault.start, since), min(fault.end, everybody_gone))
         outages += [Outage(fault.door, start, end) for start, end in parts]
     shown = [each for each in _joined(outages) if each.end - each.start >= _SHORTEST_SHOWN]
     return replace(meeting, watched=watched, outages=tuple(sorted(shown, key=lambda each: each.start)))

@@ -23,8 +23,8 @@ def questions(db: Connection, sheet: Sheet) -> list[Question]:
     """The oldest come first. Nothing is asked about a cell whose status the user has set."""
     if not sheet.meetings:
         return []
-    first = min(meeting.start - meeting.reach for meeting in sheet.meetings).date()
-    last = max(meeting.end + meeting.reach for meeting in sheet.meetings).date()
+    first = min(meeting.opens for meeting in sheet.meetings).date()
+    last = max(meeting.closes for meeting in sheet.meetings).date()
     sightings = defaultdict(list)
     for sighting in (*list_near_misses(db, first, last), *list_possible_pictures(db, first, last)):
         sightings[sighting.person].append(sighting)
@@ -40,7 +40,7 @@ def questions(db: Connection, sheet: Sheet) -> list[Question]:
 
 def unknown_faces(db: Connection, meeting: Meeting) -> list[SightingRecord]:
     """The strangers who passed the door at a meeting, in order."""
-    return list_strangers(db, meeting.start - meeting.reach, meeting.end + meeting.reach, _MOST_STRANGERS)[::-1]
+    return list_strangers(db, meeting.opens, meeting.closes, _MOST_STRANGERS)[::-1]
 
 
 def _bears_on(sighting: SightingRecord, cell: Attendance) -> bool:
@@ -48,5 +48,5 @@ def _bears_on(sighting: SightingRecord, cell: Attendance) -> bool:
         return sighting.id in cell.doubted
     meeting = cell.meeting
     missed = cell.status and not cell.present and not (cell.mark and cell.mark.status)
-    in_reach = sighting.ended >= meeting.start - meeting.reach and sighting.started <= meeting.end + meeting.reach
+    in_reach = sighting.ended >= meeting.opens and sighting.started <= meeting.closes
     return bool(missed) and in_reach

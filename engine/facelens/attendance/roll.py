@@ -163,13 +163,11 @@ class Roll:
         if meeting.basis is Basis.INFERRED:
             newest = _newest_by_day([stay.first for stay in stays.values()])
             expected |= _up_to(min(newest.values(), default=None), self._unlisted_expected)
-        cells = {
-            person: work_out_cell(
-                person, evidence.people[person], meeting, person in expected, stays.get(person), mark, self._late
-            )
-            for person in {*expected, *stays, *marks}
-            for mark in [marks.get(person)]
-        }
+        cells = {}
+        for person in {*expected, *stays, *marks}:
+            who = evidence.people[person]
+            stay = stays.get(person)
+            cells[person] = work_out_cell(person, who, meeting, person in expected, stay, marks.get(person), self._late)
         return Column(meeting, cells)
 
 
@@ -201,9 +199,7 @@ def day_columns(evidence: Evidence, visits: Sequence[Visit], marks: Sequence[Mar
 
 def _outside(visits: Sequence[Visit], meetings: Sequence[Meeting]) -> list[Visit]:
     lookup = Visits(visits)
-    inside = {
-        visit.sighting for each in meetings for visit in lookup.between(each.start - each.reach, each.end + each.reach)
-    }
+    inside = {visit.sighting for each in meetings for visit in lookup.between(each.opens, each.closes)}
     return [visit for visit in visits if visit.sighting not in inside]
 
 

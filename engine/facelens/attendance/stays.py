@@ -50,15 +50,14 @@ def stays_at(meetings: Sequence[Meeting], visits: Visits) -> list[dict[int, Stay
     claimed: dict[int, datetime] = {}
     inside: set[int] = set()
     for meeting, following in zip_longest(meetings, meetings[1:]):
-        closes = meeting.end + meeting.reach
-        last_arrival = last_departure = closes
-        if following and meeting.end <= following.start and following.start - following.reach < closes:
+        last_arrival = last_departure = meeting.closes
+        if following and meeting.end <= following.start and following.opens < meeting.closes:
             halfway = meeting.end + (following.start - meeting.end) / 2
             last_arrival = max(meeting.start, min(halfway, following.start - _COMING_EARLY))
             last_departure = max(halfway, meeting.end + _LEAVING_LATE)
 
         stays: dict[int, Stay] = {}
-        for visit in visits.between(meeting.start - meeting.reach, last_departure):
+        for visit in visits.between(meeting.opens, last_departure):
             if visit.person in claimed:
                 if visit.end <= claimed[visit.person]:
                     continue
@@ -73,7 +72,7 @@ def stays_at(meetings: Sequence[Meeting], visits: Visits) -> list[dict[int, Stay
                 stays[visit.person] = Stay(visit, visit, visit.person in inside)
         found.append(stays)
 
-        claimed = dict.fromkeys(stays, last_departure) if last_departure != closes else {}
+        claimed = dict.fromkeys(stays, last_departure) if last_departure != meeting.closes else {}
         short_break = following and following.start - meeting.end <= _SHORT_BREAK
         leaving = meeting.end - _COMING_EARLY
         inside = {person for person, stay in stays.items() if stay.last.end < leaving} if short_break else set()
