@@ -5,7 +5,8 @@ import pytest
 from facelens.attendance.sightings import keep_sighting
 from facelens.errors import NoStep, UnknownPerson
 from facelens.library import history
-from facelens.library.sightings import Keeping, SightingRecord
+from facelens.library.sightings import SightingRecord
+from facelens.library.thumbnails import Keeping
 from facelens.vision.photos import read_photo
 from facelens.workflows import people
 from facelens.workflows.enroll import enroll, enroll_faces

@@ -18,7 +18,8 @@ from facelens.library.database import Library
 from facelens.library.door_spans import add_span
 from facelens.library.instants import later
 from facelens.library.recordings import Recording, keep_recording
-from facelens.library.sightings import SightingRecord, delete_expired_thumbnails, has_sightings
+from facelens.library.sightings import SightingRecord, has_sightings
+from facelens.library.thumbnails import delete_expired_thumbnails
 from facelens.video.best_frames import thumbnail
 from facelens.video.cameras import Camera
 from facelens.video.capture import Capture, State

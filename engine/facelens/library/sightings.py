@@ -12,6 +12,7 @@ from facelens.library.history import Edit
 from facelens.library.instants import clock_time, day_bounds, instant_text, with_zone
 from facelens.library.paths import real_path
 from facelens.library.people import NAMED
+from facelens.library.thumbnails import EXPIRED, expiry, put_thumbnail
 from facelens.vision.spots import Spot
 
 COUNTED = "coalesce(NOT is_picture, counts OR (answered AND picture IS NOT 'still'))"
@@ -22,11 +23,6 @@ DOUBTED = "(is_picture IS NULL AND picture IS 'maybe')"
 _MOST_COMPARED = 200
 _OVERLAPS = "julianday(ended) >= julianday(:start) AND julianday(sightings.started) <= julianday(:end)"
 _UNANSWERED = "NOT answered AND is_picture IS NULL"
-_TOO_OLD = "(sightings.started < :oldest OR :days = 0)"
-_EXPIRED = f"({_TOO_OLD} OR (person_id IS NULL AND NOT :strangers))"
-_EXPIRED_NOW = f"sighting_thumbnails JOIN sightings ON id = sighting_id WHERE {_EXPIRED}"
-_EXPIRED_IN_HISTORY = f"""changes JOIN sightings ON id = sighting_id
-WHERE sighting_id NOT NULL AND table_name = 'sighting_thumbnails' AND {_TOO_OLD}"""
 
 
 @dataclass(frozen=True)
@@ -57,14 +53,6 @@ class SightingRecord:
     picture: str | None = None
     counts: bool = True
     is_picture: bool | None = None
-
-
-@dataclass(frozen=True)
-class Keeping:
-    """For how many `days` a sighting's picture is kept, and whether those of `strangers` are."""
-
-    days: int
-    strangers: bool
 
 
 def add_sighting(db: Connection, sighting: SightingRecord, recording: int | None, row: int | None = None) -> int:
@@ -145,14 +133,6 @@ def delete_unanswered(db: Connection, recording: int, start: datetime, end: date
 
 def delete_sightings(db: Connection, rows: Sequence[int]) -> None:
     db.executemany("DELETE FROM sightings WHERE id = ?", [(row,) for row in rows])
-
-
-def put_thumbnail(db: Connection, row: int, jpeg: bytes) -> None:
-    db.execute(
-        f"""INSERT INTO sighting_thumbnails SELECT id, :jpeg FROM sightings WHERE id = :row AND NOT {_EXPIRED}
-        ON CONFLICT DO UPDATE SET jpeg = :jpeg""",
-        {"jpeg": jpeg, "row": row, **_expiry(db)},
-    )
 
 
 def list_sightings(db: Connection, first: date, last: date, person: int | None, limit: int) -> list[SightingRecord]:
@@ -237,44 +217,17 @@ def note_enrolled(db: Connection, row: int, face: int) -> None:
     db.execute("UPDATE sightings SET face_id = ? WHERE id = ?", (face, row))
 
 
-def keeping(db: Connection) -> Keeping:
-    days, strangers = db.execute("SELECT thumbnail_days, strangers_pictures FROM sighting_settings").fetchone()
-    return Keeping(days, bool(strangers))
-
-
-def set_keeping(db: Connection, chosen: Keeping) -> None:
-    values = (chosen.days, chosen.strangers)
-    db.execute("UPDATE sighting_settings SET thumbnail_days = ?, strangers_pictures = ?", values)
-    delete_expired_thumbnails(db)
-
-
-def others_thumbnails(db: Connection, person: int) -> list[tuple[int, bytes]]:
-    query = "SELECT id, jpeg FROM sighting_thumbnails JOIN sightings ON id = sighting_id WHERE person_id IS NOT ?"
-    return db.execute(query, (person,)).fetchall()
-
-
-def has_expired_thumbnails(db: Connection) -> bool:
-    return any(
-        db.execute(f"SELECT 1 FROM {each}", _expiry(db)).fetchone() for each in (_EXPIRED_NOW, _EXPIRED_IN_HISTORY)
-    )
-
-
-def delete_expired_thumbnails(db: Connection) -> None:
-    db.execute(f"DELETE FROM sighting_thumbnails WHERE sighting_id IN (SELECT id FROM {_EXPIRED_NOW})", _expiry(db))
-    db.execute(f"DELETE FROM changes WHERE rowid IN (SELECT changes.rowid FROM {_EXPIRED_IN_HISTORY})", _expiry(db))
-
-
 def _selected(db: Connection, which: str, first: date, last: date, limit: int, **more: object) -> list[SightingRecord]:
     cursor = db.cursor()
     cursor.row_factory = Row
     rows = cursor.execute(
-        f"""SELECT sightings.*, person.name, maybe.name AS maybe, iif({_EXPIRED}, NULL, jpeg) AS jpeg, path, digest,
+        f"""SELECT sightings.*, person.name, maybe.name AS maybe, iif({EXPIRED}, NULL, jpeg) AS jpeg, path, digest,
         {COUNTED} AS counted FROM sightings
         LEFT JOIN people AS person ON person.id = person_id LEFT JOIN people AS maybe ON maybe.id = maybe_id
         LEFT JOIN sighting_thumbnails ON sighting_id = sightings.id LEFT JOIN recordings ON recordings.id = recording_id
         WHERE ended >= :first AND sightings.started < :beyond AND {which}
         ORDER BY sightings.started DESC, sightings.id DESC LIMIT :limit""",
-        {**day_bounds(first, last), "limit": limit, **more, **_expiry(db)},
+        {**day_bounds(first, last), "limit": limit, **more, **expiry(db)},
     )
     return list(map(_record, rows))
 
@@ -307,9 +260,3 @@ def _span(start: datetime, end: datetime) -> dict[str, object]:
 
 def _trail(text: str | None) -> tuple[Spot, ...]:
     return tuple(Spot(*spot) for spot in json.loads(text or "[]"))
-
-
-def _expiry(db: Connection) -> dict[str, object]:
-    kept = keeping(db)
-    oldest = instant_text(datetime.now() - timedelta(kept.days))
-    return {"days": kept.days, "strangers": kept.strangers, "oldest": oldest}

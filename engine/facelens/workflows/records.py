@@ -46,8 +46,9 @@ from facelens.library.people import Person, Who
 from facelens.library.photos import StoredPhoto
 from facelens.library.recordings import Recording
 from facelens.library.register import Attendee, Presence
-from facelens.library.sightings import Keeping, SightingRecord
+from facelens.library.sightings import SightingRecord
 from facelens.library.suggestions import GroupingState
+from facelens.library.thumbnails import Keeping
 from facelens.library.timetables import Timetable, Weekly
 
 __all__ = [

@@ -13,11 +13,13 @@ from facelens.attendance.register import work_out_sheet
 from facelens.attendance.wall_portraits import at_same_place
 from facelens.errors import PhotoError, UsageError
 from facelens.library import sightings as stored
+from facelens.library import thumbnails
 from facelens.library.answers import ignore_faces, name_faces
 from facelens.library.history import editing
 from facelens.library.people import Who, ensure_person, find_person, respelt
 from facelens.library.photo_files import video_digest
-from facelens.library.sightings import Keeping, SightingRecord
+from facelens.library.sightings import SightingRecord
+from facelens.library.thumbnails import Keeping
 from facelens.names import natural_key
 from facelens.workflows.workspace import Workspace
 
@@ -123,7 +125,7 @@ def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: 
             return edit.title
         name_faces(edit, earlier, person)
         for photo, face in shots:
-            stored.put_thumbnail(edit.db, number, thumbnail(face, named=True))
+            thumbnails.put_thumbnail(edit.db, number, thumbnail(face, named=True))
             for enrolled in store_shots(edit, person, [(photo, each) for each in packed if not earlier]):
                 stored.note_enrolled(edit.db, number, enrolled)
     return edit.title
@@ -131,7 +133,7 @@ def assign_sighting(workspace: Workspace, number: int, name: str | None, enrol: 
 
 def keeping(workspace: Workspace) -> Keeping:
     with workspace.library.read() as db:
-        return stored.keeping(db)
+        return thumbnails.keeping(db)
 
 
 def keep_pictures(workspace: Workspace, chosen: Keeping) -> None:
@@ -139,16 +141,16 @@ def keep_pictures(workspace: Workspace, chosen: Keeping) -> None:
     if not 0 <= chosen.days <= MAX_THUMBNAIL_DAYS:
         raise UsageError(f"Pictures are kept for 0 to {MAX_THUMBNAIL_DAYS} days.")
     with workspace.library.write() as db:
-        stored.set_keeping(db, chosen)
+        thumbnails.set_keeping(db, chosen)
 
 
 def expire_thumbnails(workspace: Workspace) -> None:
     """Delete the thumbnails whose time is up. If there are none, the library is not written to."""
     with workspace.library.read() as db:
-        expired = stored.has_expired_thumbnails(db)
+        expired = thumbnails.has_expired_thumbnails(db)
     if expired:
         with workspace.library.write() as db:
-            stored.delete_expired_thumbnails(db)
+            thumbnails.delete_expired_thumbnails(db)
 
 
 def _asked_about(workspace: Workspace, first: date, last: date, members: str | None) -> list[SightingRecord]:

@@ -13,7 +13,7 @@ from facelens.library.crops import load_crops
 from facelens.library.erasure import Traces
 from facelens.library.features import has_features_of_other_models
 from facelens.library.people import Who, person_name, require_person
-from facelens.library.sightings import others_thumbnails
+from facelens.library.thumbnails import others_thumbnails
 from facelens.progress import Progress, counted
 from facelens.vision.faces import Face, whole_frame
 from facelens.vision.photos import decode_photo
