@@ -8,13 +8,13 @@ import typer
 
 from facelens import __version__
 from facelens.errors import FaceLensError, NearName, UsageError
-from facelens_ui.cli import archive, attendance, live, photos, system, training
+from facelens_ui.cli import archive, attendance, evidence, live, photos, system, training
 from facelens_ui.cli.output import say
 from facelens_ui.phrases import explain
 from facelens_ui.preferences import Preferences
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for module in (photos, live, attendance, training, archive, system):
+for module in (photos, evidence, live, attendance, training, archive, system):
     app.add_typer(module.commands)
 
 

@@ -94,7 +94,7 @@ def watch(
         if as_json:
             print_json(arrival.as_json())
         else:
-            place = f"  in {arrival.sighting.source}" * several
+            place = f"  in {arrival.sighting.source}" if several else ""
             print_line(f"{arrival.time:%Y-%m-%d %H:%M:%S}  {arrival.sighting.name}{place}")
 
     options = workflow.WatchOptions(
@@ -162,7 +162,7 @@ def _print_sighting(sighting: "Sighting", as_json: bool, with_source: bool) -> N
         return
     times = f"{sighting.start:8.2f} s to {sighting.end:8.2f} s"
     who = sighting.name or (f"unknown (maybe {sighting.maybe})" if sighting.maybe else "unknown")
-    place = f"  in {sighting.source}" * with_source
+    place = f"  in {sighting.source}" if with_source else ""
     print_line(f"{times}  score {sighting.score:6.3f}  {who}{_PICTURES[sighting.picture]}{place}")
 
 

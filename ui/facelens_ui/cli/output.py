@@ -31,6 +31,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         print("  ".join(cell + " " * (w - cell_len(cell)) for cell, w in zip(line, widths, strict=True)).rstrip())
 
 
+def report_edit(title: str, as_json: bool, verb: str = "Done") -> None:
+    if as_json:
+        print_json({verb.lower(): title})
+    else:
+        print(f"{verb}: {title}.")
+
+
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A progress callback that draws a bar if somebody is watching."""

@@ -176,8 +176,11 @@ def evaluate(
     if report or plots:
         from facelens_ui.figures.report import case_pictures, write_plots, write_report
 
-        list(write_report(evaluation, case_pictures(evaluation), report) if report else ())
-        list(write_plots(evaluation, plots) if plots else ())
+        # Both write a step at a time, so that the window can draw in between.
+        if report:
+            list(write_report(evaluation, case_pictures(evaluation), report))
+        if plots:
+            list(write_plots(evaluation, plots))
 
 
 @commands.command()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.archive.asking import YesOption, ask_first
+from facelens_ui.cli.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count, erased_again

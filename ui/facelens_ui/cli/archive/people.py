@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from facelens_ui.cli.options import JsonOption, library_workspace
-from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.cli.output import print_json, print_table, progress_bar, report_edit, say
 
 commands = typer.Typer()
 
@@ -170,10 +170,3 @@ def redo(context: typer.Context, as_json: JsonOption = False) -> None:
     from facelens.workflows import people as workflow
 
     report_edit(workflow.redo(library_workspace(context)), as_json, "Redone")
-
-
-def report_edit(title: str, as_json: bool, verb: str = "Done") -> None:
-    if as_json:
-        print_json({verb.lower(): title})
-    else:
-        print(f"{verb}: {title}.")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.archive.people import report_edit
+from facelens_ui.cli.days import day_option
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
-from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.cli.output import print_json, print_line, print_table, progress_bar, report_edit, say
 from facelens_ui.phrases import count, left_out
 
 if TYPE_CHECKING:
@@ -17,15 +17,13 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-_DAY = ["%Y-%m-%d"]
-
 
 @commands.command()
 def find(
     context: typer.Context,
     names: Annotated[list[str] | None, typer.Argument(metavar="[NAME]...")] = None,
-    since: Annotated[datetime | None, typer.Option("--from", formats=_DAY, help="Taken on or after this day.")] = None,
-    until: Annotated[datetime | None, typer.Option("--to", formats=_DAY, help="Taken on or before this day.")] = None,
+    since: Annotated[datetime | None, day_option("--from", help="Taken on or after this day.")] = None,
+    until: Annotated[datetime | None, day_option("--to", help="Taken on or before this day.")] = None,
     age: Annotated[int | None, typer.Option(help="When the first person was so old. With --any, each one.")] = None,
     any_of: Annotated[bool, typer.Option("--any", help="With any of the people, rather than all.")] = False,
     without: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Not with this person.")] = None,
@@ -170,6 +168,9 @@ def missing(
 
     workspace = library_workspace(context)
     for path in workflow.missing(workspace):
-        print_json({"path": str(path)}) if as_json else print(path)
+        if as_json:
+            print_json({"path": str(path)})
+        else:
+            print_line(str(path))
     if clear:
         say(f"Cleared out {count(workflow.clear_missing(workspace), 'photo')}.")

@@ -7,10 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facelens.errors import LibraryError, UsageError
-from facelens_ui.cli.archive.asking import NewOption
-from facelens_ui.cli.archive.people import report_edit
+from facelens_ui.cli.asking import NewOption
 from facelens_ui.cli.options import JsonOption, library_workspace, ready_workspace
-from facelens_ui.cli.output import print_json, print_table, progress_bar, say
+from facelens_ui.cli.output import print_json, print_table, progress_bar, report_edit, say
 from facelens_ui.phrases import count, passed_over
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.attendance.days import day_option
+from facelens_ui.cli.days import day_option
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_line, print_table
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 import typer
 
 from facelens.errors import FaceLensError, UsageError
-from facelens_ui.cli.archive.asking import NewOption, YesOption
-from facelens_ui.cli.attendance.days import day_option
+from facelens_ui.cli.asking import NewOption, YesOption
+from facelens_ui.cli.days import day_option
 from facelens_ui.cli.options import JsonOption, key_and_value, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count, faceless

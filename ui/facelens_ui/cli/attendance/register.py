@@ -7,10 +7,9 @@ from typing import Annotated, Literal
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.archive.people import report_edit
-from facelens_ui.cli.attendance.days import DAY, FromOption, ToOption, day_option, period_of
+from facelens_ui.cli.days import DAY, FromOption, ToOption, day_option, period_of
 from facelens_ui.cli.options import JsonOption, check_output, library_workspace
-from facelens_ui.cli.output import print_json, print_line, print_table, say
+from facelens_ui.cli.output import print_json, print_line, print_table, report_edit, say
 from facelens_ui.phrases import count
 
 commands = typer.Typer()

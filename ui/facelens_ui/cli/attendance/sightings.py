@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.archive.asking import NewOption
-from facelens_ui.cli.archive.people import report_edit
-from facelens_ui.cli.attendance.days import FromOption, ToOption, period_of
+from facelens_ui.cli.asking import NewOption
+from facelens_ui.cli.days import FromOption, ToOption, period_of
 from facelens_ui.cli.options import JsonOption, library_workspace
-from facelens_ui.cli.output import print_json, print_table
+from facelens_ui.cli.output import print_json, print_table, report_edit
 from facelens_ui.phrases import count
 from facelens_ui.sheets.words import picture_doubt
 
@@ -51,8 +50,12 @@ def sightings(
             print_json({"sighting": each.id, "name": each.name, "maybe": each.maybe} | times | where | doubts)
         place = f"{each.file} at {clock(best or 0)}" if each.file else each.place
         rows.append((each.id, f"{each.started:%Y-%m-%d %H:%M:%S}", _who(each), place))
-    if not as_json:
-        print_table(["Sighting", "When", "Who", "Where"], rows) if rows else print("There are none.")
+    if as_json:
+        return
+    if rows:
+        print_table(["Sighting", "When", "Who", "Where"], rows)
+    else:
+        print("There are none.")
 
 
 @commands.command()
