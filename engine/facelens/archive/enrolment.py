@@ -221,12 +221,9 @@ def _store(edit: Edit, read: _Read, sure: bool) -> Enrolment:
     photo, face = _placed(edit.db, read.photo, face)
     same = library_faces.same_face(library_faces.faces_in_photo(edit.db, photo), face.in_photo.box)
     if same and same.named:
-        clash = (
-            None
-            if same.person == find_person(edit.db, outcome.name)
-            else f"This face is already enrolled as {same.name}."
-        )
-        return replace(outcome, error=clash)
+        if same.person == find_person(edit.db, outcome.name):
+            return outcome
+        return replace(outcome, error=f"This face is already enrolled as {same.name}.")
     stored = [same.id if same else library_faces.add_face(edit.db, photo, face, FoundBy.USER)]
     name_faces(edit, stored, outcome.name, new=True)
     if sure:

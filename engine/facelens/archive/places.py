@@ -22,9 +22,8 @@ class FacePlace:
     moment: float | None = None
 
     def as_json(self) -> dict[str, Any]:
-        return {"face": self.face, "path": str(self.path) if self.path else None, "box": self.box} | moment_as_json(
-            self.moment
-        )
+        path = str(self.path) if self.path else None
+        return {"face": self.face, "path": path, "box": self.box} | moment_as_json(self.moment)
 
 
 def locate_faces(db: Connection, faces: Sequence[int]) -> list[FacePlace]:

@@ -75,11 +75,9 @@ def export_photos(
             if sharing.sharp is not None:
                 blurring = sharing.blurrings.get(number) or find_heads(index, photo).sparing(sharp)
                 return _blurred(photo, source, blurring, sharing.with_names)
-            return (
-                _named(index, photo, source)
-                if sharing.with_names and photo.duration is None
-                else _Made(source, source.name)
-            )
+            if sharing.with_names and photo.duration is None:
+                return _named(index, photo, source)
+            return _Made(source, source.name)
         except (PhotoError, XmpError) as error:
             return Copy(photo.path if photo else None, error=str(error))
 

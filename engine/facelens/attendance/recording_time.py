@@ -62,9 +62,8 @@ def as_stored(db: Connection, recording: Recording) -> Recording:
     if recording.dated_by is DatedBy.DAY_IN_NAME and dated_by is not DatedBy.USER:
         outdated = recording.started.date() != started.date()
     else:
-        outdated = recording.dated_by is not DatedBy.USER and _TRUST.get(recording.dated_by, -1) >= _TRUST.get(
-            dated_by, 0
-        )
+        as_trusted = _TRUST.get(recording.dated_by, -1) >= _TRUST.get(dated_by, 0)
+        outdated = as_trusted and recording.dated_by is not DatedBy.USER
     if outdated:
         return recording
     rival = None if dated_by is DatedBy.USER else recording.rival

@@ -39,7 +39,8 @@ def erased_since(now: Connection, backup: Connection, same_library: bool) -> lis
         by_name = same_library and erased.erased_name(now, name) is erased.ErasedName.LAST
         if by_name or person in theirs:
             votes = sum(_vote(now, backup, face) for face in faces_of_person(backup, person))
-            found += [ErasedSince(person, name, stays=False)] * (votes > 0 or (by_name and votes == 0))
+            if votes > 0 or (by_name and votes == 0):
+                found.append(ErasedSince(person, name, stays=False))
     return found
 
 

@@ -72,7 +72,8 @@ def clear_files(library: Library, names: Sequence[str], photos: Sequence[StoredP
         remove_scratch_sidecars(folder)
         for source in picasa_sources(folder):
             with suppress(OSError):
-                holders.files.extend([source] if _spells(source.read_bytes(), spelt) else [])
+                if _spells(source.read_bytes(), spelt):
+                    holders.files.append(source)
     return NameHolders(list(dict.fromkeys(holders.files)), holders.unreachable)
 
 

@@ -32,7 +32,8 @@ def _on_orl(setup: ExperimentSetup, orl: Dataset) -> FigureOrTable:
         (result,) = evaluate_splits(orl, [method], plan, progress=setup.progress).results
         rows.append((title, percent(result.classifier_rank1), splits))
     note = "Four photos in five are trained on. The paper describes ORL as 50 × 12 photos, but it has 40 × 10."
-    note += " A quick run leaves out the paper preset, which takes minutes to learn." * setup.quick
+    if setup.quick:
+        note += " A quick run leaves out the paper preset, which takes minutes to learn."
     header = ("Networks", "Rank-1 of the vote (%)", "Splits")
     return FigureOrTable(
         PAPER, "Table 1", "On ORL", note, header, rows, variant="The networks' own vote, without likeness"

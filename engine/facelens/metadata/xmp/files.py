@@ -37,10 +37,11 @@ def sidecars_to_write(photo: Path) -> list[Path]:
     if not any(map(is_raw, (photo, *beside))):
         return existing or [long]
     # A program that is shown only the JPEG does not look for the RAW file's sidecar.
-    own = [] if is_raw(photo) else [long]
+    wanted = [] if is_raw(photo) else [long]
     has_short = any(each.stem == photo.stem for each in existing)
-    free = not has_short and not os.path.lexists(short) and _is_one_shot(photo, beside)
-    return list(dict.fromkeys([*own, *[short] * free, *existing])) or [long]
+    if not has_short and not os.path.lexists(short) and _is_one_shot(photo, beside):
+        wanted.append(short)
+    return list(dict.fromkeys([*wanted, *existing])) or [long]
 
 
 def existing_sidecars(photo: Path) -> list[Path]:
@@ -77,13 +78,17 @@ def _existing_sidecars(photo: Path, beside: Sequence[Path]) -> list[Path]:
     found = list(filter(os.path.lexists, (long, *(possible_sidecars(raw)[0] for raw in raws))))
     if (short := next(filter(os.path.lexists, shorts), None)) is None:
         return found
-    # Adobe's programs say which file a sidecar is for.
+    suffix = _stated_suffix(short)
+    is_own = any(each.suffix.lower() == suffix for each in (photo, *raws)) if suffix else _is_one_shot(photo, beside)
+    return [*found, short] if is_own else found
+
+
+def _stated_suffix(sidecar: Path) -> str | None:
+    """Adobe's programs say which file a sidecar is for."""
     with suppress(XmpError):
-        if stated := _STATED_OWNER.search(read_sidecar(short)):
-            return found + [short] * (
-                f".{stated[1].decode().lower()}" in (each.suffix.lower() for each in (photo, *raws))
-            )
-    return found + [short] * _is_one_shot(photo, beside)
+        if stated := _STATED_OWNER.search(read_sidecar(sidecar)):
+            return f".{stated[1].decode().lower()}"
+    return None
 
 
 def _usual_sidecar(photo: Path, beside: Sequence[Path]) -> Path:

@@ -157,7 +157,10 @@ class Packet:
                         item.getparent().remove(item)
         for item in self._all(f"//{MICROSOFT}/*/rdf:li"):
             if _tidy(_field(item, "PersonDisplayName")) == old and not _field(item, "Rectangle"):
-                _set_field(item, "PersonDisplayName", new) if new else item.getparent().remove(item)
+                if new:
+                    _set_field(item, "PersonDisplayName", new)
+                else:
+                    item.getparent().remove(item)
         # ACDSee's categories are a tree of XML within one value.
         for holder in self._all("//rdf:RDF/*"):
             category = '<Category Assigned="1">{}</Category>'
