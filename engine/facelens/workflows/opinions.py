@@ -15,8 +15,9 @@ from facelens.methods.registry import MethodChoice
 from facelens.progress import Progress, Step, silent
 from facelens.recognition.decision import Verdict, decide
 from facelens.recognition.guess import best_guesses
-from facelens.workflows.explain import OtherFaces, numbered_faces
+from facelens.workflows.explain import numbered_faces
 from facelens.workflows.methods import method_choices
+from facelens.workflows.other_faces import OtherFaces
 from facelens.workflows.workspace import Workspace
 
 
