@@ -21,6 +21,10 @@ if "WINDIR" in os.environ:
     # Qt finds no fonts there without a screen.
     os.environ["QT_QPA_FONTDIR"] = os.path.join(os.environ["WINDIR"], "Fonts")  # noqa: PTH118
 os.environ.update(HF_ENDPOINT="http://127.0.0.1:9", OPENBLAS_NUM_THREADS="1")
+if hasattr(time, "tzset"):
+    # Many tests ask for today's sightings, so the zone is one in which midnight is hours away.
+    os.environ["TZ"] = "UTC0" if 3 <= time.gmtime().tm_hour < 21 else "WEST6"
+    time.tzset()
 
 import keyring
 import pytest

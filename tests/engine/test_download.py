@@ -71,8 +71,9 @@ def test_a_break_near_the_end_costs_only_the_end(fault, hub, tmp_path, monkeypat
 
 
 def test_redirects_may_take_longer_than_connecting_may(hub, tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "CONNECT_SECONDS", 1.5)
-    hub.fault, hub.delay = "detour", 0.9
+    monkeypatch.setattr(download, "CONNECT_SECONDS", 3)
+    hub.fault = "detour"
+    hub.delay = 1.6
     download_models(tmp_path, models=default_models()[:1])
     assert len(contents(tmp_path)) == 1
 

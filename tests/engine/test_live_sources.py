@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from keyring.backends import fail, null
 
 from facelens.attendance.recorder import Recorder
-from facelens.errors import FaceLensError
+from facelens.errors import Cancelled, FaceLensError
 from facelens.video import containers
 from facelens.video.capture import Capture, State
 from facelens.video.door_labels import labelled
@@ -53,6 +53,21 @@ def started():
     yield start
     for capture in captures:
         capture.stop()
+
+
+@pytest.fixture
+def watch_until_seen(cli, workspace, monkeypatch):
+    """Runs `watch --json` until s4 has been seen at each source, however long that takes this computer."""
+
+    def watch(*sources):
+        def stop_once_seen(step):
+            if len({each.place for each in sightings(workspace, date.today(), "s4")}) == len(sources):
+                raise Cancelled
+
+        monkeypatch.setattr("facelens_ui.cli.output.silent", stop_once_seen)
+        return cli("watch", *sources, "--seconds", 60, "--json")
+
+    return watch
 
 
 def reaches(capture, state):
@@ -230,13 +245,13 @@ def test_a_file_waits_until_the_library_is_described(video, workspace, monkeypat
 
 
 def test_saved_streams_are_watched_together_and_their_addresses_stay_in_the_keyring(
-    clip, cli, workspace, orl, keys, fresh_settings
+    clip, cli, watch_until_seen, workspace, orl, keys, fresh_settings
 ):
     enrol_actors(workspace, orl, 4)
     with MjpegServer(clip, "door:s3cret") as front, MjpegServer(clip) as back:
         for name, server in (("Front", front), ("Back", back)):
             assert cli("sources", "--save", name, server.address).status == 0
-        result = cli("watch", "Front", "Back", "--seconds", 4, "--json")
+        result = watch_until_seen("Front", "Back")
     assert {(line["name"], line["source"]) for line in result.lines if line["name"]} == {
         ("s4", "Front"),
         ("s4", "Back"),
@@ -266,15 +281,12 @@ def test_without_a_keyring_only_an_address_without_a_password_is_saved(backend, 
     assert "action" not in (fresh_settings / "sources.json").read_text()
 
 
-def test_two_doors_on_one_host_get_labels_that_last(clip, cli, workspace, orl):
+def test_two_doors_on_one_host_get_labels_that_last(clip, watch_until_seen, workspace, orl):
     enrol_actors(workspace, orl, 4)
-
-    def labels(*addresses):
-        return {line["source"] for line in cli("watch", *addresses, "--seconds", 2, "--json").lines}
-
     with MjpegServer(clip) as server:
         host = server.address.removesuffix("/video")
-        assert labels(f"{host}/front", f"{host}/back") == {host, f"{host} (2)"}
+        lines = watch_until_seen(f"{host}/front", f"{host}/back").lines
+    assert {line["source"] for line in lines} == {host, f"{host} (2)"}
     titles = [labelled(Stream.at(f"{host}/{door}")).title for door in ("back", "typo", "side", "front")]
     assert titles == [f"{host} (2)", f"{host} (3)", f"{host} (3)", host]
 

@@ -134,7 +134,8 @@ def test_a_failing_driver_does_not_stop_facelens_even_if_the_gpu_was_asked_for(s
 def test_work_under_way_is_finished_on_the_cpu(start, monkeypatch, fault):
     network, device = start("gpu", fault)
     assert network.on_gpu
-    monkeypatch.setattr(process, "PATIENCE_SECONDS", 0.5)
+    if fault == "hang running":
+        monkeypatch.setattr(process, "PATIENCE_SECONDS", 0.5)
     values = [ZEROS + abs(number - 10) for number in range(40)]
     assert np.array_equal([each[0] for each in parallel_map(network, values)], 2 * np.array(values))
     assert not network.on_gpu and len(device.notes) == 1

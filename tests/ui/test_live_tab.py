@@ -150,11 +150,12 @@ def test_a_dropped_video_pauses_seeks_and_goes_to_identify(live, window, workspa
     assert window.current_tab is window.show_tab("Identify")
 
 
-def test_the_window_closes_while_a_stream_hangs(live, server, window, qtbot):
+def test_the_window_closes_while_a_stream_hangs(live, server, window, qtbot, monkeypatch):
+    monkeypatch.setattr("facelens.video.containers.SILENCE_SECONDS", 600)
     connect(live, server)
     qtbot.waitUntil(lambda: live.pane.picture.view is not None, timeout=PATIENCE)
     server.flowing.clear()
-    qtbot.wait(300)
+    qtbot.waitUntil(lambda: server.stalled and live.pane.picture.stale, timeout=PATIENCE)
     session = live.pane.session
     assert window.close()
     assert not session.running

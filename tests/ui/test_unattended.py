@@ -37,6 +37,8 @@ def quickly(monkeypatch, tmp_path):
     monkeypatch.setattr("facelens.workflows.unattended.LOOK_SECONDS", 0.1)
     monkeypatch.setattr("facelens.attendance.door_duty.RETRY_SECONDS", 0.3)
     monkeypatch.setattr("facelens.attendance.coverage._SHORTEST_OUTAGE_SECONDS", 1.5)
+    monkeypatch.setattr("facelens.attendance.posting._TIMEOUT_SECONDS", 120)
+    monkeypatch.setattr("facelens.attendance.posting._CLOSING_SECONDS", 60)
     # No test may touch what the real system starts.
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "config"))
     monkeypatch.setenv("HOME", str(tmp_path))
@@ -152,13 +154,16 @@ def test_each_arrival_is_posted_as_it_is_printed_with_no_picture(visit, workspac
 
 
 @pytest.mark.parametrize("trouble", ["is slow", "status 307", "cannot be reached"])
-def test_a_receiver_in_trouble_holds_up_nothing_and_its_secret_is_not_shown(trouble, visit, workspace, orl, cli):
+def test_a_receiver_in_trouble_holds_up_nothing_and_its_secret_is_not_shown(
+    trouble, visit, workspace, orl, cli, monkeypatch
+):
     enrol_actors(workspace, orl, 4, 7)
     with Receiver(307) as receiver, closing(socket.socket()) as deaf:
         deaf.bind(("127.0.0.1", 0))
         address = receiver.address
         if trouble == "is slow":
             receiver.awake.clear()
+            monkeypatch.setattr("facelens.attendance.posting._CLOSING_SECONDS", 0.1)
         elif trouble == "cannot be reached":
             address = f"http://127.0.0.1:{deaf.getsockname()[1]}/{SECRET}"
         result = cli("watch", visit, "--json", "--post", address)

@@ -40,9 +40,9 @@ def watch_unattended(
     if not unattended(workspace).doors:
         raise UsageError("No door is set to be watched unattended.")
     workspace.index.recognizer(method, progress)
-    end = time.monotonic() + options.seconds
     run = Run(workspace, method, replace(options, seconds=math.inf), live=True)
     doors = _Doors(run, DoorDuty(workspace.library), options.warn)
+    end = time.monotonic() + options.seconds
     try:
         while time.monotonic() < end:
             progress(doors.step())
