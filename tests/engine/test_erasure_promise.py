@@ -122,6 +122,27 @@ def test_a_copy_with_names_has_no_erased_one(workspace, home, tmp_path):
     assert b"Zenobia" not in every_byte(tmp_path / "out")
 
 
+def sidecar_after_erasing(workspace, orl, folder, name, properties):
+    """That of a photo of Bob, whose own XMP has the `properties`."""
+    side_by_side(orl, (5, 3)).save(folder / "bob.jpg", quality=95, xmp=described(properties))
+    enroll(workspace, folder / "bob.jpg", "Bob")
+    put_members(workspace, "Choir", [Member(name)])
+    forget(workspace, name)
+    assert [each.written for each in write_sidecars(workspace)] == [True]
+    return (folder / "bob.jpg.xmp").read_text("utf-8")
+
+
+@pytest.mark.parametrize("name", ["Maria de la Cruz Zenobia", "Zenobia Kim (Blue)", "Zenobia Quill Jr.", "Zenobia 2"])
+def test_a_name_of_any_shape_stays_out_of_a_new_sidecar(workspace, orl, tmp_path, name):
+    sidecar = sidecar_after_erasing(workspace, orl, tmp_path, name, CAPTION.replace(NAME, name))
+    assert "Zenobia" not in sidecar and "Bob visits …" in sidecar
+
+
+def test_a_word_that_is_spelt_like_an_erased_name_changes_nothing(workspace, orl, tmp_path):
+    properties = "<dc:title>We will go, at last!</dc:title><xmp:Rating>4</xmp:Rating>"
+    assert properties in sidecar_after_erasing(workspace, orl, tmp_path, "Will", properties)
+
+
 def test_other_programs_files_are_listed_and_not_changed(workspace, orl, tmp_path):
     photo = copy_photos(orl, tmp_path / "photos", [2], [1]) / "s2-1.pgm"
     enroll(workspace, photo, NAME)

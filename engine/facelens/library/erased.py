@@ -3,7 +3,7 @@
 import hashlib
 import re
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from enum import Enum, auto
 from sqlite3 import Connection
@@ -15,9 +15,8 @@ from facelens.names import MAX_NAME_LENGTH, name_key, near_key
 from facelens.vision.faces import Box, Face, overlap
 from facelens.vision.redaction import fingerprint, same_picture
 
-# It starts with a letter, so that no coordinate, date or serial number is tried.
-_WORD = re.compile(r"[^\W\d_](?:[\w\u0300-\u036f]|['’-](?!s\b)(?=\w))*")
-_MOST_WORDS = 4
+_WORD = re.compile(r"[^\W_](?:[\w\u0300-\u036f]|['’-](?!s\b)(?=\w))*")
+_MOST_WORDS = 8
 SAME_PLACE = 0.6
 _SAME_HEAD = 0.25
 
@@ -45,10 +44,7 @@ def remember_names(db: Connection, person: int, names: Sequence[str]) -> None:
 
 def erased_name(db: Connection, name: str) -> ErasedName | None:
     """Whether the name was an erased person's, and the user has given it to nobody since."""
-    # Formats 1 and 2 hashed the name in lower case.
-    keys = {name_key(name), " ".join(name.split()).casefold()}
-    rows = db.execute("SELECT salt, hash, former FROM erased_names")
-    formers = [former for salt, known, former in rows if any(_hashed(key, salt) == known for key in keys)]
+    formers = _matching(db.execute("SELECT salt, hash, former FROM erased_names"), name)
     if not formers or db.execute("SELECT 1 FROM people WHERE name_key = ?", (name_key(name),)).fetchone():
         return None
     return ErasedName.FORMER if all(formers) else ErasedName.LAST
@@ -64,14 +60,10 @@ def is_barred(db: Connection, name: str) -> bool:
 
 def erased_names_in(db: Connection, texts: Iterable[str]) -> set[str]:
     """The names of erased people that these texts hold, as they spell them. Only hashes are kept, so it tries each."""
-    if not db.execute("SELECT 1 FROM erased_names WHERE NOT former").fetchone():
+    if not (hashes := db.execute("SELECT salt, hash, former FROM erased_names WHERE NOT former").fetchall()):
         return set()
-    phrases = set()
-    for text in texts:
-        words = list(_WORD.finditer(text))
-        for index, first in enumerate(words):
-            phrases |= {text[first.start() : last.end()] for last in words[index : index + _MOST_WORDS]}
-    return {each for each in phrases if len(each) <= MAX_NAME_LENGTH and erased_name(db, each) is ErasedName.LAST}
+    phrases = {phrase for text in texts for phrase in _phrases(text) if len(phrase) <= MAX_NAME_LENGTH}
+    return {each for each in phrases if _matching(hashes, each) and erased_name(db, each)}
 
 
 def erased_boxes(db: Connection, photo: int) -> list[Box]:
@@ -158,3 +150,24 @@ def _resemble(first: str, second: str) -> bool:
 
 def _hashed(key: str, salt: bytes) -> bytes:
     return hashlib.sha256(salt + key.encode()).digest()
+
+
+def _matching(hashes: Iterable[tuple[bytes, bytes, bool]], name: str) -> list[bool]:
+    """For each row of `erased_names` that is of this name, whether it was a former one."""
+    # Formats 1 and 2 hashed the name in lower case.
+    keys = {name_key(name), " ".join(name.split()).casefold()}
+    return [former for salt, known, former in hashes if any(_hashed(key, salt) == known for key in keys)]
+
+
+def _phrases(text: str) -> Iterator[str]:
+    """Whatever may be a name: the whole text, and each run of words, also with the sign that ends "Jr." or "(Blue)"."""
+    yield text.strip()
+    words = list(_WORD.finditer(text))
+    for index, first in enumerate(words):
+        # No coordinate, date or serial number is tried.
+        if first[0][0].isdigit():
+            continue
+        for last in words[index : index + _MOST_WORDS]:
+            yield text[first.start() : last.end()]
+            if text[last.end() : last.end() + 1].strip():
+                yield text[first.start() : last.end() + 1]

@@ -48,11 +48,12 @@ def remove_erased_names(db: Connection, packet: Packet, frame: Frame, photo: int
             packet.remove(mark)
             if all(other.name != mark.name for schema in SCHEMAS for other in packet.marks(schema)):
                 packet.replace_keyword(mark.name, None)
-    if names := erased_names_in(db, packet.texts()):
-        for name in names:
-            packet.replace_keyword(name, None)
-        # "will" is a word, and "Will" a name.
-        spelt = spelling(name for name in names if not name.islower() or " " in name or "_" in name)
+    names = erased_names_in(db, packet.texts())
+    for name in names:
+        packet.replace_keyword(name, None)
+    # "will" is a word, and "Will" a name.
+    if proper_names := [name for name in names if not name.islower() or " " in name or "_" in name]:
+        spelt = spelling(proper_names)
         packet.rewrite_texts({text: spelt.sub("…", text) for text in copied})
 
 
