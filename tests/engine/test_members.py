@@ -104,11 +104,13 @@ def test_names_and_numbers_are_found_under_their_usual_headings(text, tmp_path):
         (["Łukasz Żółć", "Małgorzata Wiśniewska"], "cp1250"),
         (["Józef Wójcik", "Michał Nowak"], "mac-latin2"),
         (["Zoë Müller", "José Núñez"], "mac-roman"),
+        (["Zoë Müller", "José Núñez"], "cp1252"),
         (["Søren Kjær", "Inês Simões"], "cp1252"),
     ],
 )
-def test_letters_are_read_rightly_or_asked_about(names, encoding, cli, tmp_path):
-    (path := tmp_path / "list.csv").write_bytes("\r".join(["Name", *names]).encode(encoding))
+@pytest.mark.parametrize("line_end", ["\r", "\n"])
+def test_letters_are_read_rightly_or_asked_about(names, encoding, line_end, cli, tmp_path):
+    (path := tmp_path / "list.csv").write_bytes(line_end.join(["Name", *names]).encode(encoding))
     result = cli("members", "Club", "--import", path, "--json")
     if result.status:
         assert "--encoding" in result.err and not result.lines

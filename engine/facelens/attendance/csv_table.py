@@ -34,8 +34,8 @@ ENCODINGS = {
 }
 """What spreadsheets save."""
 
-# A few names say little about their alphabet. At this share, short lists are seldom misread.
-_RIVAL_SHARE = 0.5
+# A few names say little about their alphabet, so an encoding must be ahead of the others by this much confidence.
+_DECISIVE_LEAD = 0.08
 
 
 class Line(NamedTuple):
@@ -77,7 +77,7 @@ def likely_texts(path: Path, encoding: str | None = None) -> list[Text]:
         kind = f"CSV file in {encoding}" if encoding else "CSV file"
         raise FaceLensError(f"{path.name} is not a {kind}. In the spreadsheet, save it as “CSV UTF-8”.")
     texts = [each for each in texts if _spells_names(each.text)] or texts
-    return [each for each in texts if each.confidence >= _RIVAL_SHARE * texts[0].confidence]
+    return [each for each in texts if texts[0].confidence - each.confidence < _DECISIVE_LEAD]
 
 
 def _spells_names(text: str) -> bool:
