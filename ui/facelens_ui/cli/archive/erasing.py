@@ -114,7 +114,10 @@ def _erase(workspace: "Workspace", plan: "ErasurePlan", stays: bool, as_json: bo
     if not plan.searched:
         say("The library was not searched, so unnamed faces of theirs may be left.")
     for heading, paths in (
-        ("Other programs put the name in these files, which FaceLens does not change:", result.holders.files),
+        (
+            "These files still hold the name. FaceLens changes only sidecars that it knows to be its own:",
+            result.holders.files,
+        ),
         ("These photos were out of reach, so their sidecars may still hold the name:", result.holders.unreachable),
     ):
         if paths:
