@@ -153,6 +153,15 @@ def test_a_videos_time_is_that_of_the_local_clock(new_york, tmp_path, name, tags
     assert str(video_date(clip(tmp_path / name, **tags)).date) == expected
 
 
+def test_find_shows_both_dates_until_the_user_settles_it(cli, workspace, tmp_path):
+    dated(photo := tmp_path / "IMG_20150101_120000.jpg", original=TAKEN)
+    scan(workspace, photo)
+    assert [line["other_date"] for line in cli("find", "--json").lines] == ["2015-01-01T12:00:00"]
+    assert "Or taken 2015-01-01 12:00:00" in cli("find").out
+    cli("date", "2009", photo)
+    assert "Or taken" not in cli("find").out
+
+
 def test_a_year_is_shown_and_searched_as_a_year(cli, workspace, tmp_path):
     dated(tmp_path / "1966/a.jpg")
     scan(workspace, tmp_path / "1966")

@@ -120,6 +120,12 @@ def own_dating(db: Connection, photo: int) -> Dating | None:
     return Dating(PartialDate.parse(row[0]), DateSource(row[1]), rival)
 
 
+def disputed_datings(db: Connection) -> dict[int, Dating]:
+    """By photo, where its files disagree and the user has given no date."""
+    disputed = db.execute("SELECT id FROM photos WHERE rival NOT NULL AND dated IS NULL").fetchall()
+    return {photo: dating for (photo,) in disputed if (dating := own_dating(db, photo))}
+
+
 def dating_of(db: Connection, photo: int) -> Dating | None:
     """What the user says, or else its files."""
     row = db.execute("SELECT dated FROM photos WHERE id = ?", (photo,)).fetchone()

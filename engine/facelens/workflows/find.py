@@ -23,6 +23,7 @@ from facelens.library.people import Who
 from facelens.library.photos import (
     StoredPhoto,
     dating_of,
+    disputed_datings,
     photo_at,
     photos_with_ids,
     set_dates,
@@ -70,11 +71,11 @@ def folder_names(workspace: Workspace) -> list[str]:
         return finding.folder_names(db)
 
 
-def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
+def describe_photo(photo: StoredPhoto, rival: PartialDate | None = None) -> dict[str, Any]:
     """As JSON. The path is where it was last seen, if it is not `present`."""
     present = photo.present_paths()
     paths = list(map(str, present or photo.paths))
-    described = {
+    described: dict[str, Any] = {
         "path": next(iter(paths), None),
         "taken": photo.taken.isoformat() if photo.taken else None,
         "date": photo.date and str(photo.date),
@@ -82,7 +83,11 @@ def describe_photo(photo: StoredPhoto) -> dict[str, Any]:
         "missing": photo.missing,
         "confirmed": photo.confirmed,
     }
-    return described | moment_as_json(photo.moment) | ({"copies": paths[1:]} if paths[1:] else {})
+    if rival:
+        described["other_date"] = str(rival)
+    if paths[1:]:
+        described["copies"] = paths[1:]
+    return described | moment_as_json(photo.moment)
 
 
 def locate_faces(workspace: Workspace, faces: Sequence[int]) -> list[FacePlace]:
@@ -102,6 +107,12 @@ def photo_dating(workspace: Workspace, photo: int) -> Dating | None:
     """Its date, where that comes from, and any other source that disagrees."""
     with workspace.library.read() as db:
         return dating_of(db, photo)
+
+
+def rival_dates(workspace: Workspace) -> dict[int, PartialDate]:
+    """By photo: the date of a source that disagrees with the one that counts."""
+    with workspace.library.read() as db:
+        return {photo: dating.rival.date for photo, dating in disputed_datings(db).items() if dating.rival}
 
 
 def photos_at(workspace: Workspace, paths: Sequence[str | Path]) -> list[int]:

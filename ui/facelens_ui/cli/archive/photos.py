@@ -35,7 +35,6 @@ def find(
     as_json: JsonOption = False,
 ) -> None:
     """List the photos and videos that show all of these people, by capture date."""
-    from facelens.video.clock import clock
     from facelens.workflows import find as workflow
     from facelens.workflows.export import export_photos
     from facelens.workflows.records import Search
@@ -48,7 +47,8 @@ def find(
     workspace = ready_workspace(context) if blur else library_workspace(context)
     search = Search(names, any_of, without or [], age, since and since.date(), until and until.date(), folder)
     photos, found = workflow.find_photos(workspace, search)
-    lines = [workflow.describe_photo(photo) for photo in photos]
+    rivals = workflow.rival_dates(workspace)
+    lines = [workflow.describe_photo(photo, rivals.get(photo.id)) for photo in photos]
     if export:
         with progress_bar() as progress:
             only = [*names, *(sharp or ())] if blur else None
@@ -56,18 +56,12 @@ def find(
             for line, copy in zip(lines, copies, strict=True):
                 line |= {"copy": str(copy.target) if copy.target else None, "error": copy.error}
 
-    def remark(line: dict) -> str:
-        state = "" if line["present"] else "Missing" if line["missing"] else "No file"
-        moment = f"At {clock(line['moment'])}" if "moment" in line else ""
-        return ". ".join(filter(None, [line.get("error") or state, moment, "" if line["confirmed"] else "Automatic"]))
-
     if as_json:
         for line in lines:
             print_json(line)
     elif lines:
-        print_table(
-            ["Taken", "Photo", ""], [((p["date"] or "")[:19].replace("T", " "), p["path"], remark(p)) for p in lines]
-        )
+        rows = [(_date_text(line["date"] or ""), line["path"], _remarks(line)) for line in lines]
+        print_table(["Taken", "Photo", ""], rows)
     else:
         print("No photo matches.")
     if remarks := left_out(found.undated, found.hidden):
@@ -76,6 +70,28 @@ def find(
     if export:
         say(f"Copied {count(len(lines) - failed, 'photo')} to {export}; {failed:,} could not be copied.")
     raise typer.Exit(1 if failed else 0)
+
+
+def _date_text(date: str) -> str:
+    """From ISO 8601, without the zone."""
+    return date[:19].replace("T", " ")
+
+
+def _remarks(line: dict) -> str:
+    from facelens.video.clock import clock
+
+    remarks = []
+    if line.get("error"):
+        remarks.append(line["error"])
+    elif not line["present"]:
+        remarks.append("Missing" if line["missing"] else "No file")
+    if "other_date" in line:
+        remarks.append(f"Or taken {_date_text(line['other_date'])}")
+    if "moment" in line:
+        remarks.append(f"At {clock(line['moment'])}")
+    if not line["confirmed"]:
+        remarks.append("Automatic")
+    return ". ".join(remarks)
 
 
 @commands.command()
