@@ -36,6 +36,8 @@ ENCODINGS = {
 
 # A few names say little about their alphabet, so an encoding must be ahead of the others by this much confidence.
 _DECISIVE_LEAD = 0.08
+# Neither ASCII, nor what a spreadsheet makes of an apostrophe or a dash.
+_OTHER_SIGN = r"[^\0-\x7f’–\s]"
 
 
 class Line(NamedTuple):
@@ -81,10 +83,12 @@ def likely_texts(path: Path, encoding: str | None = None) -> list[Text]:
 
 
 def _spells_names(text: str) -> bool:
-    """Nobody is called "ZoÎ", "Ma³gorzata" or "Mьller"."""
-    signs = re.findall(r"(?<=[a-z])([^\0-\x7f’–\s])|(?<=[A-Z])([^\0-\x7f’–\s])", text)
+    """Nobody is called "ZoÎ", "JŲrg", "Ma³gorzata" or "Mьller"."""
+    for sign, following in re.findall(rf"(?<=[A-Z])({_OTHER_SIGN})(?=([a-z]?))", text):
+        if not unicodedata.name(sign, "").startswith("LATIN SMALL" if following else "LATIN"):
+            return False
     return all(
-        unicodedata.name(small or other, "").startswith("LATIN SMALL" if small else "LATIN") for small, other in signs
+        unicodedata.name(sign, "").startswith("LATIN SMALL") for sign in re.findall(rf"(?<=[a-z]){_OTHER_SIGN}", text)
     )
 
 
