@@ -317,3 +317,8 @@ def test_any_days_give_the_same_cells_alone_as_together_and_a_mark_changes_its_c
             assert [each.status for each in cells if (each.name, each.meeting.start) == (name, meeting.start)] == [
                 status
             ]
+
+
+def test_an_absence_on_a_day_without_a_meeting_says_that_it_is_not_shown(club, cli):
+    assert "no meeting on 2026-03-07" in cli("tick", "A", "2026-03-07", "--absent").err
+    assert cli("tick", "A", "2026-03-07").err == ""

@@ -36,7 +36,12 @@ def enroll(
     from_files: Annotated[
         bool, typer.Option("--names-from-files", help="Each file is named after its person.")
     ] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Also add photos that seem to show somebody else.")] = False,
+    yes: Annotated[
+        bool,
+        typer.Option(
+            "--yes", help="Also add the photos that are held back: of somebody else, or of a near or erased name."
+        ),
+    ] = False,
     as_json: JsonOption = False,
 ) -> None:
     """Add people: a folder with a sub-folder per person, or one person's photos with --name."""

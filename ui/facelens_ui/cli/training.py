@@ -120,7 +120,9 @@ def evaluate(
     first: Annotated[bool, typer.Option("--first", help="Enrol the first photos, not ones drawn by lot.")] = False,
     occlude: Annotated[
         list[str] | None,
-        typer.Option(metavar="KIND", help="Also test probes in sunglasses, a scarf, a mask, block or block:PERCENT."),
+        typer.Option(
+            metavar="KIND", help="Also test covered probes: sunglasses, scarf, mask, hand, object, block[:PERCENT]."
+        ),
     ] = None,
     sweep: Annotated[str | None, typer.Option(metavar="KEY=A,B,C", help="Try each value of a setting.")] = None,
     report: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a self-contained HTML report.")] = None,
@@ -189,7 +191,8 @@ def reproduce(
     data: Annotated[
         Path | None,
         typer.Argument(
-            readable=False, help="A folder that holds any of orl, yale, jaffe and lfw. The sample faces by default."
+            readable=False,
+            help="A folder that holds any of orl, yale, jaffe, lfw, mfr2 and families. By default, the sample faces.",
         ),
     ] = None,
     output: Annotated[Path, typer.Option(metavar="DIR", help="Where the results go.")] = Path("output/reproduce"),

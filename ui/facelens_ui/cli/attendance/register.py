@@ -95,8 +95,9 @@ def tick(
         raise UsageError("Give only one of --present, --absent, --excused and --status.")
     if present is None and not (status or excused or arrived or left or reset) and note is None:
         present = True
+    workspace = library_workspace(context)
     title = workflow.tick(
-        library_workspace(context),
+        workspace,
         name,
         day.date(),
         present,
@@ -109,3 +110,5 @@ def tick(
         at=parse_time(at) if at else None,
     )
     report_edit(title, as_json)
+    if not workflow.sheet(workspace, day.date(), day.date(), members).meetings:
+        say(f"There is no meeting on {day.date()}, so the register shows nothing for that day.")
