@@ -57,7 +57,7 @@ class PaperData:
             for name in cls.__annotations__
         ]
         if not any(found):
-            raise FaceLensError(f"{folder} holds none of the folders orl, yale, jaffe and lfw.")
+            raise FaceLensError(f"{folder} holds none of the folders orl, yale, jaffe, lfw, mfr2 and families.")
         return cls(*found)
 
 
