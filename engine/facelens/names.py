@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from facelens.errors import UsageError
 
@@ -61,6 +62,17 @@ def spelling(names: Iterable[str]) -> re.Pattern[str]:
         words = [re.escape(word) for word in re.findall(r"[^ _,.-]+", name) or [name]]
         orders += ["[ _.,-]*".join(order) for order in (words, words[-1:] + words[:-1], words[1:] + words[:1])]
     return re.compile(rf"(?<![^\W\d_])(?:{'|'.join(orders)})(?![^\W\d_])", re.IGNORECASE)
+
+
+def blanker(spelt: re.Pattern[str], others: Iterable[str]) -> Callable[[str], str]:
+    """Gives a text with "…" for the `spelt` names, except within the longer names of `others`."""
+    longer = sorted(
+        (name for name in others if spelt.search(name) and not spelt.fullmatch(name)), key=len, reverse=True
+    )
+    if not longer:
+        return partial(spelt.sub, "…")
+    either = re.compile(f"(?P<other>{spelling(longer).pattern})|{spelt.pattern}", spelt.flags)
+    return partial(either.sub, lambda found: found["other"] or "…")
 
 
 def natural_key(text: str) -> list[str | int]:

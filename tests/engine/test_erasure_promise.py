@@ -11,6 +11,7 @@ from PIL import ImageOps
 
 from facelens.errors import CannotSearch, LibraryError
 from facelens.library.features import unpack_arrays
+from facelens.metadata.xmp.regions import Frame
 from facelens.methods.registry import MethodChoice
 from facelens.vision.photos import decode_photo, read_photo
 from facelens.workflows import people
@@ -138,9 +139,28 @@ def test_a_name_of_any_shape_stays_out_of_a_new_sidecar(workspace, orl, tmp_path
     assert "Zenobia" not in sidecar and "Bob visits …" in sidecar
 
 
-def test_a_word_that_is_spelt_like_an_erased_name_changes_nothing(workspace, orl, tmp_path):
+@pytest.mark.parametrize("name", ["Will", "4"])
+def test_a_value_that_is_spelt_like_an_erased_name_changes_nothing(workspace, orl, tmp_path, name):
     properties = "<dc:title>We will go, at last!</dc:title><xmp:Rating>4</xmp:Rating>"
-    assert properties in sidecar_after_erasing(workspace, orl, tmp_path, "Will", properties)
+    assert properties in sidecar_after_erasing(workspace, orl, tmp_path, name, properties)
+
+
+@pytest.mark.parametrize("longer", ["Sam Kim (Blue)", "Mary Sam Kim"])
+def test_somebody_whose_name_holds_the_erased_one_keeps_theirs(workspace, orl, tmp_path, longer):
+    (folder := tmp_path / "photos").mkdir()
+    picture = side_by_side(orl, (5, 3))
+    caption = described(f"<dc:title>{longer} waits for Sam Kim</dc:title>")
+    xmp = with_names(caption, {longer: (45, 55, 82, 95)}, Frame(1, picture.size))
+    picture.save(folder / "a.jpg", quality=95, xmp=xmp)
+    scan(workspace, folder)
+    put_members(workspace, "Choir", [Member("Sam Kim")])
+    tick(workspace, longer, DAY, True, note=f"{longer} came with Sam Kim")
+    list(write_sidecars(workspace))
+    forget(workspace, "Sam Kim")
+    scan(workspace)
+    assert counts(workspace) == {longer: 1}
+    assert f"{longer} waits for …" in (folder / "a.jpg.xmp").read_text("utf-8")
+    assert query(workspace, "SELECT note FROM marks") == [(f"{longer} came with …",)]
 
 
 def test_other_programs_files_are_listed_and_not_changed(workspace, orl, tmp_path):

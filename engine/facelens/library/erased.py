@@ -161,7 +161,8 @@ def _matching(hashes: Iterable[tuple[bytes, bytes, bool]], name: str) -> list[bo
 
 def _phrases(text: str) -> Iterator[str]:
     """Whatever may be a name: the whole text, and each run of words, also with the sign that ends "Jr." or "(Blue)"."""
-    yield text.strip()
+    if any(map(str.isalpha, text)):
+        yield text.strip()
     words = list(_WORD.finditer(text))
     for index, first in enumerate(words):
         # No coordinate, date or serial number is tried.

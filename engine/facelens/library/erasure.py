@@ -10,10 +10,10 @@ from facelens.library import erased
 from facelens.library.crops import load_crops
 from facelens.library.history import clear_history
 from facelens.library.paths import hide_names
-from facelens.library.people import NAMED, all_names
+from facelens.library.people import NAMED, all_names, names_by_number
 from facelens.library.recordings import drop_unused_recordings
-from facelens.library.register import hide_names_in_notes
-from facelens.names import spelling
+from facelens.library.register import rewrite_notes
+from facelens.names import blanker, spelling
 from facelens.vision.faces import Face
 
 _CHOSEN = "IN (SELECT value FROM json_each(?))"
@@ -138,4 +138,4 @@ def _remove_names(db: Connection, names: Sequence[str]) -> None:
         gone = [(name,) for (name,) in db.execute(others) if name and spelt.fullmatch(name)]
         db.executemany(f"DELETE FROM {table} WHERE name = ?", gone)
     hide_names(db, spelt)
-    hide_names_in_notes(db, spelt)
+    rewrite_notes(db, blanker(spelt, names_by_number(db).values()))

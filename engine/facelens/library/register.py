@@ -1,6 +1,6 @@
 """What the register is worked out from: who passed a door when, and what the user has said of each cell."""
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from enum import StrEnum
@@ -147,10 +147,10 @@ def remove_mark(edit: Edit, mark: Mark) -> None:
     edit.db.execute("DELETE FROM marks WHERE person_id = ? AND day = ? AND list IS ? AND starts IS ?", _cell(mark))
 
 
-def hide_names_in_notes(db: Connection, spelt: re.Pattern[str]) -> None:
+def rewrite_notes(db: Connection, rewritten: Callable[[str], str]) -> None:
     notes = db.execute("SELECT id, note FROM marks WHERE note != ''").fetchall()
-    hidden = [(spelt.sub("…", note), row) for row, note in notes if spelt.search(note)]
-    db.executemany("UPDATE marks SET note = ? WHERE id = ?", hidden)
+    changed = [(text, row) for row, note in notes if (text := rewritten(note)) != note]
+    db.executemany("UPDATE marks SET note = ? WHERE id = ?", changed)
 
 
 def clear_days(db: Connection, first: date, last: date) -> None:

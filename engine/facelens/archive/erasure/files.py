@@ -14,12 +14,13 @@ from facelens.files import remove_scratch_sidecars, rewrite_file
 from facelens.library.database import Library
 from facelens.library.erased import erased_boxes, erased_names_in, is_barred
 from facelens.library.faces import faces_in_photo, faces_with_ids
+from facelens.library.people import names_by_number
 from facelens.library.photos import StoredPhoto, has_own_sidecars, photos_with_ids, photos_with_own_sidecars
 from facelens.metadata.picasa import picasa_sources
 from facelens.metadata.xmp.files import embedded_xmp, existing_sidecars, possible_sidecars, read_sidecar
 from facelens.metadata.xmp.packet import Packet, XmpError
 from facelens.metadata.xmp.regions import SCHEMAS, Frame, coincides
-from facelens.names import spelling
+from facelens.names import blanker, spelling
 from facelens.vision.photos import file_header
 
 
@@ -53,8 +54,9 @@ def remove_erased_names(db: Connection, packet: Packet, frame: Frame, photo: int
         packet.replace_keyword(name, None)
     # "will" is a word, and "Will" a name.
     if proper_names := [name for name in names if not name.islower() or " " in name or "_" in name]:
-        spelt = spelling(proper_names)
-        packet.rewrite_texts({text: spelt.sub("…", text) for text in copied})
+        marked = (mark.name for schema in SCHEMAS for mark in packet.marks(schema) if mark.name)
+        blanked = blanker(spelling(proper_names), [*names_by_number(db).values(), *marked])
+        packet.rewrite_texts({text: blanked(text) for text in copied})
 
 
 def clear_files(library: Library, names: Sequence[str], photos: Sequence[StoredPhoto]) -> NameHolders:
