@@ -21,7 +21,8 @@ from facelens_ui.display import display_problem
 from facelens_ui.launch import application, open_window
 from facelens_ui.preferences import Preferences
 
-PEOPLE, STRANGERS = range(1, 31), range(31, 41)
+PEOPLE = range(1, 31)
+STRANGERS = range(31, 41)
 ENROLLED_PHOTOS = range(1, 6)
 GROUP = (1, 5, 33, 10, 12, 21, 26, 38, 28, 30, 15, 35)
 
@@ -82,7 +83,8 @@ def _save_pictures(workspace: Workspace, orl: Path, group: Path, output: Path) -
     from facelens_ui.figures.cover import save_cover_map
     from facelens_ui.figures.curves import save_error_curve
 
-    first, second = orl / "s26" / "1.pgm", orl / "s26" / "3.pgm"
+    first = orl / "s26" / "1.pgm"
+    second = orl / "s26" / "3.pgm"
     masked = with_reading(occlude(faces_in(workspace, first).faces[0], "mask", np.random.default_rng(0)))
     save_annotated(identify(workspace, group)[0], output / "identified.png")
     save_comparison(compare(workspace, first, second, "sift-ritf"), output / "matches.png")

@@ -86,13 +86,15 @@ class Job(QObject):
 
     def _flush(self) -> None:
         if self._items:
-            items, self._items = self._items, []
+            items = self._items
+            self._items = []
             self._relayed.emit("produced", items)
 
     def _deliver(self, signal: str, value: Any) -> None:
         if signal == "ended":
             # Let go of the work here, so that no widget it refers to is destroyed on a pool thread.
-            self.running, self._work = False, None
+            self.running = False
+            self._work = None
             self.ended.emit()
         elif shiboken6.isValid(self._owner) and not self.replaced and (signal == "produced" or not self.cancelled):
             getattr(self, signal).emit(value)

@@ -46,7 +46,8 @@ def add_library_actions(file_menu: QMenu, edit_menu: QMenu, context: AppContext,
 class _LibraryActions(QObject):
     def __init__(self, context: AppContext, window: QWidget, edit_menu: QMenu) -> None:
         super().__init__(window)
-        self._context, self._window = context, window
+        self._context = context
+        self._window = window
         keys = QKeySequence.StandardKey
         self.undo = edit_menu.addAction("&Undo", keys.Undo, lambda: self._step(people.undo, "Undone"))
         self._redo = edit_menu.addAction("&Redo", lambda: self._step(people.redo, "Redone"))
@@ -136,7 +137,9 @@ class _LibraryActions(QObject):
 
     def _run(self, title: str, work: Callable[[Workspace, Progress], Any], report: Callable[[Any], str]) -> QDialog:
         """In a dialog that shows the progress, and then how it went."""
-        dialog, bar, message = QDialog(self._window), JobBar(), label(wrap=True)
+        dialog = QDialog(self._window)
+        bar = JobBar()
+        message = label(wrap=True)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.setWindowTitle(title)
         dialog.setMinimumWidth(520)
@@ -164,7 +167,8 @@ def _move_folder(old: Path, new: Path, workspace: Workspace) -> None:
 
 
 def _sidecar_report(left_out: str, results: list[Sidecar]) -> str:
-    written, failed = sum(result.written for result in results), [result for result in results if result.error]
+    written = sum(result.written for result in results)
+    failed = [result for result in results if result.error]
     lines = [
         f"Wrote {count(written, 'sidecar')}; {len(results) - written - len(failed):,} already up to date.{left_out}"
     ]

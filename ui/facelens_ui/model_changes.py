@@ -22,7 +22,10 @@ from facelens_ui.widgets.feedback import JobBar, confirm
 class ModelChanges(QObject):
     def __init__(self, context: AppContext, owner: QWidget, bar: JobBar, failed: Callable[[Exception], object]) -> None:
         super().__init__(owner)
-        self._context, self._owner, self._bar, self._failed = context, owner, bar, failed
+        self._context = context
+        self._owner = owner
+        self._bar = bar
+        self._failed = failed
 
     def download(self) -> Job:
         return self._change(lambda progress: download_models(downloaded_models(), progress))

@@ -19,9 +19,11 @@ class ModelsPage(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self.notice, self._progress = Notice(), JobBar()
+        self.notice = Notice()
+        self._progress = JobBar()
         self.changes = ModelChanges(context, self, self._progress, self.notice.show_error)
-        self._in_use, self._cards = label(wrap=True), column(None, gap=6)
+        self._in_use = label(wrap=True)
+        self._cards = column(None, gap=6)
         add = button(
             "Add a file…",
             "plus",

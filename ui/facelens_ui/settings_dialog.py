@@ -27,7 +27,8 @@ class SettingsDialog(Dialog):
         self._context = context
         self.setAcceptDrops(True)
         now = context.preferences
-        self.risk, self.device = QComboBox(), QComboBox()
+        self.risk = QComboBox()
+        self.device = QComboBox()
         for risk in sorted({*_RISKS, now.risk}, reverse=True):
             self.risk.addItem(f"1 in {1 / risk:,.0f} ({_RISKS.get(risk, 'your own')})", risk)
         self.risk.setCurrentIndex(self.risk.findData(now.risk))
@@ -54,11 +55,9 @@ class SettingsDialog(Dialog):
             row(None, button("Cancel", on_click=self.reject), save),
             gap=MARGIN + 2,
         )
-        self.pages, self.models_page, stack = (
-            page_bar("Settings pages", ("General", "Models")),
-            ModelsPage(context),
-            QStackedWidget(),
-        )
+        self.pages = page_bar("Settings pages", ("General", "Models"))
+        self.models_page = ModelsPage(context)
+        stack = QStackedWidget()
         for page in (frame("", general), self.models_page):
             stack.addWidget(page)
         self.pages.currentChanged.connect(stack.setCurrentIndex)

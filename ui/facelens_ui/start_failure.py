@@ -16,7 +16,8 @@ _TITLE = "FaceLens cannot start"
 
 def report_failed_start(error: Exception) -> bool:
     """Whether the user has removed the cause, so that it is worth starting again."""
-    text, log = explain(error), cache_folder() / "start.log"
+    text = explain(error)
+    log = cache_folder() / "start.log"
     with suppress(OSError):
         log.parent.mkdir(parents=True, exist_ok=True)
         log.write_text("".join(traceback.format_exception(error)), "utf-8", "backslashreplace")

@@ -32,7 +32,8 @@ class _Reader:
             raise self._damaged
         self._at = found + len(tag)
         _version, *shape = [self._integer() for _ in range(skip + 5)][skip:]
-        start, self._at = self._at, self._at + 4 * count
+        start = self._at
+        self._at = self._at + 4 * count
         if math.prod(shape) != count or self._at > len(self._data):
             raise self._damaged
         values = np.frombuffer(self._data, "<f4", count, start)
@@ -82,7 +83,8 @@ def dlib_graph(path: Path) -> bytes:
     net = _Builder(_Reader(path))
     top = net.add("Relu", net.convolution("input", 3, 32, 7, 2))
     top = net.add("MaxPool", top, kernel_shape=[3, 3], strides=[2, 2])
-    width, side = 32, 35
+    width = 32
+    side = 35
     for level, (channels, blocks) in enumerate(_LEVELS):
         for block in range(blocks):
             halves = level > 0 and block == 0
@@ -91,7 +93,8 @@ def dlib_graph(path: Path) -> bytes:
             if halves:
                 top = net.grown(net.add("AveragePool", top, kernel_shape=[2, 2], strides=[2, 2]), channels - width, 0)
                 branch = net.grown(branch, 0, side // 2 - (side - 1) // 2)
-                width, side = channels, side // 2
+                width = channels
+                side = side // 2
             top = net.add("Relu", net.add("Add", top, branch))
     top = net.add("Flatten", net.add("GlobalAveragePool", top))
     top = net.add("MatMul", top, net.reader.tensor(b"fc_2", 256 * 128, skip=2).reshape(256, 128))

@@ -51,7 +51,8 @@ def download_models(folder: Path, progress: Progress = silent, models: Sequence[
 
 
 def _download(model: KnownModel, target: Path, progress: Progress) -> None:
-    kept, scratch = target.with_name(f".{target.name}.incomplete"), scratch_beside(target)
+    kept = target.with_name(f".{target.name}.incomplete")
+    scratch = scratch_beside(target)
     # Moving it keeps a second program from writing to it too.
     with suppress(FileNotFoundError):
         kept.rename(scratch)
@@ -70,7 +71,10 @@ def _download(model: KnownModel, target: Path, progress: Progress) -> None:
             raise OSError("the file arrived cut off or altered, so its hash is wrong")
     finally:
         with suppress(OSError):
-            scratch.replace(kept) if scratch.stat().st_size else scratch.unlink()
+            if scratch.stat().st_size:
+                scratch.replace(kept)
+            else:
+                scratch.unlink()
 
 
 class _LimitedFile(io.FileIO):
@@ -91,7 +95,8 @@ class _Transfer:
 
     def __init__(self, model: KnownModel, file: Any) -> None:
         self.error: Exception | None = None
-        self._hub, self._connected = _hub_client(), False
+        self._hub = _hub_client()
+        self._connected = False
         self._url = self._hub.hf_hub_url(model.repository, model.file, endpoint=os.environ.get("HF_ENDPOINT"))
         self._deadline = time.monotonic() + CONNECT_SECONDS
         self._thread = threading.Thread(target=self._run, args=(file,), name="download", daemon=True)

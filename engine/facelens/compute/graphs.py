@@ -58,7 +58,8 @@ def _rewrite_prelus(model: onnx.ModelProto) -> None:
 
 def _prelu_as_convolutions(graph: onnx.GraphProto, node: onnx.NodeProto, slopes: np.ndarray) -> list[onnx.NodeProto]:
     """PReLU(x) = a x + (1 - a) ReLU(x). onnxruntime keeps these in its blocked layout, which PReLU makes it leave."""
-    source, name = node.input[0], node.output[0]
+    source = node.input[0]
+    name = node.output[0]
     nodes: list[onnx.NodeProto] = []
 
     def step(kind: str, inputs: list[str], factors: np.ndarray | None = None, **attributes: Any) -> str:

@@ -72,7 +72,10 @@ def choose_models(folder: Path) -> ModelChoice:
         raise ModelError(f"The models folder {folder} cannot be opened: {error.strerror}.") from error
     catalogue = known_models()
     named = {model.file: model for model in catalogue}
-    detectors, described, published, notes = list[ModelFile](), list[ModelFile](), list[ModelFile](), list[str]()
+    detectors = list[ModelFile]()
+    described = list[ModelFile]()
+    published = list[ModelFile]()
+    notes = list[str]()
     for path in (path for path in paths if path.suffix.lower() in WEIGHTS_SUFFIXES):
         onnx = path.suffix.lower() == ".onnx"
         if onnx and "yunet" in path.name.lower():
@@ -127,16 +130,15 @@ def read_description(path: Path) -> Feed:
     (pair_threshold,) = _numbers(table, "pair_threshold", 1, path)
     if not 0 < pair_threshold < 1:
         raise ModelError(f"{path} needs “pair_threshold” between 0 and 1.")
-    usual, shift = impostor_figures("arcface"), pair_threshold - _MEASURED_PAIR_THRESHOLD
+    usual = impostor_figures("arcface")
+    shift = pair_threshold - _MEASURED_PAIR_THRESHOLD
     return Feed(*_input(table, path), replace(usual, score=usual.score + shift, bulk=usual.bulk + shift))
 
 
 def _input(table: dict[str, Any], path: Path) -> tuple[str, tuple[float, ...], tuple[float, ...]]:
-    channels, mean, std = (
-        str(table.get("channels")).lower(),
-        _numbers(table, "mean", 3, path),
-        _numbers(table, "std", 3, path),
-    )
+    channels = str(table.get("channels")).lower()
+    mean = _numbers(table, "mean", 3, path)
+    std = _numbers(table, "std", 3, path)
     if channels not in ("rgb", "bgr"):
         raise ModelError(f'{path} needs “channels”, as "rgb" or "bgr".')
     if min(std) <= 0:

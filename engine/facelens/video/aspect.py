@@ -21,7 +21,8 @@ USUAL_ASPECTS = ("16:9", "4:3")
 
 # The detector draws a frontal face 0.76 times as wide as high, and about 0.55 in a half-width frame.
 _SQUEEZED = 0.64
-_FRONTAL, _CONFIDENT = 0.15, 0.6
+_FRONTAL = 0.15
+_CONFIDENT = 0.6
 _FEWEST_FACES = 5
 # No frame that is wider than this is half of a usual one.
 _WIDEST_HALF = 1.15
@@ -53,7 +54,8 @@ class Stretch:
     def choose(self, aspect: str) -> None:
         """It is remembered with the next frame."""
         aspect_ratio(aspect)
-        self.aspect, self._key = aspect, ""
+        self.aspect = aspect
+        self._key = ""
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
         height, width = pixels.shape[:2]
@@ -89,7 +91,8 @@ class SqueezeCheck:
 
     def see(self, proposals: Iterable[Detection], size: tuple[int, int]) -> None:
         if size != self._size:
-            self._size, self.suggestion = size, None
+            self._size = size
+            self.suggestion = None
             self._shapes.clear()
         if (shape := size[0] / size[1]) > _WIDEST_HALF:
             return

@@ -15,7 +15,8 @@ from facelens.vision.prominence import main_face
 from facelens.vision.spots import Spot
 
 # A stranger's picture may yet be enrolled, and so is larger.
-_NAMED_SIDE, _STRANGERS_SIDE = 96, 200
+_NAMED_SIDE = 96
+_STRANGERS_SIDE = 200
 _GONE = "The face of this sighting was not found again."
 
 

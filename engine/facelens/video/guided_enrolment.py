@@ -25,12 +25,15 @@ SMALLEST_SIDE = 44
 # A pose is over once it has been held, or when its time is up: not everyone can turn, nor every detector see it.
 _HOLD_SECONDS = 0.5
 _POSE_SECONDS = 1.8
-_TURNED, _LIFTED, _PROFILE = 0.1, 0.06, 0.45
+_TURNED = 0.1
+_LIFTED = 0.06
+_PROFILE = 0.45
 # A shot adds nothing if it correlates so well with another, or has less than this share of the sharpest one's detail.
 _ALIKE = 0.95
 _BLURRED = 0.65
 # The margin at which a face on another track is the subject, and under which one on their own track is not.
-_SAME_PERSON, _OTHER_PERSON = 2.0, -6.0
+_SAME_PERSON = 2.0
+_OTHER_PERSON = -6.0
 # The next in line stands about where the last one stood. Anyone much smaller is further back.
 _BYSTANDER_SIZE = 0.65
 
@@ -102,9 +105,12 @@ class Guide:
         self._spent += elapsed
         self._held += elapsed * self._consider(scene, subject)
         if (self._held >= _HOLD_SECONDS or self._spent >= _POSE_SECONDS) and self._shots():
-            self._kept, self._best = self._shots(), None
+            self._kept = self._shots()
+            self._best = None
             self._person = self._kept[0].template
-            self._step, self._spent, self._held = self._step + 1, 0.0, 0.0
+            self._step = self._step + 1
+            self._spent = 0.0
+            self._held = 0.0
         return self._guidance(POSES[self._step].instruction if self._step < len(POSES) else "Done")
 
     def _guidance(self, instruction: str) -> Guidance:
@@ -157,7 +163,8 @@ class Guide:
         poses = [pose(shot.face.detection) for shot in self._kept] or [np.zeros(2)]
         side = float(poses[min(1, len(poses) - 1)][0] - poses[0][0])
         held = POSES[self._step].held(turn - poses[0][0], lift - poses[0][1], side)
-        patch, detail = Patch.at(photo.pixels, face.in_photo), sharpness(face)
+        patch = Patch.at(photo.pixels, face.in_photo)
+        detail = sharpness(face)
         rank = (not is_covered(face), held, detail)
         varied = all(s.patch.correlation(s.patch.find(photo.pixels, face.in_photo)) < _ALIKE for s in self._kept)
         if varied and (self._best is None or rank > self._best[0]):

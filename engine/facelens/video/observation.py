@@ -72,7 +72,9 @@ class Observer:
     """Tells whether two frames show one face by the default `method`, whichever method gives the names."""
 
     def __init__(self, method: Embedding) -> None:
-        self.method, self.models, self.scorer = method, method.models, method.scorer
+        self.method = method
+        self.models = method.models
+        self.scorer = method.scorer
 
     def observe(self, face: Face, frame: Frame) -> Observation:
         return self.observe_at(face, spot_of(face, frame))

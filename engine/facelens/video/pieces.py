@@ -79,7 +79,8 @@ class Piece:
             self.score = max(self.score, verdict.score)
             if self.name and not verdict.name:
                 # A name that was withdrawn is still worth a question.
-                self.maybe, self.name = self.name, None
+                self.maybe = self.name
+                self.name = None
             elif verdict.name or not judgement.withdrawn:
                 self.name = verdict.name
                 self.maybe = None if verdict.name else verdict.maybe

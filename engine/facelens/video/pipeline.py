@@ -76,7 +76,8 @@ class Pipeline:
                 self._on_arrival(sighting)
         for sighting in ended:
             self._arrived.pop(sighting.serial, None)
-        interrupted, self._ended = self._ended, []
+        interrupted = self._ended
+        self._ended = []
         return interrupted + ended
 
 

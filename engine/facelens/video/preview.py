@@ -48,7 +48,8 @@ class Preview:
 
     def __init__(self, session: Session, capture: Capture, on_view: Callable[[], object]) -> None:
         self.views: Newest[View] = Newest()
-        self._session, self._capture = session, capture
+        self._session = session
+        self._capture = capture
         self._on_view = on_view
         self._shown: dict[int, TrackedFace] = {}
         session.run_beside(self._preview)
@@ -57,7 +58,8 @@ class Preview:
         frame = None
         while self._session.running:
             if frame := self._capture.frames.after(frame, IDLE_SECONDS):
-                view, earlier = self._view(frame), self.views.value
+                view = self._view(frame)
+                earlier = self.views.value
                 frame = view.frame
                 if earlier is None or frame is not earlier.frame or _labels(view) != _labels(earlier):
                     self.views.put(view)

@@ -136,7 +136,8 @@ class Session:
         return self._pipeline.squeeze.suggestion if self._pipeline else None
 
     def _track(self) -> None:
-        feed, followed = self.feed, 0.0
+        feed = self.feed
+        followed = 0.0
         pace = LIVE if isinstance(feed, Capture) else RECORDED
         pipeline = Pipeline(self.recognizers, pace, feed.source.title, self._keeper, self._on_arrival)
         self._pipeline = pipeline
@@ -167,10 +168,13 @@ class Session:
 
     def _newest_frames(self, capture: Capture, pipeline: Pipeline) -> Generator[Frame, None, None]:
         """The sightings end with the source, or when it is lost."""
-        known, finished, repeats = None, None, 0
+        known = None
+        finished = None
+        repeats = 0
         while self.running:
             frame = capture.frames.after(known, IDLE_SECONDS)
-            known, repeats = frame, repeats + 1 if frame is known else 0
+            repeats = repeats + 1 if frame is known else 0
+            known = frame
             if capture.error:
                 raise capture.error
             if repeats and capture.state in (State.ENDED, State.RECONNECTING):
@@ -192,9 +196,11 @@ class Session:
     def _name(self) -> None:
         while self.running and not self._tracking.wait(IDLE_SECONDS):
             pass
-        scene, busy = None, False
+        scene = None
+        busy = False
         while self.running:
-            earlier, scene = scene, self.scenes.after(scene, 0 if busy else IDLE_SECONDS)
+            earlier = scene
+            scene = self.scenes.after(scene, 0 if busy else IDLE_SECONDS)
             if self._pipeline and (scene is not earlier or not busy):
                 self._follow_library(self._pipeline)
             busy = bool(self._pipeline and scene and self._pipeline.namer.update(scene))

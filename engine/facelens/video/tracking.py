@@ -75,7 +75,8 @@ class Tracker:
         """
         self._promising = promising
         if self._recent and (self._recent[0].take, self._recent[0].size) != (frame.take, frame.size):
-            self._tracks, self._search = [], Search(self._detector, self._pace)
+            self._tracks = []
+            self._search = Search(self._detector, self._pace)
             self._recent.clear()
         visible = [track for track in self._tracks if track.visible]
         for track in visible:

@@ -22,7 +22,8 @@ _DRIFTED = 0.55
 _COAST_SECONDS = 1.0
 
 # The margin that keeps a track going. While its pixels flow steadily, only a plain difference ends it.
-_STEADY_GOOD, _STEADY_POOR = -3.0, -11.0
+_STEADY_GOOD = -3.0
+_STEADY_POOR = -11.0
 AFTER_BREAK = 3.0
 """The margin at which a face continues a track whose pixels do not lead to it."""
 
@@ -63,7 +64,8 @@ class Track:
         for before in earlier:
             if (found := patch.follow(before.pixels)) is None:
                 break
-            self.first, patch = before.time, found
+            self.first = before.time
+            patch = found
 
     @property
     def young(self) -> bool:
@@ -73,7 +75,8 @@ class Track:
         return TrackedFace(self.id, self.patch, self.first, self.last, self.sure, self.observations)
 
     def follow(self, frame: Frame) -> None:
-        before, self.patch = self.patch, self.patch.find(frame.pixels)
+        before = self.patch
+        self.patch = self.patch.find(frame.pixels)
         self.sure = self.sure and before.correlation(self.patch) >= STEADY
         if self.sure:
             self.last = frame.time
@@ -90,7 +93,8 @@ class Track:
         self.place(frame, observation.face.in_photo)
         self.observations = (*self.observations, observation)[-FIRST_OBSERVATIONS:]
         self.observed += 1
-        self._observed_at, self._observed_patch = frame.time, self.patch
+        self._observed_at = frame.time
+        self._observed_patch = self.patch
         if observation.good:
             # A slow mean, which a dissolve or a slow crossing cannot lead away to another face.
             self._good_count += 1

@@ -21,7 +21,8 @@ from facelens_ui.theme import LIGHT, SERIES, Colours, colours
 _SAVED_SIZE = (720, 460)
 _MOST_POINTS = 600
 # A letter's width in pixels, and that of a legend's sample in letters.
-_LETTER, _SAMPLE = 7, 9
+_LETTER = 7
+_SAMPLE = 9
 _TICK_LETTERS = 14
 _REFIT_MILLISECONDS = 100
 _SCALE = {"100% right": 1, "50% right": 0.5, "10% wrong": -0.1, "100% wrong": -1}
@@ -52,7 +53,9 @@ class ChartView(pg.GraphicsLayoutWidget):
         self.ci.setContentsMargins(8, 8, 18, 4)
 
     def show_chart(self, chart: Chart) -> None:
-        self.chart, plot, c = chart, self._plot, self.fixed or colours()
+        self.chart = chart
+        plot = self._plot
+        c = self.fixed or colours()
         # pyqtgraph's pens are measured in the device's pixels.
         density = self.density or self.devicePixelRatioF()
         self.setAccessibleName(chart.title)
@@ -122,12 +125,14 @@ class ChartDrawing:
     def __init__(self, *charts: Chart, fixed: Colours | None = None) -> None:
         application()
         self.size = _SAVED_SIZE[0] * min(len(charts), 2), _SAVED_SIZE[1] * math.ceil(len(charts) / 2)
-        self._charts, self._fixed = charts, fixed
+        self._charts = charts
+        self._fixed = fixed
 
     def paint(self, painter: QPainter) -> None:
         for place, chart in enumerate(self._charts):
             view = _easel()
-            view.fixed, view.density = self._fixed, painter.transform().m11()
+            view.fixed = self._fixed
+            view.density = painter.transform().m11()
             view.show_chart(chart)
             # Axes learn how wide their numbers are only by drawing them.
             for _ in range(2):
@@ -230,7 +235,8 @@ def _shades(c: Colours) -> pg.ColorMap:
 
 
 def _line(series: Series, chart: Chart, c: Colours, density: float) -> pg.PlotDataItem:
-    x, y = np.asarray(series.x, float), np.asarray(series.y, float)
+    x = np.asarray(series.x, float)
+    y = np.asarray(series.y, float)
     kept = np.flatnonzero(np.isfinite(y) & ((y > 0) | (not chart.log_y)))
     if len(kept) > _MOST_POINTS:
         kept = kept[np.linspace(0, len(kept) - 1, _MOST_POINTS).round().astype(int)]

@@ -40,13 +40,16 @@ def save_explanation(explanation: Explanation, path: Path) -> None:
 def save_report(explanation: Explanation, path: Path) -> None:
     """With all that it takes to repeat the comparison."""
     application()
-    method, rarity, page = explanation.method, explanation.rarity, Page(explanation.headline)
+    method = explanation.method
+    rarity = explanation.rarity
+    page = Page(explanation.headline)
     page.picture(drawing_image(explanation_drawing(explanation)), " ".join(explanation.sentences), "wide")
     if parts := explanation.parts:
         shares = [part.words if part.agreement is None else f"{part.agreement:.2f}" for part in parts]
         page.table(["Part", *(part.name.capitalize() for part in parts)], [["Agreement, from 0 to 1", *shares]])
 
-    models, faces = method.models, (("Left face", explanation.subject), ("Right face", explanation.other))
+    models = method.models
+    faces = (("Left face", explanation.subject), ("Right face", explanation.other))
     files = [(title, each.path or "No file", each.digest) for title, each in faces if each]
     for title, name, file in (
         ("Detector", models.detector.title, models.files.detector),

@@ -11,7 +11,8 @@ from facelens_ui.figures.match_row import Layers
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.theme import NAMED, colours
 
-_HEIGHT, _TEXT = 210, 16
+_HEIGHT = 210
+_TEXT = 16
 
 
 class CorrelationDrawing(MatchDrawing):
@@ -24,8 +25,11 @@ class CorrelationDrawing(MatchDrawing):
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
-        c, plot, centre = colours(), self._plot, Qt.AlignmentFlag.AlignHCenter
-        most, width = max(1, *(counts.max() for counts in self.series.values())), plot.width() / (len(EDGES) - 1)
+        c = colours()
+        plot = self._plot
+        centre = Qt.AlignmentFlag.AlignHCenter
+        most = max(1, *(counts.max() for counts in self.series.values()))
+        width = plot.width() / (len(EDGES) - 1)
         heading = QRectF(0, plot.top() - 58, self.size[0], 28)
         heading.setLeft(write(painter, heading, "Matches by correlation", _TEXT, c.text, bold=True) + 30)
         for number, ((title, counts), colour) in enumerate(zip(self.series.items(), (NAMED, c.muted), strict=False)):
@@ -33,7 +37,8 @@ class CorrelationDrawing(MatchDrawing):
             heading.setLeft(heading.left() + 20)
             heading.setLeft(heading.left() + write(painter, heading, title, _TEXT, c.text) + 20)
             for place, count in enumerate(counts.tolist()):
-                height, left = plot.height() * count / most, plot.left() + width * (place + 0.1 + 0.4 * number)
+                height = plot.height() * count / most
+                left = plot.left() + width * (place + 0.1 + 0.4 * number)
                 bar = QRectF(left, plot.bottom() - height, width * 0.38, height)
                 painter.fillRect(bar, QColor(colour))
                 write(painter, QRectF(left, bar.top() - 18, bar.width(), 18), f"{count:.0f}", 13, colour, align=centre)

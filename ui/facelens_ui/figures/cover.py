@@ -14,7 +14,9 @@ from facelens_ui.theme import colours
 from facelens_ui.widgets.cover_overlay import cover_text, paint_cover
 from facelens_ui.widgets.images import to_qimage
 
-_SIDE, _GAP, _CAPTION = 320, 16, 36
+_SIDE = 320
+_GAP = 16
+_CAPTION = 36
 # The picture is this many times as wide as the grid, if the photo has that much.
 _REACH = 1.7
 
@@ -31,7 +33,8 @@ class _CoverDrawing:
             write(painter, QRectF(area.left(), _SIDE, _SIDE, _CAPTION), caption, 15, colours().text, bold=True)
 
     def _paint_face(self, painter: QPainter, area: QRectF, with_map: bool) -> None:
-        face, corners = self.face, region_grid(self.face).reshape(-1, 2)
+        face = self.face
+        corners = region_grid(self.face).reshape(-1, 2)
         frame = QPainterPath()
         frame.addRoundedRect(area, 8, 8)
         painter.save()

@@ -35,7 +35,8 @@ def save_drawing(drawing: Drawing, path: Path) -> None:
     size = _page_size(drawing)
     if path.suffix.lower() == ".svg":
         # Qt would only log a failure to write, and would hold the file open, which on Windows keeps it from moving.
-        svg, written = QSvgGenerator(), QBuffer()
+        svg = QSvgGenerator()
+        written = QBuffer()
         svg.setOutputDevice(written)
         svg.setSize(size)
         svg.setViewBox(QRectF(0, 0, size.width(), size.height()))

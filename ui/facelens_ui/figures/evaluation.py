@@ -91,7 +91,8 @@ def percent(share: float | None, decimals: int = 2) -> str:
 
 
 def _cells(result: Result) -> dict[str, str]:
-    naming, spread = result.naming, f" ± {100 * np.std(result.runs, ddof=1):.1f}" if len(result.runs) > 1 else ""
+    naming = result.naming
+    spread = f" ± {100 * np.std(result.runs, ddof=1):.1f}" if len(result.runs) > 1 else ""
     return {
         "Method": result.label,
         "Rank-1": percent(result.rank1) + spread if naming else "",
@@ -131,7 +132,8 @@ def _cover_chart(results: Sequence[Result], plain: Sequence[Result], measure: st
             shown = sorted(
                 [clear, *covered] if len(covered) > 1 or len(kinds) == 1 else covered, key=lambda r: r.covered
             )
-            x, y = [100 * each.covered for each in shown], [100 * each.headline for each in shown]
+            x = [100 * each.covered for each in shown]
+            y = [100 * each.headline for each in shown]
             series.append(Series(f"{method_label(clear.method)}, {kind}", x, y, len(series), "points"))
     return Chart("Accuracy against the covered share", "Covered share of the face (%)", measure, series)
 

@@ -66,7 +66,8 @@ class ExplanationDrawing:
         self._paint_measures(painter, card.adjusted(_CARD_MARGIN, 14, -_CARD_MARGIN, -14))
 
     def paint_verdict(self, painter: QPainter) -> None:
-        c, told = colours(), self.explanation
+        c = colours()
+        told = self.explanation
         top = QRectF(0, 0, WIDTH, 36)
         used = write(
             painter,
@@ -108,7 +109,8 @@ class ExplanationDrawing:
                 write(painter, line.translated(0, 19), origin_of(subject), 12, colours().muted)
 
     def _paint_enrolled(self, painter: QPainter) -> None:
-        c, told = colours(), self.explanation
+        c = colours()
+        told = self.explanation
         for number, (subject, image, area) in enumerate(self._thumbnails):
             heading = QRectF(area.left(), area.top() - _HEADING, _FACE + 30, _HEADING)
             if subject is told.runner_up:
@@ -121,7 +123,8 @@ class ExplanationDrawing:
             self.paint_thumbnail(painter, subject, image, area)
 
     def _paint_measures(self, painter: QPainter, area: QRectF) -> None:
-        c, told = colours(), self.explanation
+        c = colours()
+        told = self.explanation
 
         def heading(text: str) -> None:
             write(painter, QRectF(area.left(), area.top(), area.width(), _HEADING), text, 15, c.text, bold=True)

@@ -13,7 +13,8 @@ from facelens_ui.theme import SERIES, UNNAMED
 from facelens_ui.widgets.cover_overlay import paint_cover
 from facelens_ui.widgets.images import to_qimage
 
-FACE, _BETWEEN = 420, 24
+FACE = 420
+_BETWEEN = 24
 RAMP = ("#7FF0D8", "#5EE0EC", "#4CC9FF", "#62B0FF", "#8FA2FF")
 """Accepted matches run through these from forehead to chin, so that the eye can follow one among many."""
 KEYPOINT = SERIES[3]
@@ -119,7 +120,8 @@ class MatchRow:
         """A circle of twice the scale, and its radius in the keypoint's direction."""
         painter.setPen(pen)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        centres, radii = self._placed(side, frames), frames[:, 2] * 2 * self._zoom
+        centres = self._placed(side, frames)
+        radii = frames[:, 2] * 2 * self._zoom
         tips = centres + radii[:, None] * np.column_stack([np.cos(frames[:, 3]), np.sin(frames[:, 3])])
         for (x, y), radius in zip(centres.tolist(), radii.tolist(), strict=True):
             painter.drawEllipse(QPointF(x, y), radius, radius)

@@ -19,7 +19,8 @@ OUTCOMES = {
     Outcome.WEAK: "correlated weakly",
 }
 
-_CAPTION, _LEGEND = 38, 26
+_CAPTION = 38
+_LEGEND = 26
 
 
 LegendLine = list[tuple[QPen | None, str]]
@@ -75,7 +76,8 @@ class MatchDrawing:
 
     def match_at(self, point: QPointF, reach: float) -> tuple[int, int] | None:
         """The visible match whose line passes nearest to `point`, if within `reach`."""
-        at, near = complex(point.x(), point.y()), []
+        at = complex(point.x(), point.y())
+        near = []
         for number, row in enumerate(self.rows):
             shown = row.shown(self.layers)
             start, end = (points @ (1, 1j) for points in row.ends(shown))
@@ -96,7 +98,8 @@ class MatchDrawing:
         self._paint_legend(painter)
 
     def _paint_legend(self, painter: QPainter) -> None:
-        last, size = self.rows[-1], round(14 * self._text_scale)
+        last = self.rows[-1]
+        size = round(14 * self._text_scale)
         height = _LEGEND * self._text_scale
         for number, entries in enumerate(self._legend):
             area = QRectF(0, last.areas[1].bottom() + 8 + number * height, self.size[0], height)
@@ -104,9 +107,13 @@ class MatchDrawing:
         write(painter, area, last.matches.comparison.note, size, colours().warning)
 
     def _paint_caption(self, painter: QPainter, row: MatchRow) -> None:
-        matches, c, scale = row.matches, colours(), self._text_scale
+        matches = row.matches
+        c = colours()
+        scale = self._text_scale
         area = QRectF(0, row.areas[0].top() - _CAPTION * scale, row.areas[1].right(), (_CAPTION - 6) * scale)
-        comparison, small, large = matches.comparison, round(15 * scale), round(18 * scale)
+        comparison = matches.comparison
+        small = round(15 * scale)
+        large = round(18 * scale)
         facts = f"{len(comparison.matches)} accepted  ·  {comparison.score:.3f}{comparison.needs}"
         width = write(painter, area, facts, small, c.muted, align=Qt.AlignmentFlag.AlignRight)
         area.setWidth(area.width() - 16 - width)

@@ -50,7 +50,8 @@ class Page:
     def picture(self, image: QImage, text: str, size: Literal["small", "large", "wide"] = "large") -> None:
         """A small one is a photo, with `text` as its caption."""
         small = size == "small"
-        kind, buffer = "jpeg" if small else "png", QBuffer()
+        kind = "jpeg" if small else "png"
+        buffer = QBuffer()
         image.save(buffer, kind, 88 if small else -1)  # type: ignore[call-overload]
         data = base64.b64encode(buffer.data().data()).decode()
         self._parts.append(

@@ -35,7 +35,8 @@ class PaperBook:
 
     def add(self, result: FigureOrTable) -> str:
         """Returns a line that says what became of it."""
-        title, note = title_of(result), note_of(result)
+        title = title_of(result)
+        note = note_of(result)
         stem = self.index.with_name(re.sub(r"\W+", "-", f"{result.paper} {result.number}".lower()))
         paper = method_class(result.paper).title
         if result.paper != self._paper:
@@ -76,7 +77,8 @@ def _cell_text(cell: Cell) -> str:
 
 def chart_of(result: FigureOrTable) -> Chart:
     first, *others = zip(*result.rows, strict=True)
-    bars, log = result.plot == "bars", result.plot == "log"
+    bars = result.plot == "bars"
+    log = result.plot == "log"
     x = range(len(first)) if bars else first
     series = [
         Series(label, x, y, place, "bars" if bars else "line" if log else "points")

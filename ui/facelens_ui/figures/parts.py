@@ -73,7 +73,8 @@ def paint_list(painter: QPainter, area: QRectF, parts: Sequence[PartAgreement]) 
 
 
 def _paint_line(painter: QPainter, areas: Sequence[QRectF], part: PartAgreement) -> None:
-    (colour, pattern), (x, y, bow) = _LOOKS[part.words], _LINES[part.name]
+    colour, pattern = _LOOKS[part.words]
+    x, y, bow = _LINES[part.name]
     start, end = (_placed(area, np.array([x, y])) for area in areas)
     path = QPainterPath(start)
     path.quadTo((start + end) / 2 + QPointF(0, 2 * bow), end)

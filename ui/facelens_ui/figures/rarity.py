@@ -10,7 +10,8 @@ from facelens.explanation.rarity import Rarity
 from facelens_ui.figures.drawing import write
 from facelens_ui.theme import NAMED, colours
 
-_TEXT, _LINE = 14, 20
+_TEXT = 14
+_LINE = 20
 _STEPS = 120
 
 
@@ -21,7 +22,8 @@ def paint_rarity(painter: QPainter, area: QRectF, rarity: Rarity, name: str | No
     marks = [each for each in (rarity.score, rarity.threshold, runner_up) if each is not None and math.isfinite(each)]
     everything = np.concatenate([np.sort(rarity.strangers)[len(rarity.strangers) // 200 :], rarity.own, marks])
     margin = 0.08 * max(np.ptp(everything), 0.05)
-    low, high = everything.min() - margin, everything.max() + margin
+    low = everything.min() - margin
+    high = everything.max() + margin
 
     def across(score: float) -> float:
         return plot.left() + plot.width() * (score - low) / (high - low)

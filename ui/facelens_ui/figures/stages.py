@@ -13,7 +13,10 @@ from facelens_ui.figures.drawing import write
 from facelens_ui.theme import GAP, colours
 from facelens_ui.widgets.images import to_qimage
 
-_GRID, _BETWEEN, _HEADING, _LABEL = 450, 28, 30, 22
+_GRID = 450
+_BETWEEN = 28
+_HEADING = 30
+_LABEL = 22
 
 
 class StageDrawing:

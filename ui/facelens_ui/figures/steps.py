@@ -60,7 +60,8 @@ class StepsDrawing:
         return _HEADING + self._picture_height(images) + _CAPTION + GAP
 
     def _paint_pictures(self, painter: QPainter, area: QRectF, step: Insight, images: Sequence[QImage]) -> None:
-        height, left = self._picture_height(images), area.left()
+        height = self._picture_height(images)
+        left = area.left()
         widths = [height * image.width() / image.height() for image in images]
         # Captions need more room than a narrow picture has.
         gap = min(

@@ -39,7 +39,8 @@ class TrainedDrawing(ExplanationDrawing):
         self.size = WIDTH, max(_HEIGHT, round(self._steps.bottom))
 
     def paint(self, painter: QPainter) -> None:
-        c, told = colours(), self.explanation
+        c = colours()
+        told = self.explanation
         self.paint_verdict(painter)
         subjects = [each for each in (told.subject, told.other) if each]
         for number, image in enumerate(self._faces):

@@ -13,7 +13,8 @@ from facelens_ui.figures.match_row import Layers
 from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.theme import SERIES, colours
 
-_HEIGHT, _TEXT = 270, 17
+_HEIGHT = 270
+_TEXT = 17
 _DASHES = (Qt.PenStyle.DashLine, Qt.PenStyle.SolidLine, Qt.PenStyle.DotLine)
 
 
@@ -28,7 +29,8 @@ class TurnDrawing(MatchDrawing):
 
     def paint(self, painter: QPainter) -> None:
         super().paint(painter)
-        c, plot = colours(), self._plot
+        c = colours()
+        plot = self._plot
         step = 5 * max(1, math.ceil(max((max(curve) for curve in self.curves.values()), default=0) / 20))
 
         def place(angle: float, count: float) -> QPointF:

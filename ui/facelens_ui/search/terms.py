@@ -51,9 +51,12 @@ def period_term(first: PartialDate | None, last: PartialDate | None) -> Term:
     """One of the two may be open."""
     start = first.in_words() if first else ""
     end = last.in_words() if last else ""
-    title = (
-        f"From {start}" if not end else f"Until {end}" if not start else start if start == end else f"{start} to {end}"
-    )
+    if not end:
+        title = f"From {start}"
+    elif not start:
+        title = f"Until {end}"
+    else:
+        title = start if start == end else f"{start} to {end}"
     return Term(TermKind.PERIOD, (first and first.start.date(), last and last.end.date()), title)
 
 

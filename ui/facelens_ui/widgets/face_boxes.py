@@ -83,7 +83,8 @@ def _paint_label(painter: QPainter, box: FaceBox, face: QRectF, taken: list[QRec
     text = metrics.elidedText(
         box.text or box.name or UNKNOWN, Qt.TextElideMode.ElideRight, max(200 * size, face.width())
     )
-    width, height = metrics.horizontalAdvance(text) + 20 * size, metrics.height() + 7 * size
+    width = metrics.horizontalAdvance(text) + 20 * size
+    height = metrics.height() + 7 * size
     left = min(max(face.center().x() - width / 2, view.left()), view.right() - width)
     for top in (face.bottom() + 5 * size, face.top() - height - 5 * size, face.bottom() - height):
         pill = QRectF(left, min(max(top, view.top()), view.bottom() - height), width, height)

@@ -126,7 +126,8 @@ class PhotoView(QWidget):
 
     def _keep_in_sight(self) -> None:
         middle = QPointF(self._size.width(), self._size.height()) / 2
-        reach, off = middle * (1 - 1 / self._zoom), self._centre - middle
+        reach = middle * (1 - 1 / self._zoom)
+        off = self._centre - middle
         self._centre = middle + QPointF(
             min(max(off.x(), -reach.x()), reach.x()), min(max(off.y(), -reach.y()), reach.y())
         )

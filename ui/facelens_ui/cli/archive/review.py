@@ -37,7 +37,9 @@ def scan(
     from facelens.workflows.review import piles
     from facelens.workflows.scan import missing_folders, scan_each
 
-    workspace, results, others = ready_workspace(context), [], Counter["Found"]()
+    workspace = ready_workspace(context)
+    results = []
+    others = Counter["Found"]()
     for folder in [] if paths else missing_folders(workspace):
         say(f"{folder} is not there, so it was passed over. Its faces are kept.")
     with progress_bar() as progress:

@@ -34,7 +34,8 @@ class Adder(QObject):
 
     def __init__(self, desk: Desk) -> None:
         super().__init__(desk)
-        self._desk, self._context = desk, desk.context
+        self._desk = desk
+        self._context = desk.context
         self.job_bar = JobBar()
         self._waiting: deque[Callable[[], object]] = deque()
         self._cancel: Callable[[], object] | None = None
@@ -96,7 +97,9 @@ class Adder(QObject):
         """With no paths, the folders that were scanned before."""
         from facelens.workflows.scan import missing_folders, scan_each
 
-        workspace, missing, others = self._context.workspace, list[Path](), Counter[Found]()
+        workspace = self._context.workspace
+        missing = list[Path]()
+        others = Counter[Found]()
 
         def work(progress: Progress) -> Iterator["ScannedPhoto"]:
             missing.extend([] if paths else missing_folders(workspace))
@@ -109,15 +112,19 @@ class Adder(QObject):
             self._waiting.append(partial(self._run, work, report))
             self._context.status.emit("These photos will be added next.")
             return
-        desk, results, errors = self._desk, list[Any](), list[Exception]()
+        desk = self._desk
+        results = list[Any]()
+        errors = list[Exception]()
         desk.notice.hide()
         job = self.job_bar.follow(self._context.jobs.run(self, work, on_error=errors.append), "Looking for photos")
         job.produced.connect(results.extend)
-        self._cancel, self._context.importing = job.cancel, True
+        self._cancel = job.cancel
+        self._context.importing = True
         self.started.emit()
 
         def ended() -> None:
-            self._cancel, self._context.importing = None, False
+            self._cancel = None
+            self._context.importing = False
             if job.replaced:
                 return
             report(results, job.cancelled)
@@ -136,7 +143,8 @@ class Adder(QObject):
             self._cancel()
 
     def _enrolled(self, results: list[Enrolment], cancelled: bool) -> None:
-        added, skipped = [r for r in results if r.added], [r for r in results if r.error]
+        added = [r for r in results if r.added]
+        skipped = [r for r in results if r.error]
         people = count(len({r.name for r in added}), "person", "people")
         parts = [f"Added {count(len(added), 'face')} of {people}." if added else "No faces were added."]
         if known := len(results) - len(added) - len(skipped):
@@ -162,7 +170,8 @@ class Adder(QObject):
     def _scanned(
         self, missing: list[Path], others: Counter[Found], results: list["ScannedPhoto"], cancelled: bool
     ) -> None:
-        faces, names = sum(r.new_faces for r in results), sum(len(r.names) for r in results)
+        faces = sum(r.new_faces for r in results)
+        names = sum(len(r.names) for r in results)
         skipped = [Remark(r.path, r.error) for r in results if r.error]
         parts = [f"Scanned {count(len(results) - len(skipped), 'photo')} and found {count(faces, 'new face')}."]
         if copies := sum(r.copy for r in results):

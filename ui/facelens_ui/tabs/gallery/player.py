@@ -26,7 +26,8 @@ class Player(QWidget):
         self._capture: Capture | None = None
         self._frame: Frame | None = None
         self._play = button("Play or pause", "play", self.toggle, "quiet", show_text=False)
-        self.slider, self._time = QSlider(Qt.Orientation.Horizontal), label(kind="muted")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self._time = label(kind="muted")
         self.slider.setSingleStep(10)
         self.slider.setPageStep(100)
         self.slider.setAccessibleName("Place in the video")

@@ -52,7 +52,8 @@ class FacePanel(QWidget):
         self._cards: dict[str, CandidateCard] = {}
         self._portrait = QLabel()
         self._portrait.setFixedSize(_PORTRAIT, _PORTRAIT)
-        self.name, self.remark = _squeezable("", "title"), _squeezable("", "muted")
+        self.name = _squeezable("", "title")
+        self.remark = _squeezable("", "muted")
         self._list = column(None, gap=6)
         self._heading = label("Most alike", "section")
         self._scroll = scroll = scrolling(self._list)
@@ -83,7 +84,8 @@ class FacePanel(QWidget):
         for earlier, later in pairwise([self._scroll, *order, self.field, self._save]):
             self.setTabOrder(earlier, later)
         self._heading.setVisible(bool(self._cards))
-        workspace, names = self._context.workspace, list(self._cards)
+        workspace = self._context.workspace
+        names = list(self._cards)
 
         def pictures() -> dict[str, QImage]:
             nearest = nearest_faces(workspace, face, names)

@@ -44,7 +44,8 @@ class _Loaded:
 
 def _load(workspace: Workspace, result: IdentifiedPhoto, earlier: _Loaded | None) -> _Loaded:
     if earlier and earlier.result.source is result.source:
-        photo, images = earlier.photo, earlier.images
+        photo = earlier.photo
+        images = earlier.images
     else:
         photo = result.read(_DISPLAY_SIDE)
         levels = [resized(photo.pixels, min(1, 2 * _DISPLAY_SIDE / max(photo.pixels.shape)))]
@@ -74,7 +75,8 @@ class ResultView(QWidget):
         self.faces.setAccessibleName("Faces in this photo")
         lay_out_as_strip(self.faces, _CHIP, QSize(_CHIP + 8, _CHIP + 12))
         self.faces.currentRowChanged.connect(self._select)
-        self.heading, self.message = label("", "subtitle"), label("", "muted", wrap=True)
+        self.heading = label("", "subtitle")
+        self.message = label("", "muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.panel = FacePanel(context)
         self.panel.named.connect(self._name)
@@ -92,7 +94,8 @@ class ResultView(QWidget):
         self._say("Opening", "")
 
     def show_result(self, result: IdentifiedPhoto) -> None:
-        workspace, earlier = self._context.workspace, self._loaded
+        workspace = self._context.workspace
+        earlier = self._loaded
         self._context.jobs.run(
             self,
             lambda _: _load(workspace, result, earlier),
@@ -170,7 +173,8 @@ class ResultView(QWidget):
             for face in self._loaded.faces:
                 paint_cover(painter, face)
             painter.resetTransform()
-        found, chosen = self._loaded.result.faces, self.faces.currentRow()
+        found = self._loaded.result.faces
+        chosen = self.faces.currentRow()
         boxes = [
             FaceBox(face.detection, face.name, index == chosen, caption(face.name, face.verdict.maybe, face.guess))
             for index, face in enumerate(found)

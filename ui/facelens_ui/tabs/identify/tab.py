@@ -32,7 +32,8 @@ class IdentifyTab(Tab):
         self.result = ResultView(context, self.strip)
         self.method = MethodPicker(context, "identify/method")
         self.guess = GuessSwitch(context.state, "identify/guess", self.method)
-        self.notice, self.progress = Notice(), JobBar(delay=300)
+        self.notice = Notice()
+        self.progress = JobBar(delay=300)
         self._place = label("", "muted")
         self._place.setContentsMargins(12, 0, 0, 0)
 
@@ -134,7 +135,9 @@ class IdentifyTab(Tab):
         # The photo on show comes first.
         first = self.strip.currentIndex().row()
         rows = [*range(first, len(self.photos)), *range(first)]
-        workspace, method, photos = self.context.workspace, self.method.method, [self.photos[row] for row in rows]
+        workspace = self.context.workspace
+        method = self.method.method
+        photos = [self.photos[row] for row in rows]
         guess = self.guess.isChecked()
 
         def work(progress: Progress) -> Iterator[tuple[int, IdentifiedPhoto]]:

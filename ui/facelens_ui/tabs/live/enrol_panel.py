@@ -45,7 +45,8 @@ class EnrolPanel(QWidget):
             slot.setProperty("kind", "card")
         self.name = NameField(context)
         self._meaning = label(kind="muted", wrap=True)
-        self._warning, self._saved = label(kind="warning", wrap=True), label(kind="muted", wrap=True)
+        self._warning = label(kind="warning", wrap=True)
+        self._saved = label(kind="muted", wrap=True)
         self._next = button("Save and next", None, lambda: self._save(go_on=True), "primary")
         self._done = button("Save", None, lambda: self._save(go_on=False))
         again = button("Start again", "refresh", lambda: self.follow(self.guidance.track), "quiet")
@@ -107,7 +108,8 @@ class EnrolPanel(QWidget):
             super().keyPressEvent(event)
 
     def _show(self, guidance: Guidance) -> None:
-        earlier, self.guidance = self.guidance, guidance
+        earlier = self.guidance
+        self.guidance = guidance
         self._instruction.setText("Done. Type the name and save." if guidance.done else guidance.instruction)
         self._progress.setValue(guidance.step)
         if guidance.shots != earlier.shots:
@@ -151,15 +153,19 @@ class EnrolPanel(QWidget):
         self._warn(explain(error))
 
     def _save(self, go_on: bool) -> None:
-        workspace, name, shots = self._context.workspace, clean_name(self.name.text()), self.guidance.shots
+        workspace = self._context.workspace
+        name = clean_name(self.name.text())
+        shots = self.guidance.shots
 
         def checked(clash: Clash) -> None:
             if (question := _question(name, clash)) and self._warned != (name, clash):
-                self._warned, self._saving = (name, clash), False
+                self._warned = (name, clash)
+                self._saving = False
                 self._enable()
                 self._warn(question)
                 return
-            person, pictures = clash.name_of or name, [(shot.photo, shot.face) for shot in shots]
+            person = clash.name_of or name
+            pictures = [(shot.photo, shot.face) for shot in shots]
             self._context.edit(
                 self, lambda _: enroll_faces(workspace, person, pictures), lambda _: saved(person), self._fail
             )

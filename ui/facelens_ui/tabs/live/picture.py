@@ -38,7 +38,8 @@ class LivePicture(PhotoView):
         self.clicked.connect(self._click)
 
     def show_view(self, view: View | None) -> None:
-        earlier, self.view = self.view, view
+        earlier = self.view
+        self.view = view
         if view is None:
             self.painted.clear()
             self.set_image(None)

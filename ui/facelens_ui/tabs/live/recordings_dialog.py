@@ -114,7 +114,8 @@ class RecordingsDialog(Dialog):
             self.notice.show_error(error)
             return
         work = [(line, WatchOptions(recorded=line.corrected, aspect=line.aspect.aspect)) for line in waiting]
-        workspace, method = self._context.workspace, self._method
+        workspace = self._context.workspace
+        method = self._method
         self.notice.hide()
         self._enable(False)
         job = self._context.jobs.run(

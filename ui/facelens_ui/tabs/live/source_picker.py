@@ -117,7 +117,8 @@ class SourcePicker(QWidget):
 
     def _set_saved(self, names: list[str]) -> None:
         if names != self._saved:
-            self._saved, usual = names, self._context.state.value("live/camera")
+            self._saved = names
+            usual = self._context.state.value("live/camera")
             if isinstance(self._picked, str) and self._picked not in names:
                 self._picked = self._usual_camera()
             if names and (self._picked is None or (usual in names and isinstance(self._picked, Camera))):

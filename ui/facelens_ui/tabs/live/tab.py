@@ -108,7 +108,10 @@ class LiveTab(Tab):
             self.show_register()
             self.list.add_recordings(videos)
         elif first.suffix.lower() in _LIST_SUFFIXES or (on_list and first.is_dir()):
-            self.list.take_in(first) if on_list and self._title else self.ask_for_list(first)
+            if on_list and self._title:
+                self.list.take_in(first)
+            else:
+                self.ask_for_list(first)
         elif first.is_dir() or first.suffix.lower() in PICTURE_SUFFIXES:
             super().open_files(paths)
         else:

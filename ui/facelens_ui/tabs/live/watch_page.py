@@ -177,7 +177,10 @@ class WatchPage(QWidget):
 
     def _open_once_permitted(self, source: Source, moment: float | None, resumed: bool = False) -> None:
         opening = partial(self._open, source, moment, resumed)
-        _once_permitted(self, opening) if isinstance(source, Camera) else opening()
+        if isinstance(source, Camera):
+            _once_permitted(self, opening)
+        else:
+            opening()
 
     def _open(self, source: Source, moment: float | None, resumed: bool = False) -> None:
         """A door that is `resumed` shows only once it gives a picture, and takes no attention."""

@@ -21,7 +21,8 @@ from facelens_ui.widgets.photo_view import PhotoView
 
 SIDES = ("First face", "Second face")
 
-_PORTRAIT, _THUMBNAIL = 150, 96
+_PORTRAIT = 150
+_THUMBNAIL = 96
 
 
 class StartPage(QWidget):
@@ -59,7 +60,8 @@ class StartPage(QWidget):
                 picture.setPixmap(icon("account-circle-outline", NAMED).pixmap(QSize(64, 64)))
 
     def _card(self, side: int, from_file: Callable[[int], None], from_gallery: Callable[[int], None]) -> QWidget:
-        name, picture = label(SIDES[side], "subtitle"), self._pictures[side]
+        name = label(SIDES[side], "subtitle")
+        picture = self._pictures[side]
         picture.setMinimumSize(_PORTRAIT + 110, _PORTRAIT)
         for part in (name, picture):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
@@ -96,7 +98,8 @@ class GroupPage(QWidget):
         self.setLayout(column(bar, self.view, gap=0))
 
     def ask(self, found: PhotoFaces, side: int) -> None:
-        self._faces, self._marked = [found.subject(face) for face in found.faces], 0
+        self._faces = [found.subject(face) for face in found.faces]
+        self._marked = 0
         self._prompt.setText(f"Click the {SIDES[side].lower()}")
         self.view.set_image(to_qimage(found.photo.pixels), found.photo.size)
         self.view.setFocus()
@@ -133,7 +136,8 @@ class GalleryDialog(QDialog):
         self._faces: list[Subject] = []
         self._notice = Notice()
         search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
-        self.people, self.pictures = QListWidget(), QListWidget()
+        self.people = QListWidget()
+        self.pictures = QListWidget()
         for part, name in ((search, "Search people"), (self.people, "People"), (self.pictures, "Their faces")):
             part.setAccessibleName(name)
         for narrow in (search, self.people):

@@ -28,8 +28,10 @@ class SettingSlider(QSlider):
     def __init__(self, name: str, steps: int, words: Callable[[float], str]) -> None:
         """`steps` to each unit of the setting."""
         super().__init__(Qt.Orientation.Horizontal)
-        self.title, self.readout = label(name), label(kind="muted")
-        self._steps, self._words = steps, words
+        self.title = label(name)
+        self.readout = label(kind="muted")
+        self._steps = steps
+        self._words = words
         self.readout.setFixedWidth(48)
         self.readout.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.valueChanged.connect(lambda: self.readout.setText(words(self.number)))
@@ -86,7 +88,8 @@ class ControlPanel(QWidget):
         self.turn.valueChanged.connect(self.changed)
         self.switches = {key: QCheckBox(text) for key, text in _LAYERS.items()}
         self.switches["cover"].setShortcut("Ctrl+M")
-        self.detail, self.outcome = DetailView(), label(kind="heading")
+        self.detail = DetailView()
+        self.outcome = label(kind="heading")
 
         card = frame("card", column(self.verdict, self._decided_by, margin=12, gap=3))
         steps = (
@@ -117,10 +120,8 @@ class ControlPanel(QWidget):
         """Let the controls stand for the settings of `method`. Some views are of keypoints alone."""
         self._method = method
         self._with_points = with_points
-        options, values = (
-            {option.key: option for option in method.options},
-            method.resolve(self.preset, self.settings(method)),
-        )
+        options = {option.key: option for option in method.options}
+        values = method.resolve(self.preset, self.settings(method))
         for key, slider in self.sliders.items():
             slider.stand_for(options.get(key), values.get(key))
         self.points.setEnabled(_POINTS in options and with_points)

@@ -11,7 +11,8 @@ from facelens_ui.figures.drawing import write
 from facelens_ui.theme import GAP, colours
 from facelens_ui.widgets.images import to_qimage
 
-_TILE, _LABEL = 86, 20
+_TILE = 86
+_LABEL = 20
 _HINT = "Point at a line or click it to see the two patches and their descriptors."
 
 

@@ -41,7 +41,8 @@ class KeypointPage(QWidget):
         self._curves: Mapping[str, Sequence[int]] = {}
         self._curves_for: object = None
 
-        self.view, self.panel = DrawingView("The two faces and their matches"), ControlPanel(context.state)
+        self.view = DrawingView("The two faces and their matches")
+        self.panel = ControlPanel(context.state)
         self.method = self._combo("Method", {each.title: each.name for each in keypoint_methods()}, SiftRitf.name)
         self.mode = self._combo("View", dict(zip(VIEWS, VIEWS, strict=True)), VIEWS[0])
         reset = button("Reset the sliders", "restore", self.panel.reset, "quiet", show_text=False)
@@ -56,7 +57,9 @@ class KeypointPage(QWidget):
 
     def show_pair(self, pair: FacePair | None) -> None:
         self._pair = pair
-        self.matches, self._curves, self._curves_for = None, {}, None
+        self.matches = None
+        self._curves = {}
+        self._curves_for = None
         self.view.show_drawing(None)
         self.panel.start_afresh()
         self._redraw()
@@ -83,12 +86,15 @@ class KeypointPage(QWidget):
         self._stale = self._drawing_job is not None
         if self._stale or self._pair is None or not self.isVisible():
             return
-        panel, jobs = self.panel, self._context.jobs
+        panel = self.panel
+        jobs = self._context.jobs
         settings = {each.name: panel.settings(each) for each in keypoint_methods()}
         request = Request(
             self.mode.currentData(), self._chosen, panel.preset, settings, panel.turn.number, panel.layers
         )
-        workspace, pair, curves = self._context.workspace, self._pair, self._curves
+        workspace = self._context.workspace
+        pair = self._pair
+        curves = self._curves
         self._drawing_job = jobs.run(
             self, lambda _: draw(workspace, pair, request, curves), partial(self._show, pair), self.failed.emit
         )
@@ -128,7 +134,9 @@ class KeypointPage(QWidget):
 
     def _combo(self, name: str, items: Mapping[str, str], default: str) -> QComboBox:
         """Its choice is remembered."""
-        box, state, key = QComboBox(), self._context.state, f"matches/{name.lower()}"
+        box = QComboBox()
+        state = self._context.state
+        key = f"matches/{name.lower()}"
         box.setAccessibleName(name)
         for text, value in items.items():
             box.addItem(text, value)

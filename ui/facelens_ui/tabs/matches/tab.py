@@ -36,8 +36,11 @@ class MatchesTab(Tab):
         self._waiting: list[tuple[int, Path | Photo]] = []
         self._asked_side = 0
 
-        self.notice, self.why, self.keypoints = Notice(), WhyPage(context), KeypointPage(context)
-        self.start, self.group = StartPage(self._from_file, self._from_gallery, self._ask_all), GroupPage()
+        self.notice = Notice()
+        self.why = WhyPage(context)
+        self.keypoints = KeypointPage(context)
+        self.start = StartPage(self._from_file, self._from_gallery, self._ask_all)
+        self.group = GroupPage()
         self.methods = MethodsPage(context)
         self._all_pages: tuple[Page, ...] = (self.why, self.keypoints, self.methods)
         self.pages = page_bar("Verdict, keypoints or all methods", ("Why?", "Keypoints", "All methods"))
@@ -49,7 +52,8 @@ class MatchesTab(Tab):
         self._asked: WhyQuestion | None = None
         controls = (self.why.controls, self.keypoints.controls)
         bar = tool_bar(self.reply.back, self.pages, self._choosing, None, *controls, export, self.reply)
-        self._views, self._steps = QStackedWidget(), QStackedWidget()
+        self._views = QStackedWidget()
+        self._steps = QStackedWidget()
         for page in self._all_pages:
             self._views.addWidget(page)
             page.failed.connect(self.notice.show_error)

@@ -30,7 +30,8 @@ class DrawingView(PhotoView):
 
     def show_drawing(self, drawing: Drawing | None) -> None:
         """The zoom and the selection stay for as long as they make sense."""
-        before, self.drawing = self.drawing, drawing
+        before = self.drawing
+        self.drawing = drawing
         same_size = bool(before and drawing and before.size == drawing.size)
         self.set_image(self._blank if drawing else None, drawing.size if drawing else None, keep_view=same_size)
         kept = _first_crops(before) == _first_crops(drawing) and self.selected in self._matches()
@@ -76,7 +77,8 @@ class DrawingView(PhotoView):
 
     def _highlight(self, match: tuple[int, int] | None, force: bool = False) -> None:
         if isinstance(self.drawing, MatchDrawing) and match != self.drawing.highlighted:
-            self.drawing.highlighted, force = match, True
+            self.drawing.highlighted = match
+            force = True
         if force:
             self.pointed.emit(match)
             self.update()

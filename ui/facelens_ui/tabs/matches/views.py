@@ -17,7 +17,9 @@ from facelens_ui.figures.matches import MatchDrawing
 from facelens_ui.figures.stages import StageDrawing
 from facelens_ui.figures.turning import TurnDrawing
 
-MATCHES, STACKED, TURNING = "Matches", "SIFT above SIFT/RITF", "Matches against angle"
+MATCHES = "Matches"
+STACKED = "SIFT above SIFT/RITF"
+TURNING = "Matches against angle"
 VIEWS = (MATCHES, STACKED, TURNING, *(stage.title for stage in STAGES))
 KEYPOINT_VIEWS = (STACKED, TURNING)
 """They test the descriptors against each other. Face points turn with the landmarks, and would prove nothing there."""

@@ -59,12 +59,14 @@ class WhyPage(QWidget):
         self.against.hide()
 
     def ask(self, question: WhyQuestion) -> None:
-        workspace, self.question = self._context.workspace, question
+        workspace = self._context.workspace
+        self.question = question
         self.method.choose(MethodChoice.of(question.method).key)
         self._run(lambda: answer(workspace, question))
 
     def compare(self, first: Subject, second: Subject) -> None:
-        workspace, method = self._context.workspace, self.method.method
+        workspace = self._context.workspace
+        method = self.method.method
         self._pair = first, second
         self._run(lambda: compare_faces(workspace, first, second, method, explain=True).explanation)
 

@@ -18,7 +18,8 @@ from facelens_ui.widgets.images import to_qimage
 
 _KEPT_RUNS = 6
 _REDRAW_MILLISECONDS = 120
-_PICTURE, _MAP = QSize(66, 84), QSize(112, 112)
+_PICTURE = QSize(66, 84)
+_MAP = QSize(112, 112)
 
 
 class CurvesView(QWidget):
@@ -104,7 +105,9 @@ def _pictures(insight: Insight) -> QWidget:
 def _shares(insight: Insight) -> QWidget:
     rows = []
     for name, share in insight.shares.items():
-        title, amount, bar = label(name), label(f"{share:.0%}"), QProgressBar(textVisible=False)
+        title = label(name)
+        amount = label(f"{share:.0%}")
+        bar = QProgressBar(textVisible=False)
         title.setMinimumWidth(90)
         amount.setMinimumWidth(40)
         bar.setAccessibleName(name)

@@ -22,7 +22,8 @@ from facelens_ui.widgets.pickers import pick_folder, pick_save_path
 class EvaluatePage(Page):
     def __init__(self, bench: Bench, *offers: QPushButton) -> None:
         super().__init__(bench)
-        self.panel, self.results = EvaluatePanel(bench), ResultsView(bench.context)
+        self.panel = EvaluatePanel(bench)
+        self.results = ResultsView(bench.context)
         words = (
             "Tick some methods and press Evaluate. Each is given the same photos to learn from and is tested on the "
             "rest. Your library and its trained models stay as they are."
@@ -44,7 +45,8 @@ class EvaluatePage(Page):
                 self.bench.bar.follow(self.bench.context.jobs.run(self, work, self._show, self.bench.notice.show_error))
 
     def fill_exports(self, menu: QMenu) -> None:
-        evaluation, chart = self.results.evaluation, self.results.chart.chart
+        evaluation = self.results.evaluation
+        chart = self.results.chart.chart
         if not evaluation or not chart:
             menu.addAction("Evaluate something first").setEnabled(False)
             return
@@ -64,7 +66,8 @@ class EvaluatePage(Page):
             self.bench.notice.inform(" ".join(evaluation.notes))
 
     def _export_report(self) -> None:
-        bench, evaluation = self.bench, self.results.evaluation
+        bench = self.bench
+        evaluation = self.results.evaluation
         if evaluation and bench.free() and (path := pick_save_path(self, "Export", "report.html", "Web page (*.html)")):
             job = bench.context.jobs.run(
                 self,

@@ -79,7 +79,9 @@ class EvaluatePanel(QWidget):
 
     def work(self) -> Callable[[Progress], Evaluation]:
         """The evaluation as it is set up now. Raises `UsageError` if it cannot be run."""
-        workspace, folder, pairs = self._bench.context.workspace, self._bench.folder, self.pairs
+        workspace = self._bench.context.workspace
+        folder = self._bench.folder
+        pairs = self.pairs
         values = [value.strip() for value in self.sweep_values.text().split(",") if value.strip()]
         if (key := self.sweep_key.currentData()) and not values:
             raise UsageError(f"Give the values of {key} to try, with commas between them.")
@@ -123,7 +125,8 @@ class EvaluatePanel(QWidget):
         self.use_pairs(None if self.pairs else pick_file(self, "Choose a pairs file", "Pairs (*.txt *.csv);;All (*)"))
 
     def _edit(self, name: str) -> None:
-        dialog, form = QDialog(self), SettingsForm(self._bench.choice(name))
+        dialog = QDialog(self)
+        form = SettingsForm(self._bench.choice(name))
         dialog.setWindowTitle(method_class(name).title)
         close = row(None, button("Close", on_click=dialog.reject))
         form.changed.connect(lambda: self._bench.choices.update({name: form.choice}))

@@ -27,7 +27,8 @@ class ModelList(QWidget):
     def show_models(self, models: Sequence[SavedModel]) -> None:
         if models == self.models:
             return
-        self.models, old = models, self._cards
+        self.models = models
+        old = self._cards
         self._cards = frame("", column(*map(self._card, models)))
         self._layout.replaceWidget(old, self._cards)
         old.hide()

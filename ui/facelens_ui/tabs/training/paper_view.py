@@ -67,7 +67,8 @@ class PaperView(QWidget):
         self.picture.show_drawing(None)
 
     def _fill_table(self, result: FigureOrTable) -> None:
-        table, header = self.table, self.table.horizontalHeader()
+        table = self.table
+        header = self.table.horizontalHeader()
         table.setRowCount(len(result.rows))
         table.setColumnCount(len(result.header))
         sides = [

@@ -71,14 +71,16 @@ class ReproducePage(Page):
         self.stage.setCurrentIndex(0)
 
     def start(self) -> None:
-        bench, folder = self.bench, self.bench.folder
+        bench = self.bench
+        folder = self.bench.folder
         papers = [name for name, item in self.papers.items() if item.checkState(0) == Qt.CheckState.Checked]
         if not bench.free() or folder is None:
             return
         if not papers:
             return bench.notice.warn("Tick at least one paper.")
         self.forget_faces()
-        workspace, quick = bench.context.workspace, self.quick.isChecked()
+        workspace = bench.context.workspace
+        quick = self.quick.isChecked()
         self._was_quick = quick
         job = bench.context.jobs.run(
             self,

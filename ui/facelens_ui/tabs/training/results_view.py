@@ -106,10 +106,8 @@ class ResultsView(QWidget):
     def _show_view(self) -> None:
         if not (evaluation := self.evaluation):
             return
-        name, result = (
-            self.views.tabText(self.views.currentIndex()),
-            evaluation.results[max(0, self.table.currentRow())],
-        )
+        name = self.views.tabText(self.views.currentIndex())
+        result = evaluation.results[max(0, self.table.currentRow())]
         self._pages.setCurrentIndex(name == _CASES)
         if name != _CASES:
             self.chart.show_chart((overview_charts(evaluation) | detail_charts(result))[name])

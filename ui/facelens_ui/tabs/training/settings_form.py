@@ -106,9 +106,11 @@ class SettingsForm(QWidget):
         super().__init__()
         self._method = method = method_class(choice.name)
         presets = Setting("preset", "Preset", "default", "A set of settings.", choices=("default", *method.presets))
-        self._preset, self._seed = Field(presets), Field(_SEED)
+        self._preset = Field(presets)
+        self._seed = Field(_SEED)
         self._fields = {option.key: Field(option) for option in method.options}
-        self._preset.value, self._seed.value = choice.preset or "default", choice.seed
+        self._preset.value = choice.preset or "default"
+        self._seed.value = choice.seed
         self._fill(method.resolve(choice.preset, choice.settings))
 
         every = [self._preset] * bool(method.presets) + [*self._fields.values(), self._seed]

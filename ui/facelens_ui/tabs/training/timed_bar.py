@@ -18,7 +18,8 @@ class TimedBar(JobBar):
         self._left = label(kind="muted")
         self._left.setMinimumWidth(130)
         self.line.insertWidget(2, self._left)
-        self._first, self._since = Step(""), 0.0
+        self._first = Step("")
+        self._since = 0.0
 
     def follow(self, job: Job, stage: str = "Starting") -> Job:
         self._first = Step("")
@@ -29,8 +30,10 @@ class TimedBar(JobBar):
     def _estimate(self, step: Step) -> None:
         # Stages that go on counting towards one total share their clock.
         if step.total != self._first.total or step.done < self._first.done:
-            self._first, self._since = step, time.monotonic()
+            self._first = step
+            self._since = time.monotonic()
             self._left.clear()
-        elapsed, done = time.monotonic() - self._since, step.done - self._first.done
+        elapsed = time.monotonic() - self._since
+        done = step.done - self._first.done
         if done and elapsed > _SETTLING_SECONDS:
             self._left.setText(f"About {duration(elapsed / done * (step.total - step.done))} left")

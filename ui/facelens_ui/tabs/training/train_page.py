@@ -23,7 +23,8 @@ from facelens_ui.widgets.feedback import EmptyState, confirm
 class TrainPage(Page):
     def __init__(self, bench: Bench, *offers: QPushButton) -> None:
         super().__init__(bench)
-        self.curves, self.models = CurvesView(), ModelList()
+        self.curves = CurvesView()
+        self.models = ModelList()
         self.method = named(QComboBox(), "Method")
         for name in trainable_methods():
             self.method.addItem(method_class(name).title, name)
@@ -32,7 +33,8 @@ class TrainPage(Page):
         self._form = SettingsForm(bench.choice(self.method.currentData()))
         self._form.changed.connect(self._settings_changed)
         self._form_place = column(self._form)
-        self._data, self._warning = label(kind="muted", wrap=True), label(kind="warning", wrap=True)
+        self._data = label(kind="muted", wrap=True)
+        self._warning = label(kind="warning", wrap=True)
         self._train = button("Train", "play", self.start, "primary", "Ctrl+Return")
 
         words = (
@@ -51,11 +53,13 @@ class TrainPage(Page):
         self.models.delete.connect(self._delete)
 
     def refresh(self) -> None:
-        name, context = self.method.currentData(), self.bench.context
+        name = self.method.currentData()
+        context = self.bench.context
         context.state.setValue("training/method", name)
         self._summary.setText(method_class(name).summary)
         if self._form.choice != self.bench.choice(name):
-            old, self._form = self._form, SettingsForm(self.bench.choice(name))
+            old = self._form
+            self._form = SettingsForm(self.bench.choice(name))
             self._form_place.replaceWidget(old, self._form)
             old.hide()
             old.deleteLater()
@@ -92,7 +96,9 @@ class TrainPage(Page):
         self._ask_advice()
 
     def _ask_advice(self) -> None:
-        workspace, choice, folder = self.bench.context.workspace, self._form.choice, self.bench.folder
+        workspace = self.bench.context.workspace
+        choice = self._form.choice
+        folder = self.bench.folder
         self.bench.context.jobs.run(
             self, lambda _: advise(workspace, choice, folder), self._advise, self._cannot_advise, "advice"
         )
@@ -114,7 +120,8 @@ class TrainPage(Page):
         self._train.setEnabled(suitable)
 
     def _run(self, choice: MethodChoice, folder: Path | None) -> None:
-        bench, workspace = self.bench, self.bench.context.workspace
+        bench = self.bench
+        workspace = self.bench.context.workspace
         if not bench.free():
             return
         details = ", ".join(
@@ -145,7 +152,8 @@ class TrainPage(Page):
         context.library_edited()
 
     def _delete(self, model: SavedModel) -> None:
-        name, preset = model.choice.name, model.choice.preset or DEFAULT_PRESET
+        name = model.choice.name
+        preset = model.choice.preset or DEFAULT_PRESET
         words = f"Delete the trained {model.choice.title} model? No photo or person is deleted."
         if confirm(self, "Delete model", words, "Delete"):
             self.bench.context.edit(

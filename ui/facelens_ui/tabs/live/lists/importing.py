@@ -64,7 +64,10 @@ class Importing(QWidget):
 
             def answer(name: str) -> None:
                 answers[question.name] = name
-                ask(others) if others else self._run(path, title, choices, answers)
+                if others:
+                    ask(others)
+                else:
+                    self._run(path, title, choices, answers)
 
             if known := question.known:
                 offers = (("One person", known), (f"Add as “{question.other}”", question.other))

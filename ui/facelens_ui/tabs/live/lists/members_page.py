@@ -51,7 +51,10 @@ class MembersModel(QAbstractTableModel):
             self.beginResetModel()
         self.members = members
         self.people = people
-        self.layoutChanged.emit() if same else self.endResetModel()
+        if same:
+            self.layoutChanged.emit()
+        else:
+            self.endResetModel()
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.members)

@@ -193,7 +193,10 @@ class RegisterPage(QWidget):
 
     def _enter_cell(self) -> None:
         """The first Enter opens it, and leaves the arrow keys to the sheet."""
-        self.details.cell.take_focus() if self.details.current is self.details.cell else self.open_cell()
+        if self.details.current is self.details.cell:
+            self.details.cell.take_focus()
+        else:
+            self.open_cell()
 
     def _add_meeting(self) -> None:
         """On the day on which most were seen outside the meetings."""
@@ -250,9 +253,10 @@ class RegisterPage(QWidget):
         if self.details.current is self.details.cell:
             self._show_cell()
         elif self.details.current is self.details.meeting:
-            self.open_meeting(self._meeting) if len(found.meetings) == len(
-                earlier.meetings
-            ) else self.details.put_away()
+            if len(found.meetings) == len(earlier.meetings):
+                self.open_meeting(self._meeting)
+            else:
+                self.details.put_away()
         elif self.details.current and self._reviewing:
             self.open_questions(self._question)
         self.shown_changed.emit()

@@ -59,7 +59,10 @@ class SheetModel(QAbstractTableModel):
         self.rows = rows
         self.several_lists = len({meeting.title for meeting in self.meetings} - {None}) > 1
         self._asked = {(question.cell.person, question.cell.meeting) for question in shown.questions}
-        self.layoutChanged.emit() if same else self.endResetModel()
+        if same:
+            self.layoutChanged.emit()
+        else:
+            self.endResetModel()
 
     def keep_only(self, text: str) -> None:
         """The people whose name or number holds the text."""
