@@ -2,7 +2,8 @@
 
 Alone, a face must beat the worst stranger: a close relative of anybody in the library. Context shows that a face has
 few candidates, and that a relative would not match it well. Each candidate then gets a larger share of the same risk.
-Since the shares add up to the risk whoever the candidates are, a wrong date only spends it on the wrong people.
+The sum of the shares does not depend on who the candidates are, so a wrong date only spends it on the wrong people.
+That sum is the risk for an event, and a fixed multiple of it for childhood, as `context` explains.
 """
 
 from typing import Any
