@@ -32,7 +32,7 @@ def absences(workspace, title=None):
 @pytest.mark.parametrize(
     ("text", "encoding"),
     [
-        ("name,joined,left\nJörg Müller,2026-02-01,\nBo Lind,2025-09-15,2026-03-31\n", "utf-8"),
+        ("name,joined,left\nJörg Müller,2026-02-01,\nBo Lind,2025-09-15,2026-03-31\nTotal,2,\n", "utf-8"),
         (
             "Juniors;;\r\n;;\r\nName;Joined;Left\r\nJörg Müller;01.02.2026;\r\nBo Lind;15.09.2025;31.03.2026\r\n;;",
             "cp1252",

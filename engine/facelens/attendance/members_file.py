@@ -23,6 +23,7 @@ _NOTHING = ("", "-", "–", "n/a", "na", "null", "none")
 _TIME = re.compile(r"[T ]\d{1,2}:\d\d.*")
 _NUMBERS = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
 _SPELT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_TOTAL = re.compile(r"(?:grand )?totals?[\s:\d]*", re.IGNORECASE)
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _TITLE_WORDS = re.compile(
     r"\b(?:list|members?|club|class|team|group|roster|register|attendance|juniors|seniors|choir|school|course|total)\b",
@@ -91,6 +92,7 @@ def preview_members(path: Path, choices: FileChoices, title: str = "") -> Member
         return found
     try:
         headed = _read_table(found, texts[0].text, choices)
+        found.lines = [line for line in found.lines if not _TOTAL.fullmatch(next(filter(None, line.cells)))]
         rows = [line.cells for line in found.lines]
         if not rows:
             raise FaceLensError("it lists nobody.")
