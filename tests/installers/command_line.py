@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import threading
 import time
@@ -19,11 +20,13 @@ from facelens.evaluation.orl import unpack_orl
 from tests.support.clips import Actor, Clip
 from tests.support.networks import write_small_embedder
 from tests.support.people_folders import people_folder
+from tests.support.receiver import Receiver
 
 ROOT = Path(__file__).resolve().parents[2]
 PEOPLE = [f"s{number}" for number in range(1, 11)]
 # Shown in video.mp4 and photos/.
 SUBJECT = "s5"
+PATIENCE_SECONDS = 180
 # One each for PyWavelets, scikit-learn and torch. Other tests judge accuracy.
 _BRIEF_TRAINING = {
     "pca-scg": (),
@@ -67,7 +70,7 @@ def write_samples(folder):
     people_folder(orl, folder / "people", range(1, len(PEOPLE) + 1), range(1, 6))
     (folder / "photos").mkdir()
     (folder / "no-models").mkdir()
-    (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nŁucja\n", "utf-16")
+    (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nZoë Müller\nFrançoise Lefèvre\n", "cp1252")
     pillow_heif.register_heif_opener()
     for suffix in ("jpg", "png", "heic", "avif", "webp", "tiff", "jxl"):
         with Image.open(orl / SUBJECT / "6.pgm") as photo:
@@ -99,8 +102,12 @@ def check_every_part(facelens):
         assert facelens.records("compare", *pair, "--method", method, "--plot", "matches.png")[0]["same"], method
     assert SUBJECT in [each["name"] for each in facelens.records("watch", "video.mp4")]
     facelens.run("members", "Club", "--import", "members.csv")
-    assert "Łucja" in facelens.run("register", "--list", "Club", "--print", "register.pdf")
-    assert (facelens.folder / "register.pdf").read_bytes().startswith(b"%PDF")
+    assert "Françoise Lefèvre" in facelens.run("register", "--list", "Club", "--print", "register.pdf")
+    page = (facelens.folder / "register.pdf").read_bytes()
+    assert page.startswith(b"%PDF") and b"Inter" in page, "The register is not set in FaceLens's typeface."
+    facelens.run("date", "1992", f"people/{SUBJECT}/1.pgm")
+    facelens.run("date", "1994", f"people/{SUBJECT}/2.pgm")
+    assert len(facelens.records("growing-up", SUBJECT, "--video", "years.mp4")) == 2
     assert len(facelens.records("models", "--available")) > 1
     for method, settings in _BRIEF_TRAINING.items():
         facelens.run("train", method, "--set", "rehearsals=0", *settings, "--plot", "curve.png")
@@ -108,7 +115,8 @@ def check_every_part(facelens):
         assert result["faces"][0]["candidates"][0]["name"] in PEOPLE, (method, result)
     (result,) = facelens.records("evaluate", "people", "--enroll-per-person", "3", "--report", "report.html")
     assert result["rank1"] > 0.8, result
-    assert all((facelens.folder / name).stat().st_size > 5000 for name in ("matches.png", "curve.png", "report.html"))
+    for name in ("matches.png", "years.mp4", "curve.png", "report.html"):
+        assert (facelens.folder / name).stat().st_size > 5000, name
     assert facelens.records("forget", SUBJECT, "--yes")[0]["faces"] == 5
     check_gpu_process(facelens)
     assert "sample faces" in facelens.run("demo", status=1)
@@ -142,11 +150,29 @@ def check_download_is_verified(facelens_using):
         server.shutdown()
 
 
-def check_window_stays_open(facelens):
-    print("Opening the window", flush=True)
-    window = facelens.start(stderr=subprocess.PIPE, errors="replace")
-    time.sleep(15)
-    running = window.poll() is None
-    window.kill()
-    messages = window.communicate()[1]
-    assert running and "Traceback" not in messages, messages
+def check_arrivals_are_posted(facelens):
+    print("Posting an arrival", flush=True)
+    with Receiver() as receiver:
+        facelens.run("watch", "video.mp4", "--no-keep", "--post", receiver.address)
+    assert receiver.names == [SUBJECT], receiver.posts
+
+
+def check_window_finds_new_photos(facelens, window):
+    """`window` is the program that opens one, on the same library."""
+    print("Opening the window, and adding photos to a scanned folder", flush=True)
+    (inbox := facelens.folder / "inbox").mkdir()
+    facelens.run("scan", "inbox")
+    process = window.start(stderr=subprocess.PIPE, errors="replace")
+    try:
+        # The scan at the start may find the first. Only the system's notice of a change can bring the second.
+        for number in (1, 2):
+            shutil.copy(facelens.folder / "orl" / "s20" / f"{number}.pgm", inbox)
+            deadline = time.monotonic() + PATIENCE_SECONDS
+            while facelens.records("folders")[0]["files"] < number:
+                assert process.poll() is None, "The window closed."
+                assert time.monotonic() < deadline, f"Photo {number} was never found."
+                time.sleep(2)
+    finally:
+        process.kill()
+        print(messages := process.communicate()[1], end="")
+    assert "Traceback" not in messages

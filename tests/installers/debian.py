@@ -45,7 +45,9 @@ def check(dist, scratch, output, mirror, base, models):
         window_tour.tour(root.as_user("facelens", f"DISPLAY={display}"), display, output)
         facelens = root.as_user("facelens").apart()
         command_line.check_main_job(facelens)
+        command_line.check_arrivals_are_posted(root.as_user("facelens", offline=False).apart())
         command_line.check_every_part(facelens)
+        command_line.check_window_finds_new_photos(facelens, root.as_user("facelens", f"DISPLAY={display}").apart())
         command_line.check_download_is_verified(
             lambda hub: root.as_user("facelens", f"HF_ENDPOINT={hub}", offline=False)
         )

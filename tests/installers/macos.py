@@ -21,5 +21,6 @@ def check(dist, scratch):
 
     facelens = Installed([contents / "MacOS" / "facelens"], command_line.write_samples(scratch / "samples")).apart()
     command_line.check_main_job(facelens)
+    command_line.check_arrivals_are_posted(facelens)
     command_line.check_every_part(facelens)
-    command_line.check_window_stays_open(facelens)
+    command_line.check_window_finds_new_photos(facelens, facelens)

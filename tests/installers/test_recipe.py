@@ -57,7 +57,7 @@ def test_notices_cover_every_dependency_and_the_copyleft_parts(script, tmp_path)
     for distribution in script("contents").runtime_distributions().values():
         # Qt's wheels hold no text, so the LGPL's is added for them.
         assert len(sections[distribution.name]) > 500 or "LGPL-3.0" in sections[distribution.name], distribution.name
-    assert {"Python", "GPL-3.0", "LGPL-3.0", "OFL-1.1"} <= set(sections)
+    assert {"Python", "GPL-3.0", "LGPL-3.0", "OFL-1.1", "SVT-AV1", "VMAF"} <= set(sections)
     assert "x265" in sections["pillow_heif"] and "FFmpeg" in sections["opencv-contrib-python-headless"]
 
 

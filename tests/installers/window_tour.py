@@ -9,9 +9,7 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
-from tests.installers.command_line import PEOPLE, SUBJECT
-
-_PATIENCE_SECONDS = 180
+from tests.installers.command_line import PATIENCE_SECONDS, PEOPLE, SUBJECT
 
 
 @contextmanager
@@ -29,7 +27,7 @@ class Window:
         self._process, self._display, self._output = process, display, output
 
     def wait(self, what, found, pause=0.5):
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + PATIENCE_SECONDS
         while not (result := found()):
             assert self._process.poll() is None, f"The window closed before there was {what}."
             assert time.monotonic() < deadline, f"There was never {what}."
@@ -61,7 +59,7 @@ class Window:
 
     def quit(self):
         self._xdotool("key", "ctrl+q")
-        return self._process.wait(_PATIENCE_SECONDS)
+        return self._process.wait(PATIENCE_SECONDS)
 
     def settle(self):
         """Until the program has been nearly idle for half a second."""

@@ -15,8 +15,10 @@ def check(dist, scratch):
     facelens = Installed([program / "facelens.exe"], samples).apart()
     command_line.check_main_job(facelens)
     assert len(facelens.records("identify", "photos/*.jpg")) == 1
+    command_line.check_arrivals_are_posted(facelens)
     command_line.check_every_part(facelens)
-    command_line.check_window_stays_open(Installed([program / "facelens-window.exe"], samples).apart())
+    window = Installed([program / "facelens-window.exe"], samples).apart()
+    command_line.check_window_finds_new_photos(facelens, window)
     subprocess.run([program / "unins000.exe", *_SILENT], check=True)
     # The uninstaller returns before a copy of it has deleted the folder.
     time.sleep(10)
