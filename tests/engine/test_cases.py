@@ -67,7 +67,8 @@ def test_the_framed_portrait_is_not_asked_about_again(workspace):
     ("case", "sidecars"), [("lightroom-sidecar-name", ["a.xmp"]), ("raw-plus-jpeg-names", ["a.jpg.xmp", "a.xmp"])]
 )
 def test_a_raw_file_gets_the_sidecar_that_lightroom_reads(workspace, tmp_path, case, sidecars):
-    scan(workspace, folder := shutil.copytree(CASES / case, tmp_path / "photos"))
+    folder = shutil.copytree(CASES / case, tmp_path / "photos", copy_function=shutil.copyfile)
+    scan(workspace, folder)
     people.name_faces(workspace, [1], "Ada")
     assert [each.error for each in write_sidecars(workspace)] == [None]
     assert sorted(path.name for path in folder.glob("*.xmp") if "Ada" in names_in(path.read_bytes())) == sidecars
