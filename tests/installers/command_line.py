@@ -70,7 +70,7 @@ def write_samples(folder):
     people_folder(orl, folder / "people", range(1, len(PEOPLE) + 1), range(1, 6))
     (folder / "photos").mkdir()
     (folder / "no-models").mkdir()
-    (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nZoë Müller\nFrançoise Lefèvre\n", "cp1252")
+    (folder / "members.csv").write_text(f"Name\n{SUBJECT}\nАнна Петрова\nИван Смирнов\n", "cp1251")
     pillow_heif.register_heif_opener()
     for suffix in ("jpg", "png", "heic", "avif", "webp", "tiff", "jxl"):
         with Image.open(orl / SUBJECT / "6.pgm") as photo:
@@ -102,7 +102,7 @@ def check_every_part(facelens):
         assert facelens.records("compare", *pair, "--method", method, "--plot", "matches.png")[0]["same"], method
     assert SUBJECT in [each["name"] for each in facelens.records("watch", "video.mp4")]
     facelens.run("members", "Club", "--import", "members.csv")
-    assert "Françoise Lefèvre" in facelens.run("register", "--list", "Club", "--print", "register.pdf")
+    assert "Анна Петрова" in facelens.run("register", "--list", "Club", "--print", "register.pdf")
     page = (facelens.folder / "register.pdf").read_bytes()
     assert page.startswith(b"%PDF") and b"Inter" in page, "The register is not set in FaceLens's typeface."
     facelens.run("date", "1992", f"people/{SUBJECT}/1.pgm")
