@@ -128,6 +128,13 @@ def test_the_time_comes_from_the_name_the_metadata_or_the_saving(clip, workspace
     ]
 
 
+def test_a_recording_from_a_recorder_without_a_clock_is_watched(clip, club, cli, tmp_path):
+    os.utime(path := encode(clip, tmp_path / "door.mp4"), (0, 0))
+    result = cli("watch", path)
+    assert (result.status, "s4" in result.out) == (0, True), result.err
+    assert find_recording(club, path).started.year <= 1970
+
+
 def test_another_time_moves_the_sightings_and_a_copy_counts_once(clip, club, cli, tmp_path):
     path = encode(clip, tmp_path / "door 2026-03-02 09.30.mp4")
     assert "from 2026-03-02 09:30:00, as its name says" in cli("watch", path).err

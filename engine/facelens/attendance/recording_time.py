@@ -50,7 +50,8 @@ def recording_of(source: VideoFile | Stream, duration: float) -> Recording:
     # When the file was saved tells more of the hour than a folder's name does.
     if (dating := video_date(path)) and dating.source is not DateSource.FOLDER_NAME:
         return _dated(digest, path, dating)
-    saved = datetime.fromtimestamp(path.stat().st_mtime - duration)
+    # A recorder without a clock saves at time zero, and Windows knows no time before that.
+    saved = datetime.fromtimestamp(max(path.stat().st_mtime - duration, 0))
     return Recording(digest, path, saved.replace(microsecond=0), DatedBy.SAVING)
 
 
