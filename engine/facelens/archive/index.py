@@ -68,7 +68,8 @@ class FeatureIndex:
     """Threads may share one. Whatever it returns reflects the library as it is now, whichever process changes it."""
 
     def __init__(self, library: Library, load_models: Callable[[], Models], risk: float) -> None:
-        self.library, self.risk = library, risk
+        self.library = library
+        self.risk = risk
         self._load_models = load_models
         self._models: Models | None = None
         self._memory = _Memory()
@@ -114,7 +115,8 @@ class FeatureIndex:
 
     def pack(self, faces: Sequence[Face]) -> list[PackedFace]:
         """Faces ready for the library, already described by the default method."""
-        method, placer = self.method(), self.models.detector.placer
+        method = self.method()
+        placer = self.models.detector.placer
         described = zip(faces, method.describe(faces), strict=True)
         return [PackedFace.of(face, placer, {method.feature_key: features}) for face, features in described]
 
@@ -143,8 +145,10 @@ class FeatureIndex:
             crops = self.faces(batch)
             return dict(zip(crops, describe_faces(list(crops.values())), strict=True)) if crops else {}
 
-        missing, size = [face for face in unread if face not in found], self.models.device.batch
-        work, unsaved = batches(missing, size), dict[int, Features]()
+        missing = [face for face in unread if face not in found]
+        size = self.models.device.batch
+        work = batches(missing, size)
+        unsaved = dict[int, Features]()
         for done, described in enumerate(parallel_map(describe, work), 1):
             found |= described
             unsaved |= described
@@ -187,7 +191,8 @@ class FeatureIndex:
         self, choice: str | MethodChoice = DEFAULT_METHOD, progress: Progress = silent
     ) -> tuple[Recognizer, Gallery]:
         """The recognizer, and the faces that it was fitted to. A trained method's has none at hand."""
-        method, memory = self.method(choice), self.memory
+        method = self.method(choice)
+        memory = self.memory
         with self.library.read() as db:
             recipe = (
                 model_id(db, method.name, method.preset) if method.trained else (dict(method.settings), method.seed)

@@ -39,7 +39,8 @@ class Thresholds:
 def calibrate(people: int, prior: ImpostorModel | None, held_out: HeldOut | None, risk: float) -> Thresholds:
     held_out = held_out or HeldOut(np.empty((0, people)), np.empty(0, int))
     faces, rivals = np.nonzero(np.isfinite(held_out.scores))
-    scores, owners = held_out.scores[faces, rivals].astype(np.float64), held_out.labels[faces]
+    scores = held_out.scores[faces, rivals].astype(np.float64)
+    owners = held_out.labels[faces]
     pairs = np.minimum(owners, rivals) * people + np.maximum(owners, rivals)
 
     models = [prior.among(scores[:: len(scores) // 20_000 + 1], people * (people - 1) // 2)] if prior else []
@@ -50,7 +51,8 @@ def calibrate(people: int, prior: ImpostorModel | None, held_out: HeldOut | None
     impostors = max(models, key=lambda model: model.threshold(people, risk))
     threshold = impostors.threshold(people, risk)
 
-    thresholds, high = np.full(people, threshold), scores > threshold
+    thresholds = np.full(people, threshold)
+    high = scores > threshold
     raised = np.minimum(scores[high] + impostors.step(math.e), threshold + impostors.step(_LOOK_ALIKE_CAP))
     np.maximum.at(thresholds, rivals[high], raised)
     np.maximum.at(thresholds, owners[high], raised)

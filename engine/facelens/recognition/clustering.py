@@ -62,7 +62,8 @@ class Clusters:
     """
 
     def __init__(self, scorer: Scorer, faces: np.ndarray, labels: Sequence[int], photos: Sequence[int]) -> None:
-        self._scorer, self._faces = scorer, faces
+        self._scorer = scorer
+        self._faces = faces
         sample = faces[:: -(-len(faces) // 200)]
         self._impostors = scorer.impostors.among(scorer(sample, sample)[np.triu_indices(len(sample), 1)])
         self.threshold = link_threshold(self._impostors, len(faces))
@@ -84,10 +85,12 @@ class Clusters:
 
     def neighbours(self, groups: Sequence[int], among: Sequence[int]) -> Iterable[list[tuple[float, int, int]]]:
         """Batches of (score, one of `groups`, a near one of `among`). `among` is sorted and includes `groups`."""
-        others, centres = np.array(among), self._scorer.centres(self._sums[among])
+        others = np.array(among)
+        centres = self._scorer.centres(self._sums[among])
 
         def nearest(batch: Sequence[int]) -> list[tuple[float, int, int]]:
-            rows, columns = np.array(batch), np.searchsorted(others, batch)
+            rows = np.array(batch)
+            columns = np.searchsorted(others, batch)
             scores = self._scorer(centres[columns], centres)
             pairs: list[tuple[float, int, int]] = []
             for _ in range(_NEIGHBOURS):
@@ -95,7 +98,9 @@ class Clusters:
                 columns = scores.argmax(axis=1)
                 best = scores[np.arange(len(rows)), columns]
                 near = best >= self.threshold - self._relief
-                rows, columns, scores = rows[near], columns[near], scores[near]
+                rows = rows[near]
+                columns = columns[near]
+                scores = scores[near]
                 pairs += zip(best[near].tolist(), rows.tolist(), others[columns].tolist(), strict=True)
             return pairs
 
@@ -131,7 +136,8 @@ class Clusters:
         self._sums[kept] += self._sums[gone]
         self._photos[kept] |= self._photos[gone]
         self.members[kept] += self.members[gone]
-        self._photos[gone], self.members[gone] = set(), []
+        self._photos[gone] = set()
+        self.members[gone] = []
 
 
 def cluster_faces(

@@ -87,7 +87,8 @@ class ImpostorModel:
         """
         count = min(max(10, round(1.5 * math.sqrt(len(scores)))), len(scores) // 2, _MOST_IN_TAIL)
         highest = np.argpartition(scores, -count - 1)[-count - 1 :]
-        foot, evidence = float(scores[highest[0]]), len(np.unique(pairs[highest[1:]]))
+        foot = float(scores[highest[0]])
+        evidence = len(np.unique(pairs[highest[1:]]))
         scale = max(float(scores[highest[1:]].mean()) - foot, 1e-6)
         if prior:
             scale = (evidence * scale + _PRIOR_PAIRS * prior.scale) / (evidence + _PRIOR_PAIRS)

@@ -47,15 +47,18 @@ class Detection:
     @property
     def corners(self) -> np.ndarray:
         """(4, 2), clockwise from the top left of the face."""
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
+        cos = math.cos(math.radians(self.angle))
+        sin = math.sin(math.radians(self.angle))
         half = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]]) * self.box[2:] / 2
         return half @ np.array([[cos, sin], [-sin, cos]]) + self.centre
 
     def bounds(self, size: tuple[int, int]) -> list[int]:
         """The upright [x, y, width, height] round the face's oval, within a picture of `size`."""
         x, y, width, height = self.box
-        cos, sin = math.cos(math.radians(self.angle)), math.sin(math.radians(self.angle))
-        across, down = math.hypot(width * cos, height * sin), math.hypot(width * sin, height * cos)
+        cos = math.cos(math.radians(self.angle))
+        sin = math.sin(math.radians(self.angle))
+        across = math.hypot(width * cos, height * sin)
+        down = math.hypot(width * sin, height * cos)
         left, right = (round(min(max(x + (width + reach) / 2, 0), size[0])) for reach in (-across, across))
         top, bottom = (round(min(max(y + (height + reach) / 2, 0), size[1])) for reach in (-down, down))
         return [left, top, right - left, bottom - top]
@@ -133,9 +136,11 @@ def cut_face(photo: Photo, detection: Detection) -> Face:
     """The wide crop around `detection`, which is in pixels of the photo as a viewer shows it."""
     local = detection.moved(photo.scale)
     rows, columns = photo.pixels.shape[:2]
-    x, y = local.middle.real, local.middle.imag
+    x = local.middle.real
+    y = local.middle.imag
     reach = local.side * CROP_MARGIN / 2
-    left, top = min(max(0, round(x - reach)), columns - 1), min(max(0, round(y - reach)), rows - 1)
+    left = min(max(0, round(x - reach)), columns - 1)
+    top = min(max(0, round(y - reach)), rows - 1)
     image = photo.pixels[top : max(top + 1, round(y + reach)), left : max(left + 1, round(x + reach))]
     shrink = min(1.0, CROP_FACE_SIDE / local.side)
     image = resized(image, shrink) if shrink < 1 else image.copy()
@@ -149,7 +154,8 @@ def resized(pixels: np.ndarray, scale: float) -> np.ndarray:
         return np.zeros((2, 2, *pixels.shape[2:]), pixels.dtype)
     while scale <= 0.5:
         even = pixels[: pixels.shape[0] & ~1, : pixels.shape[1] & ~1]
-        pixels, scale = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), scale * 2
+        pixels = cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+        scale = scale * 2
     return pixels if scale == 1 else cv2.resize(pixels, None, fx=scale, fy=scale)
 
 

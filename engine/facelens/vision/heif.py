@@ -43,7 +43,8 @@ def decode_tiles(image: Image.Image, data: bytes, shrink: int) -> np.ndarray | N
         columns, rows = shown_size((grid["num_columns"], grid["num_rows"]), orientation)
         tile = shown_size((grid["tile_width"], grid["tile_height"]), orientation)
     else:
-        columns, rows = 1, 1
+        columns = 1
+        rows = 1
         tile = (width, height)
     numbers = _tile_numbers(data, item.item_id, columns * rows) if grid else [item.item_id]
     size = (tile[0] // shrink, tile[1] // shrink)
@@ -55,7 +56,8 @@ def decode_tiles(image: Image.Image, data: bytes, shrink: int) -> np.ndarray | N
         for frame in _frames(data, numbers, filtered=shrink == 1):
             if frame.format.name not in ("yuv420p", "yuvj420p") or (frame.width, frame.height) != tile:
                 return None
-            top, left = done // columns * size[1], done % columns * size[0]
+            top = done // columns * size[1]
+            left = done % columns * size[0]
             whole[top : top + size[1], left : left + size[0]] = _rgb(frame, size, image.info.get("nclx_profile"))
             done += 1
     except av.FFmpegError:

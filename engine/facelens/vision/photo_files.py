@@ -23,9 +23,11 @@ _CLUTTER = re.compile(
     r"|System Volume Information|Network Trash Folder|.*\.(lrdata|lrcat-data|cosessiondb)|CaptureOne",
     re.IGNORECASE,
 )
-_APPLE_LIBRARIES, _APPLE_ORIGINALS = (".photoslibrary", ".photolibrary", ".aplibrary"), ("originals", "masters")
+_APPLE_LIBRARIES = (".photoslibrary", ".photolibrary", ".aplibrary")
+_APPLE_ORIGINALS = ("originals", "masters")
 # Windows' attributes and macOS's flag for a file whose content is still in the cloud.
-_OFFLINE_ATTRIBUTES, _DATALESS = 0x1000 | 0x40000 | 0x400000, 0x40000000
+_OFFLINE_ATTRIBUTES = 0x1000 | 0x40000 | 0x400000
+_DATALESS = 0x40000000
 
 
 class Found(StrEnum):

@@ -192,7 +192,8 @@ def _pixels(image: Image.Image, data: bytes, shrink: int) -> np.ndarray:
     image.draft(None, wanted)
     # Before anything else copies a picture that could not be decoded smaller.
     if (rest := max(image.size) // max(wanted)) > 1:
-        exif, image = image.getexif(), _reduced(image, rest)
+        exif = image.getexif()
+        image = _reduced(image, rest)
         image.getexif().update(exif)
     ImageOps.exif_transpose(image, in_place=True)
     return _rgb(image)

@@ -24,6 +24,7 @@ def sharpness(face: Face) -> float:
 
 def _nose(landmarks: np.ndarray) -> np.ndarray:
     points = landmarks @ (1, 1j)
-    eyes, mouth = points[:2].mean(), points[3:].mean()
+    eyes = points[:2].mean()
+    mouth = points[3:].mean()
     place = (points[2] - eyes) / (mouth - eyes or 1)
     return -np.array([place.imag, place.real])

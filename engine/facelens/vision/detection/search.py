@@ -27,7 +27,8 @@ _SAME_PLACE = 0.35
 # The log-odds of a face are the network's, and this many times the proposer's.
 _PROPOSAL_WEIGHT = 3
 # Log-odds that make a face, and that leave no doubt about which way up the photo is.
-_FACE, _CERTAIN = 6.0, 14.0
+_FACE = 6.0
+_CERTAIN = 14.0
 # Of a face with less than this quality, the network cannot tell much. Beside a certain face that lies the same way,
 # a proposer that is this confident is believed unless the network outweighs it.
 _ILLEGIBLE = 0.66
@@ -36,7 +37,8 @@ _CONFIDENT = 0.77
 _PORTRAIT = 0.25
 _RIGHT_ANGLES = (90, 180, 270)
 # Someone's word that there is a face, and how far the face may lie from their box.
-_DRAWN_CONFIDENCE, _DRAWN_OVERLAP = 0.9, 0.2
+_DRAWN_CONFIDENCE = 0.9
+_DRAWN_OVERLAP = 0.2
 # In pixels: the networks cannot tell what a smaller box holds.
 _SMALLEST_DRAWN = 20
 

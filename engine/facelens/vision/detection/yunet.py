@@ -28,7 +28,8 @@ class YuNet:
     turns = (90, 270)
 
     def __init__(self, file: ModelFile, device: Device) -> None:
-        self.identity, self.title = f"yunet-{file.digest[:16]}/1", file.title
+        self.identity = f"yunet-{file.digest[:16]}/1"
+        self.title = file.title
 
         def build() -> bytes:
             from facelens.compute.graphs import yunet_graph
