@@ -173,15 +173,20 @@ def test_photos_that_wait_for_the_gpu_lend_their_cores_and_share_its_batches(mon
 def test_no_more_photos_are_worked_on_than_there_are_cores_unless_they_wait(monkeypatch):
     monkeypatch.setattr(parallel, "CORES", 2)
 
-    def threads_used(wait):
-        def work(_):
-            wait()
-            return threading.get_ident()
+    def most_at_once(wait):
+        under_way = set()
 
-        return len(set(parallel_map(work, range(40))))
+        def work(number):
+            under_way.add(number)
+            wait()
+            count = len(under_way)
+            under_way.remove(number)
+            return count
+
+        return max(parallel_map(work, range(40)))
 
     def for_the_gpu():
         with core_lent():
             time.sleep(0.01)
 
-    assert threads_used(lambda: time.sleep(0.002)) <= 2 < threads_used(for_the_gpu) <= 10
+    assert most_at_once(lambda: time.sleep(0.002)) <= 2 < most_at_once(for_the_gpu) <= 10
