@@ -6,7 +6,8 @@ AppName=FaceLens
 AppVersion={#Version}
 AppPublisher=The FaceLens developers
 PrivilegesRequired=lowest
-DefaultDirName={autopf}\FaceLens
+; Where {autopf} leads without an administrator. Wine cannot expand that constant.
+DefaultDirName={localappdata}\Programs\FaceLens
 DisableProgramGroupPage=yes
 ArchitecturesAllowed=x64compatible
 ArchitecturesInstallIn64BitMode=x64compatible
