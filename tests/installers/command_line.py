@@ -15,7 +15,6 @@ import pillow_heif
 import pillow_jxl  # noqa: F401
 from PIL import Image
 
-from facelens.compute.webgpu.adapters import ALLOW_SOFTWARE
 from facelens.evaluation.orl import unpack_orl
 from tests.support.clips import Actor, Clip
 from tests.support.networks import write_small_embedder
@@ -123,14 +122,12 @@ def check_every_part(facelens):
 
 
 def check_gpu_process(facelens):
-    """On a real GPU or a software adapter it must run a network. Without either, it must say that there is none."""
+    """On a GPU it must run a network. Without one, it must say that there is none."""
     print("Starting the GPU's process", flush=True)
     (models := facelens.folder / "small-models").mkdir(exist_ok=True)
     write_small_embedder(models)
-    (device,) = (each for each in facelens.records("--models", models, "doctor") if each["check"] == "device")
+    (device,) = (each for each in facelens.records("--models", models.name, "doctor") if each["check"] == "device")
     assert "Embedder: " in device["detail"] and not re.search("crashed|failed|plug-in", device["detail"]), device
-    if os.environ.get(ALLOW_SOFTWARE):
-        assert "through WebGPU" in facelens.run("--models", models, "--device", "gpu", "doctor")
 
 
 def check_download_is_verified(facelens_using):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 
+from facelens.compute.webgpu.adapters import ALLOW_SOFTWARE
 from tests.installers import command_line, window_tour
 from tests.installers.command_line import PEOPLE, Installed, newest
 
@@ -43,11 +44,12 @@ def check(dist, scratch, output, mirror, base, models):
     _install(root, package)
     with window_tour.virtual_screen() as display:
         window_tour.tour(root.as_user("facelens", f"DISPLAY={display}"), display, output)
-        facelens = root.as_user("facelens").apart()
+        # The second variable has FaceLens start the GPU's process even on a computer without a graphics device.
+        facelens = root.as_user("facelens", f"DISPLAY={display}", f"{ALLOW_SOFTWARE}=1").apart()
         command_line.check_main_job(facelens)
         command_line.check_arrivals_are_posted(root.as_user("facelens", offline=False).apart())
         command_line.check_every_part(facelens)
-        command_line.check_window_finds_new_photos(facelens, root.as_user("facelens", f"DISPLAY={display}").apart())
+        command_line.check_window_finds_new_photos(facelens, facelens)
         command_line.check_download_is_verified(
             lambda hub: root.as_user("facelens", f"HF_ENDPOINT={hub}", offline=False)
         )
