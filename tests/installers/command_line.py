@@ -47,9 +47,9 @@ class Installed:
         return subprocess.Popen([*self.command, *arguments], cwd=self.folder, env=environment, **options)
 
     def run(self, *arguments, status=0):
-        process = self.start(
-            *arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8", errors="replace"
-        )
+        # The input is a pipe too, since in a terminal some commands ask first.
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = self.start(*arguments, **pipes, encoding="utf-8", errors="replace")
         output, messages = process.communicate()
         assert process.returncode == status and "Traceback" not in messages, (
             f"{arguments} ended with status {process.returncode}:\n{output}{messages}"
