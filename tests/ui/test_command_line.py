@@ -184,3 +184,10 @@ def test_on_windows_wildcards_expand_pipes_keep_names_and_an_open_csv_is_explain
     assert "Łucja 李" in shown and "10.pgm" in shown
     with (tmp_path / "open.csv").open():
         assert b"open in another program" in subprocess.run(command, capture_output=True).stderr
+
+
+def test_a_script_without_input_is_asked_nothing(tmp_path):
+    (tmp_path / "members.csv").write_text("Name\nAnn\nBob\n")
+    command = [sys.executable, ROOT / "main.py", "--library", tmp_path / "library"]
+    command += ["members", "Club", "--import", tmp_path / "members.csv"]
+    assert b"Bob" in subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True).stdout

@@ -1,12 +1,12 @@
 """enroll and identify."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facelens.errors import PhotoError
+from facelens_ui.cli.asking import can_ask
 from facelens_ui.cli.options import (
     JsonOption,
     MethodOption,
@@ -57,7 +57,7 @@ def enroll(
             results.append(result)
             if as_json:
                 print_json(result.as_json())
-    if not as_json and sys.stdin.isatty():
+    if not as_json and can_ask():
         for person in dict.fromkeys(result.name for result in results if result.held):
             held = [result for result in results if result.held and result.name == person]
             say("\n".join(f"{result.path}: {result.error}" for result in held))

@@ -1,13 +1,12 @@
 """xmp, backup, restore and compact."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from facelens.errors import UsageError
-from facelens_ui.cli.asking import YesOption, ask_first
+from facelens_ui.cli.asking import YesOption, ask_first, can_ask
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count, erased_again
@@ -37,7 +36,7 @@ def xmp(
     workspace = library_workspace(context)
     automatic = unconfirmed_faces(workspace, names or [])
     faces = count(sum(map(len, automatic.values())), "automatic name")
-    if automatic and not (confirm or as_json) and sys.stdin.isatty():
+    if automatic and not (confirm or as_json) and can_ask():
         confirm = typer.confirm(f"Sidecars get only confirmed names. Confirm {faces} first?", err=True)
     if automatic and confirm:
         name_each(workspace, automatic)
@@ -106,7 +105,7 @@ def _ask_where_photos_are(workspace: "Workspace") -> None:
 
     for folder in lost_folders(workspace):
         question = f"{count(folder.files, 'photo was', 'photos were')} in {folder.path}, which is not on this computer."
-        if not sys.stdin.isatty():
+        if not can_ask():
             say(f'{question} Say where it is now with: facelens folders --move "{folder.path}" NEW')
             continue
         while new := typer.prompt(f"{question} Where is it now? Enter skips", "", show_default=False, err=True):

@@ -1,6 +1,5 @@
 """members."""
 
-import sys
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal, cast
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, cast
 import typer
 
 from facelens.errors import FaceLensError, UsageError
-from facelens_ui.cli.asking import NewOption, YesOption
+from facelens_ui.cli.asking import NewOption, YesOption, can_ask
 from facelens_ui.cli.days import day_option
 from facelens_ui.cli.options import JsonOption, key_and_value, library_workspace, ready_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
@@ -79,7 +78,7 @@ def members(
             if preview:
                 _print_lists({title: found.members}, as_json)
                 return
-            if sys.stdin.isatty() and not yes:
+            if can_ask() and not yes:
                 _confirm(found, title)
         answers = dict(key_and_value("--as", pair) for pair in meaning or [])
         with progress_bar() as progress:
