@@ -126,10 +126,11 @@ def test_a_presets_model_is_kept_beside_the_default_one(trained):
 
 def test_training_says_what_share_of_new_photos_it_would_name(workspace, orl, tmp_path):
     people = range(1, 21)
-    outlook = train(workspace, "pca-scg", people_folder(orl, tmp_path / "known", people, range(1, 6))).outlook
-    photos = identify(workspace, people_folder(orl, tmp_path / "new", people, (6, 7)), "pca-scg")
+    # ORL's later photos are often from another day, and the estimate is for photos like those that were given.
+    outlook = train(workspace, "pca-scg", people_folder(orl, tmp_path / "known", people, (1, 3, 5, 7, 9))).outlook
+    photos = identify(workspace, people_folder(orl, tmp_path / "new", people, (2, 4, 6)), "pca-scg")
     named = np.mean([photo.faces[0].name == photo.path.parent.name for photo in photos])
-    assert outlook.named == pytest.approx(named, abs=0.2)
+    assert outlook.named == pytest.approx(named, abs=0.15)
     assert outlook.named <= outlook.first
     assert saved_models(workspace)[0].outlook == outlook
     assert train(workspace, QUICK, tmp_path / "known").outlook is None

@@ -1,7 +1,8 @@
 """A club's week at two doors. Ada always comes, Bob never does, Hans is once nearly missed, and Wanda walks in."""
 
-import shutil
 from dataclasses import replace
+
+from PIL import Image, ImageOps
 
 from facelens.workflows.enroll import enroll
 from facelens.workflows.watch import WatchOptions, watch
@@ -11,7 +12,7 @@ from tests.support.data import SHARED
 
 PEOPLE = {"Ada": 4, "Bob": 21, "Hans": 7}
 WANDA = 13
-# Not the photo that the actors show, if the weights at hand can do without it.
+# Not the second photo, which the actors show, if the weights at hand can do without it.
 ENROLLED = (1, 3) if SHARED.is_dir() else (1, 2)
 SHEET = [
     ["Name", "2026-03-02", "2026-03-04", "2026-03-06", "Came", "Hours"],
@@ -29,7 +30,9 @@ def compose_week(orl, folder, models):
         (folder / part).mkdir()
     for name, person in PEOPLE.items():
         for number in ENROLLED:
-            shutil.copy(orl / f"s{person}" / f"{number}.pgm", folder / "roster" / f"{name} ({number}).pgm")
+            # An actor who showed the very photo that was enrolled would be taken for a picture.
+            with Image.open(orl / f"s{person}" / f"{number}.pgm") as photo:
+                (ImageOps.mirror(photo) if number == 2 else photo).save(folder / "roster" / f"{name} ({number}).pgm")
     trial = Workspace(folder / "trial", models)
     enroll(trial, folder / "roster", names_from_files=True)
     ada, hans, wanda = Actor(4, swaying(90, 96)), Actor(7, swaying(326, 96)), Actor(WANDA, swaying(326, 96))
