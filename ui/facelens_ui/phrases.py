@@ -13,6 +13,7 @@ from facelens.errors import FaceLensError
 if TYPE_CHECKING:
     from facelens.workflows.models import OwnCheck
 
+UNSEARCHED = "The library was not searched, so unnamed faces of theirs may be left."
 BUILT_IN_LIMITS = "The built-in recognition suits only photos taken in like conditions."
 
 

@@ -1,7 +1,7 @@
 """enroll and identify."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -19,9 +19,6 @@ from facelens_ui.cli.options import (
 )
 from facelens_ui.cli.output import print_json, print_table, progress_bar, say
 from facelens_ui.phrases import count
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 

@@ -105,9 +105,9 @@ def _cleared(db: Connection, photo: StoredPhoto, path: Path, spelt: re.Pattern[s
             remove_erased_names(db, packet, frame, photo.id, Packet(packets[path]).texts())
             # A sidecar that cannot be changed is listed.
             with suppress(OSError):
-                if packet.to_bytes() != before:
-                    rewrite_file(sidecar, packet.to_bytes())
-                    packets[sidecar] = packet.to_bytes()
+                if (after := packet.to_bytes()) != before:
+                    rewrite_file(sidecar, after)
+                    packets[sidecar] = after
     boxes = erased_boxes(db, photo.id)
 
     def holds(packet: Packet) -> bool:

@@ -12,6 +12,7 @@ from facelens.library.faces import faces_of_person
 from facelens.library.suggestions import stranger_scores
 from facelens.methods.base import Features
 from facelens.progress import Progress
+from facelens.recognition.context import mean_faces
 from facelens.recognition.doubtful import CLEAR_RATE, may_be_theirs
 from facelens.recognition.scoring import can_be_judged, clarity
 from facelens.recognition.templates import Templates, calibrated
@@ -47,7 +48,7 @@ class Likeness:
             faces = method.scorer.face_set(list(described.values()))
             labels = np.unique([others[face] for face in described], return_inverse=True)[1]
             self._scorer = calibrated(method.scorer, faces, labels, strangers)
-            self._others = self._centres(faces.templates, labels)
+            _, self._others = mean_faces(self._scorer, faces.templates, labels)
         self._templates = Templates(self._scorer, self._own, np.zeros(len(self._own), int)) if own else None
 
     def __bool__(self) -> bool:
@@ -88,8 +89,7 @@ class Likeness:
 
     def _scores(self, templates: np.ndarray) -> np.ndarray:
         assert self._templates
-        parts = np.array_split(templates, len(templates) // 4096 + 1)
-        return np.concatenate([self._templates.score_person(part, 0) for part in parts])
+        return self._templates.score_person(templates, 0)
 
     def _matching(self, templates: np.ndarray, scores: np.ndarray, risk: float) -> np.ndarray:
         """Whether each reaches the threshold, and is nearer to the person than to anybody else."""
@@ -120,9 +120,6 @@ class Likeness:
         if not owners:
             return templates[:0]
         _, labels, counts = np.unique(list(owners.values()), return_inverse=True, return_counts=True)
-        centres = self._centres(templates[list(owners)], labels)[np.argsort(-counts)[:_MOST_UNNAMED_CONTENDERS]]
+        _, centres = mean_faces(self._scorer, templates[list(owners)], labels)
+        centres = centres[np.argsort(-counts)[:_MOST_UNNAMED_CONTENDERS]]
         return centres[self._scores(centres) < self._scorer.impostors.threshold(1, self._index.risk)]
-
-    def _centres(self, faces: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        counts = np.bincount(labels)
-        return self._scorer.centres(np.add.reduceat(faces[np.argsort(labels)], np.cumsum(counts) - counts))

@@ -8,7 +8,7 @@ from facelens.errors import CannotSearch, UsageError
 from facelens_ui.cli.asking import YesOption, ask_first
 from facelens_ui.cli.options import JsonOption, library_workspace
 from facelens_ui.cli.output import print_json, print_table, progress_bar, report_edit, say
-from facelens_ui.phrases import erasure_report
+from facelens_ui.phrases import UNSEARCHED, erasure_report
 
 if TYPE_CHECKING:
     from facelens.workflows.records import Erasure, ErasurePlan
@@ -112,7 +112,7 @@ def _erase(workspace: "Workspace", plan: "ErasurePlan", stays: bool, as_json: bo
     else:
         print(erasure_report(result.name, result.faces, result.unnamed, stays))
     if not plan.searched:
-        say("The library was not searched, so unnamed faces of theirs may be left.")
+        say(UNSEARCHED)
     for heading, paths in (
         (
             "These files still hold the name. FaceLens changes only sidecars that it knows to be its own:",

@@ -8,7 +8,7 @@ from facelens.errors import CannotSearch
 from facelens.methods.registry import method_class
 from facelens.workflows import erase as workflow
 from facelens.workflows.records import Erasure, ErasurePlan
-from facelens_ui.phrases import count, erasure_report
+from facelens_ui.phrases import UNSEARCHED, count, erasure_report
 from facelens_ui.tabs.gallery.file_list import Remark
 from facelens_ui.tabs.gallery.page import Desk
 from facelens_ui.tabs.gallery.tiles import Tile, TileGrid
@@ -17,7 +17,6 @@ from facelens_ui.widgets.basics import Dialog, button, column, label, row
 _ERASE = "This erases their name, {faces}, their sightings and their place on every list."
 _STOP = "This erases {faces} and their pictures at the door. They stay on their lists, and you tick them by hand."
 _FOR_GOOD = "It cannot be undone. Your photos and older backups are not changed."
-_UNSEARCHED = "The library was not searched, so unnamed faces of theirs may be left."
 _GRID_WIDTH = 690
 _MOST_ROWS = 3
 
@@ -58,7 +57,7 @@ class EraseDialog(Dialog):
             layout.addWidget(self.grid, 1)
             self._show_faces()
         if not plan.searched:
-            layout.addWidget(label(_UNSEARCHED, "warning", wrap=True))
+            layout.addWidget(label(UNSEARCHED, "warning", wrap=True))
         cancel = button("Cancel", on_click=self.reject)
         cancel.setDefault(True)
         go = button("Stop recognising" if stays else "Erase", on_click=self._erase, kind="primary")
